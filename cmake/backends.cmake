@@ -10,6 +10,13 @@ function(weft_glob result)
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
+# The same, with the folders below the patterns' too.
+function(weft_glob_below result)
+  list(TRANSFORM ARGN PREPEND "${weft_SOURCE_DIR}/")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
 function(weft_report_library name switch title benefit cost)
   if(NOT ${switch})
     message(STATUS "weft: ${title} is off (${switch}): ${cost}")
@@ -77,12 +84,12 @@ endfunction()
 
 # The code that sees no back end is compiled once, and its objects go into every back end's library.
 function(weft_add_common_code)
-  weft_glob(sources backends/cpu/*.cpp core/src/*.cpp algorithms/src/*.cpp)
+  weft_glob_below(sources backends/cpu/*.cpp core/src/*.cpp algorithms/src/*.cpp)
   add_library(weft_common OBJECT EXCLUDE_FROM_ALL ${sources})
   _weft_compile_as_library(weft_common)
   if(WEFT_LIBRARY_BATCH GREATER 1)
     # The tuned loops stay alone, where what is inlined into them does not depend on their neighbours.
-    list(FILTER sources EXCLUDE REGEX "/backends/cpu/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/(backends/cpu|algorithms/src/[a-z]+/host)/")
     weft_batch_library(weft_common ${WEFT_LIBRARY_BATCH} ${sources})
   endif()
 endfunction()

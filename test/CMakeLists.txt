@@ -3,7 +3,7 @@ set(WEFT_TEST_FILES "" CACHE STRING "Build only the files of test/suite and test
 
 # One doctest program from a folder, and a test for each of its files.
 function(weft_add_doctest_folder program folder)
-  weft_glob(sources test/${folder}/*.cpp)
+  weft_glob_below(sources test/${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   if(WEFT_TEST_FILES)
     list(FILTER sources INCLUDE REGEX "/[^/]*(${WEFT_TEST_FILES})[^/]*$")
@@ -46,7 +46,7 @@ function(weft_add_math_test_without_fma)
   if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" OR NOT WEFT_SELECTED_BACKEND STREQUAL "openmp")
     return()
   endif()
-  weft_add_program(weft_math_without_fma host/math_accuracy.cpp $<TARGET_OBJECTS:weft_doctest_host_main>)
+  weft_add_program(weft_math_without_fma host/values/math_accuracy.cpp $<TARGET_OBJECTS:weft_doctest_host_main>)
   target_link_libraries(weft_math_without_fma PRIVATE weft_doctest)
   target_compile_options(weft_math_without_fma PRIVATE -O0 -march=x86-64 -mno-avx -mno-fma)
   add_test(NAME host.math_without_fma COMMAND weft_math_without_fma)

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <mutex>
 #include <vector>
-#include <weft/core/link_guard.hpp>
+#include <weft/core/contract/link_guard.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include "../serial/scheduler.hpp"

@@ -1,8 +1,8 @@
 // What arrays, tiles and atomics tell the checked back end.
 #pragma once
 
-#include <weft/core/access_hooks.hpp>
-#include <weft/core/handle.hpp>
+#include <weft/core/array/handle.hpp>
+#include <weft/core/contract/access_hooks.hpp>
 
 namespace weft::detail::checked {
 

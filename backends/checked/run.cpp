@@ -4,7 +4,7 @@
 #include <memory>
 #include <weft/core/error.hpp>
 
-#include "../cpu/loops.hpp"
+#include "../cpu/loops/loops.hpp"
 #include "checker.hpp"
 #include "order.hpp"
 

@@ -1,7 +1,7 @@
 // The loops of the checked back end that are compiled once, as its templates see them.
 #pragma once
 
-#include <weft/core/reduce_tree.hpp>
+#include <weft/core/contract/reduce_tree.hpp>
 
 namespace weft::detail::checked {
 

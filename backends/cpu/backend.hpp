@@ -1,10 +1,10 @@
 // All of a CPU back end but its scheduler, which shares a Job's units among threads.
 #pragma once
 
-#include "atomics.hpp"
-#include "loops.hpp"
-#include "phases.hpp"
-#include "reduce.hpp"
+#include "loops/atomics.hpp"
+#include "loops/loops.hpp"
+#include "loops/phases.hpp"
+#include "loops/reduce.hpp"
 
 namespace weft::detail::cpu {
 

@@ -1,7 +1,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdlib>
-#include <weft/core/link_guard.hpp>
+#include <weft/core/contract/link_guard.hpp>
 
 #include "../gpu/driver.hpp"
 #include "../gpu/libraries.hpp"

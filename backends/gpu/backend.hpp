@@ -2,7 +2,7 @@
 // chooses by where it runs. Any C++ compiler can read this; only a launch on a device needs the GPU's.
 #pragma once
 
-#include <weft/core/collectives.hpp>
+#include <weft/core/contract/collectives.hpp>
 #include <weft_vendor_kernel.hpp>
 
 #include "../cpu/backend.hpp"

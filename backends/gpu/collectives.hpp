@@ -1,5 +1,5 @@
-// Group collectives by shuffles, in the order of <weft/core/fold.hpp>. They work in rows of 32 lanes whatever
-// the width of the hardware, and an operator never sees a value from a lane that holds none.
+// Group collectives by shuffles, in the order of <weft/core/contract/fold.hpp>. They work in rows of 32 lanes
+// whatever the width of the hardware, and an operator never sees a value from a lane that holds none.
 #pragma once
 
 #include "phases.hpp"

@@ -1,7 +1,7 @@
 // The two kernels that every launch goes through.
 #pragma once
 
-#include <weft/core/contract.hpp>
+#include <weft/core/contract/contract.hpp>
 #include <weft_vendor_kernel.hpp>
 
 #include "grid.hpp"

@@ -2,7 +2,7 @@
 // indices with 32-bit arithmetic and no division.
 #pragma once
 
-#include <weft/core/launch_state.hpp>
+#include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail::gpu {
 

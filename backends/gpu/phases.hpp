@@ -4,8 +4,8 @@
 #pragma once
 
 #include <new>
-#include <weft/core/contract.hpp>
-#include <weft/core/tile.hpp>
+#include <weft/core/contract/contract.hpp>
+#include <weft/core/launch/tile.hpp>
 #include <weft_vendor_kernel.hpp>
 
 #include "position.hpp"

@@ -1,7 +1,7 @@
 // Which item of its group a thread is.
 #pragma once
 
-#include <weft/core/contract.hpp>
+#include <weft/core/contract/contract.hpp>
 #include <weft_vendor_kernel.hpp>
 
 namespace weft::detail::gpu {

@@ -3,7 +3,7 @@
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
-#include <weft/core/link_guard.hpp>
+#include <weft/core/contract/link_guard.hpp>
 
 #include "../gpu/driver.hpp"
 #include "../gpu/libraries.hpp"

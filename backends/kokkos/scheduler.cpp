@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "../cpu/sharing.hpp"
+#include "../cpu/scheduler/sharing.hpp"
 #include "team.hpp"
 
 namespace weft::detail::kokkos {

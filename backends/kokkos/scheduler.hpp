@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/core/job.hpp>
+#include <weft/core/contract/job.hpp>
 
 namespace weft::detail::kokkos {
 

@@ -2,7 +2,7 @@
 
 #include <omp.h>
 
-#include "../cpu/sharing.hpp"
+#include "../cpu/scheduler/sharing.hpp"
 
 namespace weft::detail::openmp {
 

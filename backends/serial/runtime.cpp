@@ -1,4 +1,4 @@
-#include <weft/core/link_guard.hpp>
+#include <weft/core/contract/link_guard.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include "scheduler.hpp"

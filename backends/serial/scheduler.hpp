@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/core/job.hpp>
-#include <weft/core/launch_state.hpp>
+#include <weft/core/contract/job.hpp>
+#include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail::serial {
 

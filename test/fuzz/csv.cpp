@@ -1,10 +1,10 @@
 // Any bytes give a table or a CsvError with a place, and a table printed plainly reads back as itself.
 #include <cstring>
-#include <weft/algorithms/csv.hpp>
+#include <weft/algorithms/csv/csv.hpp>
 
-#include "csv_cells.hpp"
-#include "csv_numbers.hpp"
-#include "csv_plain_row.hpp"
+#include "cells.hpp"
+#include "numbers.hpp"
+#include "plain_row.hpp"
 
 namespace {
 

@@ -1,8 +1,8 @@
 // Tables of numbers in CSV files. Nothing here depends on the program's locale.
 #pragma once
 
-#include <weft/algorithms/csv.hpp>
-#include <weft/core/transfer.hpp>
+#include <weft/algorithms/csv/csv.hpp>
+#include <weft/core/array/transfer.hpp>
 
 namespace weft {
 

@@ -1,10 +1,10 @@
 // Matrix products.
 #pragma once
 
-#include <weft/algorithms/matmul_library.hpp>
-#include <weft/algorithms/matmul_tiles.hpp>
-#include <weft/core/complex.hpp>
-#include <weft/core/transfer.hpp>
+#include <weft/algorithms/linalg/library.hpp>
+#include <weft/algorithms/linalg/tiles.hpp>
+#include <weft/core/array/transfer.hpp>
+#include <weft/core/values/complex.hpp>
 
 namespace weft {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/core/link_guard.hpp>
+#include <weft/core/contract/link_guard.hpp>
 
 #include "../../cpu/backend.hpp"
 #include "../scheduler.hpp"

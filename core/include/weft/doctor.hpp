@@ -1,9 +1,9 @@
 // The doctor: what this program was built for, what the machine has, and what is wrong between the two.
 #pragma once
 
+#include <weft/core/array/transfer.hpp>
 #include <weft/core/checkup.hpp>
-#include <weft/core/for_each.hpp>
-#include <weft/core/transfer.hpp>
+#include <weft/core/launch/for_each.hpp>
 
 // A macro's value as text, or its own name if it is not defined.
 #define WEFT_DETAIL_TEXT_OF_TOKENS(tokens) #tokens

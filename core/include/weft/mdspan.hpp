@@ -3,8 +3,8 @@
 
 #include <utility>
 #include <version>
+#include <weft/core/array/transfer.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/transfer.hpp>
 
 // WEFT_MDSPAN_NAMESPACE, where it is defined, holds the mdspan that `to_mdspan(a)` gives. A program may
 // define it.

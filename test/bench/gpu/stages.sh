@@ -173,7 +173,7 @@ sanitize() {
 stage_memcheck() {
   local source files=()
   # A file that needs MPI is a program of its own.
-  for source in "$root"/test/suite/*.cpp; do
+  for source in "$root"/test/suite/*/*.cpp; do
     grep -qE '^#include <(weft/distributed\.hpp|mpi\.h)>' "$source" && continue
     grep -q '^TEST_CASE' "$source" && files+=("$(basename "$source" .cpp)")
   done

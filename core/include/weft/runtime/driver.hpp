@@ -2,9 +2,9 @@
 #pragma once
 
 #include <optional>
-#include <weft/core/gemm.hpp>
-#include <weft/core/handle.hpp>
-#include <weft/core/job.hpp>
+#include <weft/algorithms/linalg/gemm.hpp>
+#include <weft/core/array/handle.hpp>
+#include <weft/core/contract/job.hpp>
 
 namespace weft::detail {
 

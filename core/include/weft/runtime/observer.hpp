@@ -2,7 +2,7 @@
 #pragma once
 
 #include <atomic>
-#include <weft/core/launch_state.hpp>
+#include <weft/core/launch/launch_state.hpp>
 #include <weft/runtime/driver.hpp>
 
 namespace weft::detail {

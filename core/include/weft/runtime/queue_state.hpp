@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vector>
-#include <weft/core/launch_state.hpp>
+#include <weft/core/launch/launch_state.hpp>
 #include <weft/runtime/machine.hpp>
 #include <weft/runtime/spin_lock.hpp>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/distributed/communicator.hpp>
-#include <weft/core/transfer.hpp>
+#include <weft/core/array/transfer.hpp>
 
 namespace weft {
 

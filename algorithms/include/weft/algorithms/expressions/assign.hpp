@@ -3,9 +3,9 @@
 
 #include <weft/algorithms/expressions/expression.hpp>
 #include <weft/algorithms/expressions/tiling.hpp>
-#include <weft/core/for_each.hpp>
-#include <weft/core/streaming.hpp>
-#include <weft/core/tile.hpp>
+#include <weft/algorithms/layer/host/streaming.hpp>
+#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/tile.hpp>
 
 namespace weft {
 

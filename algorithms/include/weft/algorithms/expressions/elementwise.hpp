@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/algorithms/expressions/expression.hpp>
-#include <weft/core/complex.hpp>
+#include <weft/core/values/complex.hpp>
 
 namespace weft {
 

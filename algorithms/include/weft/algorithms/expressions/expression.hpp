@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/algorithms/expressions/walk.hpp>
-#include <weft/core/operators.hpp>
+#include <weft/core/values/operators.hpp>
 
 namespace weft {
 

@@ -2,7 +2,7 @@
 // broadcasting, reordering and merging axes is compiled once, whatever the layouts.
 #pragma once
 
-#include <weft/core/view.hpp>
+#include <weft/core/array/view.hpp>
 
 namespace weft {
 

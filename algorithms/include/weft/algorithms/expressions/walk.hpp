@@ -2,8 +2,8 @@
 #pragma once
 
 #include <weft/algorithms/expressions/operands.hpp>
-#include <weft/core/dispatch.hpp>
-#include <weft/core/transfer.hpp>
+#include <weft/core/array/transfer.hpp>
+#include <weft/core/launch/dispatch.hpp>
 
 // Gives an algorithm its form with a Queue first.
 #define WEFT_DETAIL_ON_QUEUE(name)                          \

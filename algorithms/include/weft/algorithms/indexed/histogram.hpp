@@ -5,8 +5,8 @@
 #include <limits>
 #include <weft/algorithms/expressions/assign.hpp>
 #include <weft/algorithms/indexed/bins.hpp>
-#include <weft/core/for_groups.hpp>
-#include <weft/core/tally.hpp>
+#include <weft/algorithms/indexed/host/tally.hpp>
+#include <weft/core/launch/for_groups.hpp>
 
 namespace weft {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <weft/algorithms/expressions/arrange.hpp>
-#include <weft/algorithms/indexed/private_copies.hpp>
+#include <weft/algorithms/indexed/host/private_copies.hpp>
 #include <weft/algorithms/reductions/reducers.hpp>
-#include <weft/core/atomic.hpp>
+#include <weft/core/values/atomic.hpp>
 
 namespace weft {
 

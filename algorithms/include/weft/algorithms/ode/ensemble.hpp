@@ -3,7 +3,7 @@
 
 #include <string>
 #include <weft/core/device.hpp>
-#include <weft/core/range.hpp>
+#include <weft/core/launch/range.hpp>
 
 namespace weft {
 class Progress;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/ode/step.hpp>
-#include <weft/core/array.hpp>
+#include <weft/core/array/array.hpp>
 
 namespace weft::detail::tsit5 {
 

@@ -3,7 +3,7 @@
 
 #include <weft/algorithms/ode/options.hpp>
 #include <weft/algorithms/ode/tableau.hpp>
-#include <weft/core/vec.hpp>
+#include <weft/core/values/vec.hpp>
 
 namespace weft::detail::tsit5 {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <weft/core/math.hpp>
+#include <weft/core/values/math.hpp>
 
 namespace weft::detail {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <weft/algorithms/random/distributions.hpp>
-#include <weft/core/layout.hpp>
-#include <weft/core/philox.hpp>
+#include <weft/algorithms/random/philox.hpp>
+#include <weft/core/array/layout.hpp>
 
 namespace weft {
 

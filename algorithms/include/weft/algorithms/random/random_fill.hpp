@@ -5,7 +5,7 @@
 #include <weft/algorithms/expressions/walk.hpp>
 #include <weft/algorithms/random/random.hpp>
 #include <weft/algorithms/tuning.hpp>
-#include <weft/core/for_each.hpp>
+#include <weft/core/launch/for_each.hpp>
 
 namespace weft {
 

@@ -1,11 +1,11 @@
-// Reductions along an axis. Each line is combined in the tree of <weft/core/reduce_tree.hpp>, whatever the
-// layout, by one pass per level: runs of 512 values, then of 8 results, then of 512 again.
+// Reductions along an axis. Each line is combined in the tree of <weft/core/contract/reduce_tree.hpp>,
+// whatever the layout, by one pass per level: runs of 512 values, then of 8 results, then of 512 again.
 #pragma once
 
 #include <weft/algorithms/expressions/assign.hpp>
 #include <weft/algorithms/reductions/reducers.hpp>
-#include <weft/core/for_groups.hpp>
-#include <weft/core/reduce_tree.hpp>
+#include <weft/core/contract/reduce_tree.hpp>
+#include <weft/core/launch/for_groups.hpp>
 
 namespace weft::detail::lazy {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/reductions/reducers.hpp>
-#include <weft/core/reduce.hpp>
+#include <weft/core/launch/reduce.hpp>
 
 namespace weft::detail::lazy {
 

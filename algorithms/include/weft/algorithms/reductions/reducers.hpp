@@ -5,7 +5,7 @@
 #include <limits>
 #include <utility>
 #include <weft/algorithms/expressions/expression.hpp>
-#include <weft/core/complex.hpp>
+#include <weft/core/values/complex.hpp>
 
 namespace weft {
 

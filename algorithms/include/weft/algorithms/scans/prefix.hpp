@@ -6,10 +6,10 @@
 // no operator needs an identity.
 #pragma once
 
-#include <weft/algorithms/scans/chain.hpp>
+#include <weft/algorithms/scans/host/chain.hpp>
 #include <weft/algorithms/sequences/sequence.hpp>
 #include <weft/algorithms/sequences/tile_sizes.hpp>
-#include <weft/core/for_groups.hpp>
+#include <weft/core/launch/for_groups.hpp>
 
 namespace weft::detail {
 

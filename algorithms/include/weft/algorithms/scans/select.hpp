@@ -1,7 +1,7 @@
 // Keeping some elements, in order: copy_if and unique.
 #pragma once
 
-#include <weft/algorithms/scans/prefix_on_device.hpp>
+#include <weft/algorithms/scans/prefix_in_groups.hpp>
 
 namespace weft {
 

@@ -3,10 +3,10 @@
 
 #include <weft/algorithms/expressions/expression.hpp>
 #include <weft/algorithms/sequences/sequence_checks.hpp>
-#include <weft/core/for_each.hpp>
-#include <weft/core/operators.hpp>
-#include <weft/core/tile.hpp>
-#include <weft/core/transfer.hpp>
+#include <weft/core/array/transfer.hpp>
+#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/tile.hpp>
+#include <weft/core/values/operators.hpp>
 
 namespace weft::detail {
 

@@ -1,7 +1,7 @@
 // The checks that scans, selections, sorts and searches make before they write.
 #pragma once
 
-#include <weft/core/view.hpp>
+#include <weft/core/array/view.hpp>
 
 namespace weft::detail {
 

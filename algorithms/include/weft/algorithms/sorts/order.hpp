@@ -1,8 +1,8 @@
 // The orders that sorts and searches use.
 #pragma once
 
-#include <weft/core/host_primitives.hpp>
-#include <weft/core/operators.hpp>
+#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/core/values/operators.hpp>
 
 namespace weft::detail {
 

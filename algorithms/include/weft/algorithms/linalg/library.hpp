@@ -1,0 +1,18 @@
+// matmul's checks, and its way to a BLAS.
+#pragma once
+
+#include <weft/algorithms/linalg/gemm.hpp>
+#include <weft/core/array/view.hpp>
+
+namespace weft::detail {
+
+// Throws ShapeMismatch unless the views, all of rank 2 or all of rank 3, fit c = a b. `c` may be null.
+void check_matmul(const View& a, const View& b, const View* c);
+
+// The rest take views of rank 3 that are not empty.
+// Whether a BLAS can take the sizes, and whether it can take a view's strides.
+bool fits_library(const View& a, const View& c);
+bool suits_library(const View& matrices);
+void matmul_by_library(Device device, Gemm::Element element, const View& a, const View& b, const View& c);
+
+}  // namespace weft::detail

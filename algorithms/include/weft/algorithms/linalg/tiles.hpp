@@ -1,0 +1,106 @@
+// The matrix product for a device without a BLAS. A group stages a strip of each factor in tiles, and each
+// item sums a patch of the result in registers.
+#pragma once
+
+#include <weft/core/array/array.hpp>
+#include <weft/core/launch/for_groups.hpp>
+
+namespace weft::detail {
+
+struct ProductShape {
+  int items_down, items_across;
+  int patch_rows, patch_columns;
+  int depth;
+};
+
+// A GPU's patch is square. A CPU's is wider than 16, since g++ unrolls shorter loops instead of vectorising
+// them.
+template <class T>
+inline constexpr ProductShape host_product_shape{16, 2, sizeof(T) > 8 ? 2 : 4, 32, sizeof(T) > 4 ? 32 : 64};
+template <class T>
+inline constexpr ProductShape device_product_shape{16, 16, sizeof(T) > 8 ? 2 : 4, sizeof(T) > 8 ? 2 : 4, 16};
+
+template <class T, int Down, int Across, int PatchRows, int PatchColumns, int Depth>
+struct TiledProduct {
+  static constexpr int rows = Down * PatchRows;
+  static constexpr int columns = Across * PatchColumns;
+  struct Patch {
+    T sums[static_cast<unsigned>(PatchRows)][static_cast<unsigned>(PatchColumns)];
+  };
+
+  Array<const T, 3, Strided> a, b;
+  Array<T, 3, Strided> c;
+
+  WEFT_FUNCTION void operator()(Group<1, Down, Across> g) const {
+    WEFT_SHARED Tile<T, rows, Depth + 1> a_tile;  // padded, so that a column spreads over the banks
+    WEFT_SHARED Tile<T, Depth, columns> b_tile;
+    const Index product = g.index(0);
+    const Index top = g.index(1) * rows;
+    const Index left = g.index(2) * columns;
+    auto patches = g.per_item(Patch{});
+
+    for (Index first = 0; first < a.extent(2); first += Depth) {
+      g.each(rows * Depth, [&](auto /*it*/, Index at) {
+        const int i = static_cast<int>(at) / Depth;
+        const int k = static_cast<int>(at) % Depth;
+        a_tile(i, k) =
+            top + i < a.extent(1) && first + k < a.extent(2) ? a(product, top + i, first + k) : T{};
+      });
+      g.each(Depth * columns, [&](auto /*it*/, Index at) {
+        const int k = static_cast<int>(at) / columns;
+        const int j = static_cast<int>(at) % columns;
+        b_tile(k, j) =
+            first + k < b.extent(1) && left + j < b.extent(2) ? b(product, first + k, left + j) : T{};
+      });
+      g.each([&](auto it) {
+        Patch patch = patches(it);
+        for (int k = 0; k < Depth; ++k) {
+          WEFT_UNROLL
+          for (int i = 0; i < PatchRows; ++i) {
+            const T factor = a_tile(it.local(1) * PatchRows + i, k);
+            for (int j = 0; j < PatchColumns; ++j)
+              patch.sums[i][j] += factor * b_tile(k, it.local(2) * PatchColumns + j);
+          }
+        }
+        patches(it) = patch;
+      });
+    }
+
+    g.each([&](auto it) {
+      for (int i = 0; i < PatchRows; ++i) {
+        for (int j = 0; j < PatchColumns; ++j) {
+          const Index row = top + it.local(1) * PatchRows + i;
+          const Index column = left + it.local(2) * PatchColumns + j;
+          if (row < c.extent(1) && column < c.extent(2)) c(product, row, column) = patches(it).sums[i][j];
+        }
+      }
+    });
+  }
+};
+
+// nvcc cannot take a variable template of class type as a template argument, so the shape is chosen inside.
+template <class Where, class T>
+void launch_tiled_product(Where where, const Array<const T, 3, Strided>& a,
+                          const Array<const T, 3, Strided>& b, const Array<T, 3, Strided>& c) {
+  constexpr ProductShape shape =
+      std::is_same_v<Where, Host> ? host_product_shape<T> : device_product_shape<T>;
+  using Kernel = TiledProduct<T, shape.items_down, shape.items_across, shape.patch_rows, shape.patch_columns,
+                              shape.depth>;
+  const Groups groups{c.extent(0), (c.extent(1) - 1) / Kernel::rows + 1,
+                      (c.extent(2) - 1) / Kernel::columns + 1};
+  for_groups<1, shape.items_down, shape.items_across>(where, "matmul", groups, Kernel{a, b, c},
+                                                      SourceLine(nullptr, 0));
+}
+
+// `c` is not empty, and overlaps neither factor.
+template <class T>
+void matmul_by_tiles(Device device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
+                     const Array<T, 3, Strided>& c) {
+  if (device.is_host()) {
+    launch_tiled_product(host(), a, b, c);
+  } else if constexpr (backend_has_devices) {
+    launch_tiled_product(device, a, b, c);
+  }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,105 @@
+// One pass over memory on the host, for work in which each chunk needs the total of all before it.
+//
+// A thread draws a chunk, sums it up and publishes the sum. It then looks back to the nearest chunk whose
+// running total is known, adds the sums in between from left to right, and finishes its chunk from its cache.
+// Only a running thread holds a ticket, and publishing a sum waits for nobody, so any number of threads ends.
+#pragma once
+
+#include <vector>
+#include <weft/algorithms/layer/host/host_primitives.hpp>
+
+namespace weft::detail {
+
+class Chain {
+ public:
+  enum State : unsigned char { pending, summed, totalled };
+
+  explicit Chain(Index chunks) : states_(chunks > 1 ? static_cast<std::size_t>(chunks) : 0) {}
+
+  // The next chunk's number, which may be past the last.
+  Index draw();
+  void publish(Index chunk, State state);
+  // The nearest earlier chunk that is totalled, once all in between are summed. -1 if the chain is broken.
+  Index look_back(Index chunk);
+  // For a thread that will never publish, because the user's function threw.
+  void abandon();
+
+ private:
+  std::vector<unsigned char> states_;
+  bool broken_ = false;
+  alignas(128) Index next_ = 0;
+};
+
+// `Steps` has the type Value, and start(), combine(a, b), sum(chunk, memory) and finish(chunk, before, next,
+// memory). Its Memory lasts from a chunk's sum to its finish; where that is empty, the last sum is skipped.
+template <class Steps>
+struct ChainWorker {
+  using Value = typename Steps::Value;
+  const Steps& shared_steps;
+  Chain& chain;
+  Index chunks;
+  Value* sums;
+  Value* totals;
+
+  void work() const {
+    const Steps steps = shared_steps;  // shows the compiler that no store changes its pointers
+    typename Steps::Memory memory;
+    for (Index chunk = chain.draw(), next = 0; chunk < chunks; chunk = next) {
+      const bool last = chunk + 1 == chunks;
+      if (!last || !std::is_empty_v<typename Steps::Memory>) {
+        const Value sum = steps.sum(chunk, memory);
+        if (!last) sums[chunk] = sum;
+        if (!last && chunk > 0) chain.publish(chunk, Chain::summed);
+      }
+      Index known = chunk == 0 ? 0 : chain.look_back(chunk);
+      if (known < 0) return;
+      Value before = chunk == 0 ? steps.start() : totals[known];
+      while (++known < chunk) before = steps.combine(before, sums[known]);
+      if (!last) {
+        totals[chunk] = steps.combine(before, sums[chunk]);
+        chain.publish(chunk, Chain::totalled);
+      }
+      // Drawn early, so that it can be fetched while this one is written.
+      next = chain.draw();
+      steps.finish(chunk, before, next, memory);
+    }
+  }
+
+  static void run(const void* context, int /*worker*/) {
+    const auto& self = *static_cast<const ChainWorker*>(context);
+    struct Guard {
+      Chain* unfinished;
+      ~Guard() {
+        if (unfinished != nullptr) unfinished->abandon();
+      }
+    } guard{&self.chain};
+    self.work();
+    guard.unfinished = nullptr;
+  }
+};
+
+// How many threads a chain over so many elements is worth.
+int chain_workers(Index elements);
+
+// Host memory from the pool for each chunk's sum and total.
+struct ChainMemory {
+  ChainMemory(Index chunks, std::size_t value_bytes);
+  Handle owner;
+  void* data = nullptr;
+};
+
+template <class Steps>
+void run_chain(const Label& label, const Steps& given, Index elements, Index chunks, int workers) {
+  using Value = typename Steps::Value;
+  const ChainMemory memory(chunks, sizeof(Value));
+  Launch launch(host(), label);
+  const Steps steps = launch.capture(given);
+  launch.begin(elements);
+  Chain chain(chunks);
+  auto* const sums = static_cast<Value*>(memory.data);
+  const ChainWorker<Steps> worker{steps, chain, chunks, sums, sums + (chunks - 1)};
+  run_workers(launch, workers, ChainWorker<Steps>::run, &worker);
+  launch.end();
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,28 @@
+// The start of a file: its separator, its titles and its header.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "records.hpp"
+
+namespace weft::detail::csv {
+
+// A record that outlives the reading of the next.
+struct Line {
+  std::string text;
+  Index number = 0;
+  bool after_gap = false;  // an empty row stands above it
+};
+
+struct Head {
+  char separator = ',';
+  std::vector<std::string> names;  // empty without a header
+  Index header_line = 0;
+  std::vector<Line> rows;  // the rows of the table that were read to find this out
+};
+
+// Throws rather than take for a title or a header what could be a damaged row.
+Head read_head(Records& records, const CsvOptions& options);
+
+}  // namespace weft::detail::csv

@@ -1,0 +1,90 @@
+#include "output_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <weft/core/error.hpp>
+
+namespace weft::detail::csv {
+namespace {
+
+std::string folder_of(const std::string& path) { return path.substr(0, path.find_last_of('/') + 1); }
+
+// Unlike realpath, this finds the target of a link that dangles.
+std::string follow_links(std::string path) {
+  char target[4096];
+  for (int depth = 0; depth < 40; ++depth) {
+    const ssize_t length = readlink(path.c_str(), target, sizeof target);
+    if (length <= 0) break;
+    path = target[0] == '/' ? std::string() : folder_of(path);
+    path.append(target, static_cast<std::size_t>(length));
+  }
+  return path;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  struct stat old = {};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (!exists && (errno != ENOENT || path_.empty())) fail();
+  if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
+    // Opening it again would give a redirected file a second position.
+    std::fflush(path_ == "/dev/stdout" ? stdout : stderr);
+    descriptor_ = dup(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO);
+  } else if (exists && (!S_ISREG(old.st_mode) || path_.starts_with("/dev/fd/"))) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else {
+    // A rename would pass over the file's own write protection.
+    if (exists && access(path_.c_str(), W_OK) != 0) fail();
+    target_ = follow_links(path_);
+    const mode_t mode = exists ? old.st_mode & 0777 : 0666;
+    int attempt = 0;
+    do {
+      temporary_ =
+          folder_of(target_) + ".weft-" + std::to_string(getpid()) + "-" + std::to_string(attempt++) + ".tmp";
+      descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    } while (descriptor_ < 0 && errno == EEXIST);
+    if (exists && descriptor_ >= 0) {
+      // Not every user may give a file away, nor has every file system modes; the contents matter more.
+      [[maybe_unused]] const bool owned = fchown(descriptor_, old.st_uid, old.st_gid) == 0 ||
+                                          fchown(descriptor_, static_cast<uid_t>(-1), old.st_gid) == 0;
+      fchmod(descriptor_, mode);
+    }
+  }
+  if (descriptor_ < 0) fail();
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::append(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = ::write(descriptor_, text.data(), text.size());
+    if (written < 0 && errno != EINTR) fail();
+    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void OutputFile::commit() {
+  // Without this, a power cut could leave the new name on an empty file.
+  if (!temporary_.empty() && fsync(descriptor_) != 0 && errno != EINVAL) fail();
+  const int closed = close(descriptor_);
+  descriptor_ = -1;
+  if (closed != 0 || (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0)) fail();
+  temporary_.clear();
+}
+
+void OutputFile::fail() const {
+  const char* const reason = std::strerror(errno);
+  throw Error("write_csv: cannot write '" + path_ + "': " + reason +
+              "; it needs a writable file in a writable folder with room for a second copy");
+}
+
+}  // namespace weft::detail::csv

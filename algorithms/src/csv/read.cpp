@@ -1,0 +1,280 @@
+// Turns the rows of a file into numbers.
+#include <cerrno>
+#include <cstring>
+
+#include "cells.hpp"
+#include "head.hpp"
+#include "numbers.hpp"
+#include "plain_row.hpp"
+
+namespace weft::detail::csv {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+// A cell that a later error may have to name.
+struct Witness {
+  Index line = 0, column = 0;
+  std::string text;
+};
+
+// The cells in which one mark, as in 1,234, may mark decimals or group thousands.
+struct Doubts {
+  struct Whole {
+    std::size_t place;
+    std::uint64_t bytes;
+  };
+  std::vector<Whole> wholes;
+  Witness first;
+  Witness unfit;  // the first whose fraction the type cannot hold
+};
+
+class Table {
+ public:
+  Table(const Records& records, const Head& head, Type type, const CsvOptions& options)
+      : records_(records),
+        head_(head),
+        format_(format_of(type)),
+        decimal_(options.decimal.value_or(0)),
+        decimal_is_given_(options.decimal.has_value()),
+        named_(head.names.size()) {
+    while (named_ > 0 && head.names[named_ - 1].empty()) --named_;
+  }
+
+  void add(const Record& record) {
+    line_ = record.line;
+    if (rows_ > 0) {
+      const std::size_t width =
+          format_.convert_plain_row(record.text, {head_.separator, decimal_, columns_}, next_row());
+      if (width > 0 && width <= filled_) {
+        ++rows_;
+        return;
+      }
+    }
+    if (is_comment(record.text)) return;
+    split(record.text, head_.separator, cells_);
+    std::size_t width = cells_.size();
+    while (width > 0 && cells_[width - 1].empty()) --width;
+    if (width == 0) return;
+    check_width(record, width);
+    if (width > filled_) filled_ = width;
+
+    std::byte* value = next_row();
+    for (column_ = 0; column_ < columns_; ++column_, value += format_.size) {
+      const std::string_view cell = cells_[column_];
+      const bool beyond_doubt = decimal_ == '.' || cell.find('.') == npos;
+      if (!beyond_doubt || format_.convert(cell, value) != Conversion::done) convert_carefully(cell, value);
+    }
+    ++rows_;
+  }
+
+  Contents finish() {
+    settle(points_, '.');
+    settle(commas_, ',');
+    // A separator at the end of every row makes no column.
+    const std::size_t kept = filled_ > named_ ? filled_ : named_;
+    if (unnamed_gap_.line != 0 && static_cast<std::size_t>(unnamed_gap_.column) <= kept)
+      reject_missing(unnamed_gap_);
+    auto* const values = static_cast<std::byte*>(contents_.values.get());
+    for (std::size_t row = 1; kept < columns_ && row < rows_; ++row)
+      std::memmove(values + row * kept * format_.size, values + row * columns_ * format_.size,
+                   kept * format_.size);
+    contents_.rows = static_cast<Index>(rows_);
+    contents_.columns = static_cast<Index>(kept);
+    contents_.names = head_.names;
+    if (!head_.names.empty()) contents_.names.resize(kept);
+    return std::move(contents_);
+  }
+
+ private:
+  void check_width(const Record& record, std::size_t width) {
+    const std::size_t count = cells_.size(), header_count = head_.names.size();
+    const auto reject = [&](std::size_t expected, Index line) {
+      records_.fail(
+          line_, static_cast<Index>(count < expected ? count : expected) + 1,
+          shown(record.text) + " has " + std::to_string(count) + (count == 1 ? " cell" : " cells") +
+              ", but line " + std::to_string(line) + " has " + std::to_string(expected) +
+              "; give every row the same number of cells, and remove what is not part of the table");
+    };
+    if (header_count > 0 && (count < named_ || width > header_count)) reject(header_count, head_.header_line);
+    if (rows_ == 0) {
+      columns_ = count;
+      first_line_ = line_;
+    }
+    if (count != columns_) reject(columns_, first_line_);
+  }
+
+  // realloc moves a large block's pages and not its bytes.
+  std::byte* next_row() {
+    const std::size_t row_bytes = columns_ * format_.size;
+    if (rows_ == capacity_) {
+      capacity_ += capacity_ / 2 + 1;
+      void* const old = contents_.values.release();
+      void* const grown = std::realloc(old, capacity_ * row_bytes);
+      contents_.values.reset(grown != nullptr ? grown : old);
+      if (grown == nullptr)
+        throw OutOfMemory("read_csv: the host has no memory for the " +
+                          std::to_string(capacity_ * row_bytes) + " bytes needed at line " +
+                          std::to_string(line_) + "; split the file");
+    }
+    return static_cast<std::byte*>(contents_.values.get()) + rows_ * row_bytes;
+  }
+
+  void convert_carefully(std::string_view cell, std::byte* value) {
+    if (is_missing(cell)) {
+      if (!format_.has_nan) {
+        if (!cell.empty() || column_ < named_ || column_ < filled_) reject_missing(witness(cell));
+        if (unnamed_gap_.line == 0 || static_cast<Index>(column_) + 1 < unnamed_gap_.column)
+          unnamed_gap_ = witness(cell);
+      }
+      format_.convert(format_.has_nan ? "nan" : "0", value);
+      return;
+    }
+    // Unquoted between commas, "5 200" is more likely a slip than a number.
+    const bool slip = head_.separator == ',' && columns_ > 1 && cell.find(' ') != npos;
+    const bool with_point = !slip && to_plain(cell, '.', by_point_);
+    const bool with_comma = !slip && to_plain(cell, ',', by_comma_);
+    if (!with_point && !with_comma)
+      reject(witness(cell), "is not a number; correct it or leave the cell empty");
+    if (with_point != with_comma) {
+      learn_decimal(cell, with_point ? '.' : ',');
+    } else if (by_point_ != by_comma_ && !decimal_is_given_ &&
+               (decimal_ == 0 || cell.find(decimal_) == npos)) {
+      return convert_both_ways(cell, value);
+    }
+    const Conversion result = format_.convert(decimal_ == ',' ? by_comma_ : by_point_, value);
+    if (result == Conversion::out_of_range)
+      reject(witness(cell), std::string("is out of the range of ") + format_.name + "; read a wider type");
+    if (result != Conversion::done) reject_fraction(witness(cell));
+  }
+
+  // From a cell that has one reading only.
+  void learn_decimal(std::string_view cell, char mark) {
+    if (decimal_ == 0) {
+      decimal_ = mark;
+      evidence_ = witness(cell);
+    }
+    has_groups_ |= cell.find(mark == '.' ? ',' : '.') != npos;
+    if (mark == decimal_) return;
+    if (decimal_is_given_)
+      reject(witness(cell), std::string("is not a number when decimal is '") + decimal_ + "'");
+    reject(witness(cell), "has another decimal mark than " + shown(evidence_.text) + " in line " +
+                              std::to_string(evidence_.line) + ", column " +
+                              std::to_string(evidence_.column) + "; use one mark throughout");
+  }
+
+  // Stores 1,234 as a fraction and keeps the whole number, until the rest of the file shows which it is.
+  void convert_both_ways(std::string_view cell, std::byte* value) {
+    const bool point = cell.find('.') != npos;
+    Doubts& doubts = point ? points_ : commas_;
+    if (doubts.first.line == 0) doubts.first = witness(cell);
+    if (format_.convert(point ? by_point_ : by_comma_, value) != Conversion::done && doubts.unfit.line == 0)
+      doubts.unfit = witness(cell);
+    Doubts::Whole whole{rows_ * columns_ + column_, 0};
+    if (format_.convert(point ? by_comma_ : by_point_, &whole.bytes) != Conversion::done)
+      reject(witness(cell), std::string("is out of the range of ") + format_.name + "; read a signed type");
+    doubts.wholes.push_back(whole);
+  }
+
+  void settle(const Doubts& doubts, char mark) {
+    if (doubts.first.line == 0) return;
+    // Without evidence a point is a decimal point, except between semicolons, which hint at decimal commas.
+    if (decimal_ == mark || (decimal_ == 0 && mark == '.' && head_.separator != ';')) {
+      if (doubts.unfit.line != 0) reject_fraction(doubts.unfit);
+      return;
+    }
+    // The other mark's being decimal is not enough, because two kinds of file may have been pasted together.
+    // A quoted comma among commas and decimal points, though, is how a spreadsheet saves its groups.
+    if (decimal_ == 0 || !(has_groups_ || (mark == ',' && head_.separator == ',' && columns_ > 1)))
+      reject(doubts.first, std::string("is ambiguous: its '") + mark +
+                               "' may mark decimals or group thousands; set decimal to '.' or ','");
+    for (const Doubts::Whole& whole : doubts.wholes)
+      std::memcpy(static_cast<std::byte*>(contents_.values.get()) + whole.place * format_.size, &whole.bytes,
+                  format_.size);
+  }
+
+  [[noreturn]] void reject_fraction(const Witness& cell) const {
+    reject(cell, "is not a whole number; read the table as double");
+  }
+
+  Witness witness(std::string_view cell) const {
+    return {line_, static_cast<Index>(column_) + 1, std::string(cell)};
+  }
+
+  [[noreturn]] void reject(const Witness& cell, const std::string& reason) const {
+    records_.fail(cell.line, cell.column, shown(cell.text) + " " + reason);
+  }
+
+  [[noreturn]] void reject_missing(const Witness& cell) const {
+    reject(cell, "is a missing value, which an integer cannot hold; read the table as double");
+  }
+
+  const Records& records_;
+  const Head& head_;
+  const Format& format_;
+  char decimal_;  // 0 until it is known
+  bool decimal_is_given_;
+  bool has_groups_ = false;  // some cell has the other mark, and can only be grouping thousands with it
+  Witness evidence_;
+  Doubts points_, commas_;
+  Witness unnamed_gap_;  // in a table of integers, the leftmost empty cell whose column may yet be dropped
+
+  Contents contents_;
+  std::size_t named_, filled_ = 0;  // columns up to the last that has a name, and a value
+  std::size_t rows_ = 0, capacity_ = 0, columns_ = 0, column_ = 0;
+  Index line_ = 0, first_line_ = 0;
+  std::vector<std::string_view> cells_;
+  std::string by_point_, by_comma_;
+};
+
+void check(const CsvOptions& options) {
+  const auto reject = [](const std::string& reason) { throw Error("read_csv: " + reason); };
+  if (options.separator && std::string_view(",;\t| ").find(*options.separator) == npos)
+    reject("separator is " + shown({&*options.separator, 1}) +
+           "; it can be a comma, semicolon, tab, bar or space");
+  if (options.decimal && options.decimal != '.' && options.decimal != ',')
+    reject("decimal is " + shown({&*options.decimal, 1}) + "; it can be '.' or ','");
+  if (options.header_rows && *options.header_rows < 0)
+    reject("header_rows is " + std::to_string(*options.header_rows) + "; it cannot be negative");
+  if (options.skip_lines < 0)
+    reject("skip_lines is " + std::to_string(options.skip_lines) + "; it cannot be negative");
+}
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+}  // namespace
+
+Contents read(std::FILE* stream, const std::string& name, Type type, const CsvOptions& options) {
+  check(options);
+  Records records(stream, name);
+  const Head head = read_head(records, options);
+  Table table(records, head, type, options);
+  for (const Line& line : head.rows) table.add({line.text, line.number});
+  for (Record record; records.next(record);) table.add(record);
+  return table.finish();
+}
+
+Contents read(const std::string& path, Type type, const CsvOptions& options) {
+  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rbe"));
+  if (!file) throw Error("read_csv: cannot open '" + path + "': " + std::strerror(errno));
+  return read(file.get(), path, type, options);
+}
+
+Index find_column(const std::vector<std::string>& names, std::string_view name) {
+  Index found = -1;
+  std::string known;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (k <= 30) known.append(k == 0 ? "" : ", ").append(k < 30 ? shown(names[k]) : "...");
+    if (names[k] != name) continue;
+    if (found >= 0)
+      throw Error("CsvTable::column: several columns are named " + shown(name) + "; use a number");
+    found = static_cast<Index>(k);
+  }
+  if (found >= 0) return found;
+  throw Error("CsvTable::column: no column is named " + shown(name) +
+              (names.empty() ? "; the file has no header" : "; the names are " + known));
+}
+
+}  // namespace weft::detail::csv

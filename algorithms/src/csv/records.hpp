@@ -1,0 +1,46 @@
+// From a file's bytes to its records.
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <weft/algorithms/csv/csv.hpp>
+
+namespace weft::detail::csv {
+
+// A line, or several if quotes hold line breaks. A line end or a zero byte follows its text in memory.
+struct Record {
+  std::string_view text;
+  Index line = 0;
+};
+
+// Gives UTF-8 records whatever the encoding and the line ends, and holds little more than one at a time.
+class Records {
+ public:
+  Records(std::FILE* stream, std::string name) : stream_(stream), name_(std::move(name)) {}
+
+  // The text is valid until the next call. Without `quotes`, a record is always one line.
+  bool next(Record& record, bool quotes = true);
+
+  [[noreturn]] void fail(Index line, Index column, const std::string& reason) const;
+
+ private:
+  void refill();
+  void detect_encoding();
+  void decode_wide_units();
+  void unify_line_ends(std::size_t from);
+
+  std::FILE* stream_;
+  std::string name_;
+  std::string raw_;   // read but not decoded
+  std::string text_;  // decoded
+  std::size_t start_ = 0;
+  std::size_t read_size_ = 1024;  // grows, so that a small file costs little
+  Index line_ = 1;
+  std::size_t unit_ = 0;  // bytes in a code unit; 0 before the first read
+  bool big_endian_ = false;
+  bool after_return_ = false;
+  bool ended_ = false;
+};
+
+}  // namespace weft::detail::csv

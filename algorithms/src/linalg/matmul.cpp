@@ -1,0 +1,77 @@
+// The part of matmul that needs no element type: its checks, and how strides map onto a BLAS's arguments.
+#include <climits>
+#include <optional>
+#include <utility>
+#include <weft/algorithms/linalg/library.hpp>
+#include <weft/core/error.hpp>
+#include <weft/core/launch/launch_state.hpp>
+
+namespace weft::detail {
+
+namespace {
+
+// The matrices of a rank-3 view as a BLAS takes them, with rows and columns exchanged if `flipped`.
+std::optional<Gemm::Operand> operand_of(const View& view, bool flipped) {
+  for (const bool transposed : {false, true}) {
+    const int inner = flipped == transposed ? 1 : 2;
+    const int outer = 3 - inner;
+    const Index leading = view.extents[outer] == 1 ? view.extents[inner] : view.strides[outer];
+    if ((view.extents[inner] == 1 || view.strides[inner] == 1) && leading >= view.extents[inner] &&
+        leading <= INT_MAX) {
+      return Gemm::Operand{view.data, static_cast<int>(leading), view.strides[0], transposed};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+void check_matmul(const View& a, const View& b, const View* c) {
+  const int rows = a.rank - 2;
+  const int columns = a.rank - 1;
+  const auto start = [&] { return "matmul of " + a.describe() + " and " + b.describe(); };
+  if (a.extents[columns] != b.extents[rows]) {
+    throw ShapeMismatch(start() +
+                        ": the first needs as many columns as the second has rows. Swap or transpose them.");
+  }
+  if (a.rank == 3 && a.extents[0] != b.extents[0]) {
+    throw ShapeMismatch(start() +
+                        ": the batches, along the first axis, differ in length. Slice the longer one.");
+  }
+  Index wanted[3] = {a.extents[0], a.extents[1], 0};
+  wanted[columns] = b.extents[columns];
+  for (int axis = 0; c != nullptr && axis < a.rank; ++axis) {
+    if (c->extents[axis] == wanted[axis]) continue;
+    throw ShapeMismatch(start() + " cannot go into " + c->describe() + ". Give the result the extents " +
+                        extents_text(a.rank, wanted) + ".");
+  }
+}
+
+bool suits_library(const View& matrices) { return operand_of(matrices, false).has_value(); }
+
+bool fits_library(const View& a, const View& c) {
+  return c.extents[0] <= INT_MAX && c.extents[1] <= INT_MAX && c.extents[2] <= INT_MAX &&
+         a.extents[2] <= INT_MAX && a.extents[2] > 0;
+}
+
+void matmul_by_library(Device device, Gemm::Element element, const View& a, const View& b, const View& c) {
+  // A BLAS writes a column-major result. A row-major one is the product of the transposes, in reverse.
+  const auto operand = [](const View& view, bool flipped) {
+    return operand_of(view, flipped).value_or(Gemm::Operand{});
+  };
+  const bool flipped = operand(c, false).transposed;
+  const auto extent = [](const View& view, int axis) { return static_cast<int>(view.extents[axis]); };
+  Gemm gemm{element,      extent(c, 1),        extent(c, 2),        extent(a, 2),
+            extent(c, 0), operand(a, flipped), operand(b, flipped), operand(c, flipped)};
+  if (flipped) {
+    std::swap(gemm.m, gemm.n);
+    std::swap(gemm.a, gemm.b);
+  }
+  Launch launch(device, {"matmul", SourceLine(nullptr, 0)});
+  launch.note({a.reference.bits | Reference::read_only});
+  launch.note({b.reference.bits | Reference::read_only});
+  launch.note(c.reference);
+  run_tuned_gemm(launch, gemm);
+}
+
+}  // namespace weft::detail

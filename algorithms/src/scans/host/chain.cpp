@@ -1,0 +1,45 @@
+#include <algorithm>
+#include <thread>
+#include <weft/algorithms/scans/host/chain.hpp>
+#include <weft/algorithms/sequences/tile_sizes.hpp>
+
+namespace weft::detail {
+
+Index Chain::draw() { return states_.empty() ? next_++ : __atomic_fetch_add(&next_, 1, __ATOMIC_RELAXED); }
+
+void Chain::publish(Index chunk, State state) {
+  __atomic_store_n(states_.data() + chunk, state, __ATOMIC_RELEASE);
+}
+
+Index Chain::look_back(Index chunk) {
+  // A sum is usually microseconds away. A longer wait means that its thread needs a core, perhaps this one.
+  constexpr int patience = 20000;
+  for (Index earlier = chunk - 1, spins = 0;;) {
+    const unsigned char state = __atomic_load_n(states_.data() + earlier, __ATOMIC_ACQUIRE);
+    if (state == totalled) return earlier;
+    if (state == summed) {
+      --earlier;
+    } else if (++spins > patience) {
+      if (__atomic_load_n(&broken_, __ATOMIC_RELAXED)) return -1;
+      std::this_thread::yield();
+    }
+  }
+}
+
+void Chain::abandon() { __atomic_store_n(&broken_, true, __ATOMIC_RELAXED); }
+
+int chain_workers(Index elements) {
+  const Index worth = elements / host_scan_share;
+  return worth < 2 ? 1 : static_cast<int>(std::min<Index>(worth, host_thread_count()));
+}
+
+ChainMemory::ChainMemory(Index chunks, std::size_t value_bytes) {
+  if (chunks < 2) return;
+  Index values = 2 * (chunks - 1);
+  const NewArray made =
+      allocate({value_bytes, &values, 1, host(), MemoryKind::local, false, "a scan's partial sums"});
+  owner = Handle(made.reference);
+  data = made.data;
+}
+
+}  // namespace weft::detail

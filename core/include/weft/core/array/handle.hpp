@@ -1,0 +1,97 @@
+// The part of an Array that shares its memory, and that lets a launch see which arrays a kernel holds.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <weft/core/array/layout.hpp>
+#include <weft/core/queue.hpp>
+
+namespace weft::detail {
+
+struct Allocation;
+
+// A pointer to an Allocation, with flags in its low bits. Plain data: it owns nothing.
+struct Reference {
+  static constexpr std::uintptr_t counted = 1;  // clear in the copies that kernels hold
+  static constexpr std::uintptr_t read_only = 2;
+  static constexpr std::uintptr_t unordered = 4;
+
+  std::uintptr_t bits;
+
+  WEFT_INLINE bool is(std::uintptr_t flag) const { return (bits & flag) != 0; }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the flags share the pointer's word to keep kernels small
+  Allocation* allocation() const { return reinterpret_cast<Allocation*>(bits & ~std::uintptr_t{7}); }
+};
+
+// While a launch is copying its kernel, notes the array and returns an uncounted reference. Otherwise counts.
+Reference share(Reference counted) noexcept;
+void release(Reference counted) noexcept;
+
+class Handle {
+ public:
+  WEFT_INLINE Handle() : reference_{0} {}
+  explicit Handle(Reference owned) : reference_(owned) {}
+  WEFT_INLINE Handle(const Handle& other) noexcept : Handle(other, 0) {}
+  WEFT_INLINE Handle(const Handle& other, std::uintptr_t flags) noexcept
+      : reference_{other.reference_.bits | flags} {
+    WEFT_ON_DEVICE_ELSE(void(), is_counted() ? void(reference_ = share(reference_)) : void());
+  }
+  WEFT_INLINE Handle(Handle&& other) noexcept : reference_(other.reference_) { other.reference_.bits = 0; }
+  WEFT_INLINE Handle& operator=(Handle other) noexcept {
+    const Reference old = reference_;
+    reference_ = other.reference_;
+    other.reference_ = old;
+    return *this;
+  }
+  WEFT_INLINE ~Handle() { WEFT_ON_DEVICE_ELSE(void(), is_counted() ? release(reference_) : void()); }
+
+  WEFT_INLINE Reference reference() const { return reference_; }
+
+ private:
+  WEFT_INLINE bool is_counted() const { return reference_.is(Reference::counted); }
+  Reference reference_;
+};
+
+enum class MemoryKind : std::uint8_t { local, unified, pinned };
+
+// Everything that an Array's constructor was told.
+struct ArrayRequest {
+  std::size_t element_size;
+  Index* extents;
+  int rank = 0;
+  Place place{};
+  MemoryKind kind = MemoryKind::local;
+  bool zeroed = true;
+  std::string_view label{};
+};
+
+// Keeps wrapped memory alive: `release(object)` is called after the last handle and the last use.
+struct Owner {
+  void* object = nullptr;
+  void (*release)(void*) = nullptr;
+};
+
+struct NewArray {
+  Reference reference;
+  void* data;
+};
+
+NewArray allocate(const ArrayRequest& request);
+Reference wrap_memory(const ArrayRequest& request, const void* data, const Index* strides, Owner owner);
+
+Device device_of(Reference array);
+MemoryKind kind_of(Reference array);
+const std::string& label_of(Reference array);
+// The array's label in quotes, or words that stand in for a missing one.
+std::string name_of(Reference array);
+// Such as "3 x 4".
+std::string extents_text(int rank, const Index* extents);
+
+void wait_for(Reference array);
+void prefetch(Reference array, Place to);
+
+// Throws on the host. In a kernel, which must not throw, it records a fault.
+void reject_slice(Reference array, int axis, Index extent, StepSpan part, bool single);
+
+}  // namespace weft::detail

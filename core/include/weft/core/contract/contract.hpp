@@ -1,0 +1,93 @@
+// What a back end provides to the headers. Its run-time half (devices, memory, copies, queues and events) is
+// the Driver in <weft/runtime/driver.hpp>. docs/architecture.md explains both.
+#pragma once
+
+#include <concepts>
+#include <weft/core/launch/launch_state.hpp>
+#include <weft/core/launch/range.hpp>
+
+namespace weft::detail {
+
+// The sizes of a group, and the position of one item in it. The last axis runs fastest.
+template <int... Sizes>
+struct GroupShape {
+  static constexpr int rank = sizeof...(Sizes);
+  static constexpr int size = (1 * ... * Sizes);
+
+  WEFT_INLINE static constexpr int extent(int axis) {
+    constexpr int sizes[] = {Sizes...};
+    return sizes[axis];
+  }
+
+  struct Position {
+    int local[sizeof...(Sizes)];
+    int flat;
+  };
+
+  WEFT_INLINE static constexpr Position position_of(int flat) {
+    Position at{{}, flat};
+    auto rest = static_cast<unsigned>(flat);
+    for (int axis = rank - 1; axis > 0; --axis) {
+      at.local[axis] = static_cast<int>(rest % static_cast<unsigned>(extent(axis)));
+      rest /= static_cast<unsigned>(extent(axis));
+    }
+    at.local[0] = static_cast<int>(rest);
+    return at;
+  }
+};
+
+// Group collectives and `reduce` combine values in rows of this many, on every back end and vector width.
+inline constexpr int row_lanes = 32;
+
+// The most run-time scratch that a group may ask for on the host.
+inline constexpr std::size_t host_scratch_limit = std::size_t{16} << 20;
+
+enum class AtomicOperation { add, min, max, bit_and, bit_or, bit_xor, exchange };
+
+// Whether an atomic minimum or maximum replaces `old` by `value`. NaN wins.
+template <AtomicOperation Operation, class T>
+WEFT_INLINE bool displaces(T value, T old) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (__builtin_isnan(value)) return !__builtin_isnan(old);
+  }
+  return Operation == AtomicOperation::min ? value < old : value > old;
+}
+
+template <class B>
+concept BackendContract =
+    requires(Launch& launch, const Box<1>& box, void (*body)(Index), void (*group)(const Extents<1>&, void*),
+             void (*item)(GroupShape<4>::Position), void (*counted)(GroupShape<4>::Position, Index),
+             int (*single)(), int& word, const Fault& fault) {
+      // Which back end runs launches on the host; itself, where the host is the one device.
+      typename B::HostBackend;
+      { B::name } -> std::convertible_to<const char*>;
+
+      // Runs body(indices...) for every point of a non-empty box.
+      B::for_each(launch, box, body);
+      // Runs group(index, scratch) for every point of a non-empty box of groups, with that many bytes of
+      // scratch, aligned to 16.
+      B::template for_groups<GroupShape<4>>(launch, box, std::size_t{0}, group);
+
+      // With a barrier before and after: runs `item` for every position, `counted` for every k below a count
+      // at position k modulo the size, or `single` once, handing its value to all.
+      B::template phase<GroupShape<4>>(item);
+      B::template phase<GroupShape<4>>(Index{9}, counted);
+      { B::template once<GroupShape<4>>(single) } -> std::same_as<int>;
+      // How many per-item values one thread holds for a group of a size, and which is an item's.
+      { B::slots(4) } -> std::same_as<int>;
+      { B::slot(0) } -> std::same_as<int>;
+
+      // Atomics return the old value. `group_atomic_add` need be atomic within the group alone.
+      B::template atomic_update<AtomicOperation::add>(word, 1);
+      B::atomic_compare_exchange(word, 0, 1);
+      B::atomic_load(word);
+      B::atomic_store(word, 1);
+      B::group_atomic_add(word, 1);
+
+      B::record_fault(fault);
+    };
+
+// Optional, with portable defaults: the group collectives (collectives.hpp). A HostBackend also has
+// `reduce<T>(launch, box, op, body)`, which backends/cpu supplies; on devices, reduce_groups.hpp serves.
+
+}  // namespace weft::detail

@@ -1,0 +1,129 @@
+// What the launch forms share: their leading arguments, and the choice between the host and a device.
+#pragma once
+
+#include <weft/core/contract/backend.hpp>
+
+namespace weft::detail {
+
+// The place of a launch that names none.
+struct Anywhere {
+  constexpr operator Place() const { return {}; }
+};
+
+template <class T>
+concept PlaceLike = std::is_same_v<T, Host> || std::is_same_v<T, Device> || std::is_same_v<T, Queue>;
+
+// WEFT_DEVICE_KERNEL's wrapper. Host code may not even ask what such a lambda takes or returns.
+template <class Lambda>
+struct DeviceOnly {
+  Lambda lambda;
+  template <class... Arguments>
+  WEFT_DEVICE_ONLY auto operator()(Arguments... arguments) const {
+    return lambda(arguments...);
+  }
+};
+
+struct DeviceOnlyTag {
+  template <class Lambda>
+  DeviceOnly<Lambda> operator*(Lambda lambda) const {
+    return {lambda};
+  }
+};
+
+template <class Kernel>
+inline constexpr bool is_device_only = false;
+template <class Lambda>
+inline constexpr bool is_device_only<DeviceOnly<Lambda>> = true;
+
+[[noreturn]] void reject_device_only_kernel(const Label& label);
+
+// How a launch holds a callable: a copy, or for what cannot be copied (on the host) a reference.
+template <class Callable>
+struct Borrowed {
+  Callable& callable;
+  template <class... Arguments>
+  auto operator()(Arguments... arguments) const -> decltype(callable(arguments...)) {
+    return callable(arguments...);
+  }
+};
+
+template <class Callable>
+using Held = std::conditional_t<std::is_copy_constructible_v<std::decay_t<Callable>>, std::decay_t<Callable>,
+                                Borrowed<std::remove_reference_t<Callable>>>;
+
+template <class Callable>
+Held<Callable> capture(Launch& launch, Callable& callable) {
+  if constexpr (std::is_copy_constructible_v<std::decay_t<Callable>>) {
+    return launch.capture<std::decay_t<Callable>>(callable);
+  } else {
+    return {callable};
+  }
+}
+
+// Whether a launch has to be compiled for devices, as well as or instead of the host.
+template <class Where>
+inline constexpr bool may_use_device = backend_has_devices && !std::is_same_v<Where, Host>;
+
+template <class Where, class Kernel>
+constexpr void require_launchable() {
+  static_assert(!(std::is_same_v<Where, Host> && is_device_only<Kernel>),
+                "A WEFT_DEVICE_KERNEL cannot run on weft::host(). Use WEFT_KERNEL.");
+}
+
+template <class Kernel, class... Arguments>
+constexpr bool takes() {
+  if constexpr (is_device_only<Kernel>) {
+    return true;
+  } else {
+    return std::is_invocable_v<Kernel&, Arguments...>;
+  }
+}
+
+// An alias or a decltype would not do: nvcc rewrites those to Index, and loses the pack.
+template <int Axis>
+struct IndexFor {
+  using type = Index;
+};
+
+template <class Kernel, int... Axes>
+constexpr bool takes_indices(std::integer_sequence<int, Axes...> /*axes*/) {
+  return takes<Kernel, typename IndexFor<Axes>::type...>();
+}
+
+// Turns a box's indices back into those of a range whose first index runs fastest.
+template <class Kernel>
+struct Reversed {
+  mutable Kernel kernel;
+
+  template <class... Indices>
+  WEFT_INLINE auto operator()(Indices... indices) const {
+    constexpr int rank = sizeof...(Indices);
+    Extents<rank> at{};
+    int axis = rank;
+    ((at[--axis] = indices), ...);
+    return call_at(kernel, at);
+  }
+};
+
+template <class Order, int Rank, class Kernel>
+decltype(auto) in_order(Kernel& kernel) {
+  if constexpr (Rank > 1 && std::is_same_v<Order, ColMajor>) {
+    return Reversed<Kernel>{kernel};
+  } else {
+    return (kernel);
+  }
+}
+
+}  // namespace weft::detail
+
+namespace weft {
+
+/// Where a launch that held these arrays or kernels would run. Throws WrongDevice if it could not.
+template <class... Holders>
+Device device_of(std::string_view operation, const Holders&... holders) {
+  detail::Launch launch({}, {operation, detail::SourceLine(nullptr, 0)});
+  (launch.capture(holders), ...);
+  return launch.resolve();
+}
+
+}  // namespace weft

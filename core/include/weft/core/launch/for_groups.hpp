@@ -1,0 +1,149 @@
+#pragma once
+
+#include <weft/core/launch/dispatch.hpp>
+#include <weft/core/launch/group.hpp>
+
+namespace weft {
+
+namespace detail {
+
+template <class Items>
+struct WithScratch {
+  Items items;
+  Index bytes;
+};
+
+// The items of a group launch, and its scratch.
+template <int Rank>
+struct GroupLaunch {
+  Box<Rank> items;
+  Index scratch_bytes = 0;
+};
+
+// The items in so many groups along an axis. Throws if that overflows.
+Index items_in_groups(Index groups, int group_size);
+// The size to allocate for a request of scratch. Throws if it is negative or beyond any device.
+int checked_scratch_bytes(const Label& label, Index bytes);
+
+template <class Shape, RangeLike Items>
+auto group_launch(const Items& items) {
+  const auto& range = as_range(items);
+  return GroupLaunch<std::remove_cvref_t<decltype(range)>::rank>{box_of(range)};
+}
+
+template <class Shape, int Rank>
+GroupLaunch<Rank> group_launch(const Groups<Rank>& groups) {
+  Extents<Rank> items{};
+  for (int axis = 0; axis < Rank && axis < Shape::rank; ++axis) {
+    items[axis] = items_in_groups(groups.counts.extent(axis), Shape::extent(axis));
+  }
+  return {box_of(Range<Rank>(items))};
+}
+
+template <class Shape, class Items>
+auto group_launch(const WithScratch<Items>& request) {
+  auto launch = group_launch<Shape>(request.items);
+  launch.scratch_bytes = request.bytes;
+  return launch;
+}
+
+template <class T>
+concept GroupRange = requires(const T& range) { detail::group_launch<GroupShape<1>>(range); };
+
+// A group kernel as back ends call it.
+template <class Kernel, int... Sizes>
+struct GroupBody {
+  static constexpr int rank = sizeof...(Sizes);
+  using Place = GroupPlace<rank>;
+  mutable Kernel kernel;
+  Box<rank> items;
+  Extents<rank> groups;
+  int scratch_bytes;
+
+  WEFT_FLATTEN WEFT_INLINE void operator()(const Extents<rank>& index, void* scratch) const {
+    Place place{index, groups, {}, {}};
+    WEFT_UNROLL
+    for (int axis = 0; axis < rank; ++axis) {
+      const int size = GroupShape<Sizes...>::extent(axis);
+      const Index left = items.extent[axis] - index[axis] * size;
+      place.origin[axis] = items.begin[axis] + index[axis] * size;
+      place.inside[axis] = left < size ? static_cast<int>(left) : size;
+    }
+    run(place, scratch);
+  }
+
+  // For a back end that finds a group's place more cheaply. `place.inside` may exceed the group's size.
+  WEFT_CALLS_ANY_CODE
+  WEFT_FLATTEN WEFT_INLINE void run(const Place& place, void* scratch) const {
+    Group<Sizes...> group(place, scratch, scratch_bytes);
+    kernel(group);
+  }
+};
+
+template <int... Sizes, class Where, class Items, class Callable>
+void launch_groups(const Where& where, const Label& label, const Items& range, Callable& callable) {
+  using Kernel = Held<Callable>;
+  using Shape = GroupShape<Sizes...>;
+  require_launchable<Where, Kernel>();
+  const auto request = group_launch<Shape>(range);
+  constexpr bool same_rank = std::is_same_v<decltype(request), const GroupLaunch<Group<Sizes...>::rank>>;
+  static_assert(same_rank, "for_groups needs one group size for each axis of its range.");
+  constexpr bool fits = takes<Kernel, Group<Sizes...>&>();
+  static_assert(fits, "A for_groups<Sizes...> kernel takes one weft::Group<Sizes...>, with the same sizes.");
+  if constexpr (same_rank && fits) {
+    const int scratch = request.scratch_bytes == 0 ? 0 : checked_scratch_bytes(label, request.scratch_bytes);
+    if (request.items.size() == 0) return;
+    Box<Shape::rank> groups{};
+    for (int axis = 0; axis < Shape::rank; ++axis) {
+      groups.extent[axis] = (request.items.extent[axis] - 1) / Shape::extent(axis) + 1;
+    }
+    Launch launch(where, label);
+    GroupBody<Kernel, Sizes...> body{capture(launch, callable), request.items, groups.extent, scratch};
+    launch.begin(request.items.size());
+    if (!may_use_device<Where> || launch.device().is_host()) {
+      if constexpr (is_device_only<Kernel>) {
+        reject_device_only_kernel(label);
+      } else {
+        HostBackend::for_groups<Shape>(launch, groups, static_cast<std::size_t>(scratch), body);
+      }
+    } else if constexpr (may_use_device<Where>) {
+      Backend::for_groups<Shape>(launch, groups, static_cast<std::size_t>(scratch), body);
+    }
+    launch.end();
+  }
+}
+
+}  // namespace detail
+
+/// A range, count or `Groups` for `for_groups` whose groups each get `bytes` of scratch; see `scratch_bytes`.
+template <detail::GroupRange Items>
+detail::WithScratch<Items> with_scratch(const Items& range, detail::Bound bytes) {
+  return {range, bytes.value};
+}
+
+/// Covers a range or a count of items with groups of the given sizes, and runs `kernel(group)` for each, in
+/// no promised order. A Device, Queue or `host()` and then a label may come first. On a GPU it does not wait.
+template <int... Sizes, detail::PlaceLike Where, detail::GroupRange Items, class Kernel>
+void for_groups(const Where& where, std::string_view label, const Items& range, Kernel&& kernel,
+                detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_groups<Sizes...>(where, {label, source}, range, kernel);
+}
+
+template <int... Sizes, detail::PlaceLike Where, detail::GroupRange Items, class Kernel>
+void for_groups(const Where& where, const Items& range, Kernel&& kernel,
+                detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_groups<Sizes...>(where, {{}, source}, range, kernel);
+}
+
+template <int... Sizes, detail::GroupRange Items, class Kernel>
+void for_groups(std::string_view label, const Items& range, Kernel&& kernel,
+                detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_groups<Sizes...>(detail::Anywhere{}, {label, source}, range, kernel);
+}
+
+template <int... Sizes, detail::GroupRange Items, class Kernel>
+void for_groups(const Items& range, Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_groups<Sizes...>(detail::Anywhere{}, {{}, source}, range, kernel);
+}
+
+}  // namespace weft

@@ -1,0 +1,249 @@
+// A launch for items that each repeat one step until they are done, and do not take equally many.
+#pragma once
+
+#include <weft/core/launch/dispatch.hpp>
+#include <weft/core/launch/lane_pack.hpp>
+
+// Compilers keep to half of AVX-512's width unless asked. That suits code which waits for memory; lanes do
+// not.
+#if defined(__AVX2__) && defined(__clang__)
+#define WEFT_WIDEST_FUNCTION __attribute__((min_vector_width(512)))
+#define WEFT_LANE_LOOP _Pragma("clang loop vectorize_width(16) interleave_count(1) unroll(disable)")
+#elif defined(__AVX512F__)
+#define WEFT_WIDEST_FUNCTION __attribute__((target("prefer-vector-width=512")))
+#define WEFT_LANE_LOOP WEFT_INDEPENDENT
+#else
+#define WEFT_WIDEST_FUNCTION
+#define WEFT_LANE_LOOP WEFT_INDEPENDENT
+#endif
+
+namespace weft {
+
+namespace detail {
+
+// How many consecutive items a host thread takes at a time. Its lanes drain at the end of each such block.
+Index lane_block_size(Index items);
+
+// A bit for each lane of a pack. A step is mostly one chain of dependent operations. Where a vector holds
+// less than a pack, a 16-bit value in the loop makes g++ interleave two vectors, and each fills the other's
+// waits.
+#ifdef __AVX512F__
+using LaneBits = std::uint32_t;
+#else
+using LaneBits = std::uint16_t;
+#endif
+
+// A larger state would overflow the first-level cache when multiplied by the lanes.
+inline constexpr std::size_t lane_state_limit = 4096;
+
+// The three parts of a kernel. Called with an index, it runs that item alone.
+template <class Start, class Step, class Finish>
+struct LaneKernel {
+  using State = std::remove_cvref_t<std::invoke_result_t<Start&, Index>>;
+
+  mutable Start start;
+  mutable Step step;
+  mutable Finish finish;
+
+  // Whether the item goes on stepping.
+  WEFT_CALLS_ANY_CODE
+  WEFT_INLINE bool resumes(Index item, State& state) const {
+    if constexpr (std::is_void_v<std::invoke_result_t<Finish&, Index, State&>>) {
+      finish(item, state);
+      return false;
+    } else {
+      return finish(item, state);
+    }
+  }
+
+  // One flat loop, so that the threads of a GPU's warp meet again at every step.
+  WEFT_CALLS_ANY_CODE
+  WEFT_INLINE void operator()(Index item) const {
+    State state = start(item);
+    while (step(state) || resumes(item, state)) {
+    }
+  }
+};
+
+// Runs a block of items in lanes. Each part of the kernel is called from one place, and the loop over lanes
+// has no remainder, so every item meets the same instructions.
+template <class Kernel>
+class LaneBlock {
+ public:
+  [[gnu::flatten, gnu::noinline]] WEFT_WIDEST_FUNCTION static void run(const Kernel& shared, Index next,
+                                                                       Index end) {
+    // A copy of its own shows the compiler that no store changes the kernel.
+    constexpr bool cheap = std::is_nothrow_copy_constructible_v<Kernel> && sizeof(Kernel) <= 2048;
+    const std::conditional_t<cheap, Kernel, const Kernel&> kernel = shared;
+    LanePack<State> states[packs];
+    Index items[packs][pack_lanes];
+    Lanes live[packs] = {};
+
+    for (bool first = true, busy = true; busy; first = false) {
+      busy = false;
+      for (int pack = 0; pack < packs; ++pack) {
+        if (!first && live[pack] == 0) continue;
+        const Lanes stopped = first ? all_lanes : step_all(kernel, states[pack]);
+        for (Lanes rest = stopped; rest != 0; rest &= rest - 1) {
+          serve(kernel, states[pack], __builtin_ctz(rest), items[pack], live[pack], next, end);
+        }
+        if (live[pack] == 0) continue;
+        busy = true;
+        // A lane with no item repeats another's steps, so that `step` sees only states that really occur.
+        for (Lanes idle = stopped & ~live[pack]; idle != 0; idle &= idle - 1) {
+          State state = LanePack<State>::blank();
+          states[pack].load(__builtin_ctz(live[pack]), state);
+          states[pack].store(__builtin_ctz(idle), state);
+        }
+      }
+    }
+  }
+
+ private:
+  using State = typename Kernel::State;
+  using Lanes = std::uint32_t;  // a bit for each
+
+  // The start of a second pack's step overlaps the end of the first's.
+  static constexpr int packs = 2;
+  static constexpr Lanes all_lanes = (Lanes{1} << pack_lanes) - 1;
+
+  // Gives the lanes whose step returned false.
+  [[gnu::always_inline]] static Lanes step_all(const Kernel& kernel, LanePack<State>& pack) {
+    static constexpr LaneBits bit[pack_lanes] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    LaneBits stopped = 0;
+    WEFT_LANE_LOOP
+    for (int lane = 0; lane < pack_lanes; ++lane) {
+      State state = LanePack<State>::blank();
+      pack.load(lane, state);
+      const bool goes_on = kernel.step(state);
+      pack.store(lane, state);
+      stopped |= static_cast<LaneBits>(bit[lane] & static_cast<LaneBits>(Lanes{goes_on} - 1));
+    }
+    return stopped;
+  }
+
+  // Hands a stopped lane's item to `finish`, and if that ends it, starts the next item there.
+  [[gnu::always_inline]] static void serve(const Kernel& kernel, LanePack<State>& pack, int lane,
+                                           Index* items, Lanes& live, Index& next, Index end) {
+    const Lanes mine = Lanes{1} << lane;
+    if ((live & mine) != 0) {
+      State state = LanePack<State>::blank();
+      pack.load(lane, state);
+      if (kernel.resumes(items[lane], state)) return pack.store(lane, state);
+      live &= ~mine;
+    }
+    if (next == end) return;
+    items[lane] = next;
+    State state = kernel.start(next++);
+    pack.store(lane, state);
+    live |= mine;
+  }
+};
+
+// To the host's back end, a block is a group of one.
+template <class Kernel>
+struct LaneGroups {
+  const Kernel& kernel;
+  Index begin, end, block_size;
+
+  void operator()(const Extents<1>& index, void* /*scratch*/) const {
+    const Index first = begin + index[0] * block_size;
+    const Index last = end - first < block_size ? end : first + block_size;
+    if constexpr (sizeof(typename Kernel::State) <= lane_state_limit) {
+      HostBackend::once<GroupShape<1>>([&] { LaneBlock<Kernel>::run(kernel, first, last); });
+    } else {
+      HostBackend::once<GroupShape<1>>([&] {
+        for (Index item = first; item < last; ++item) kernel(item);
+      });
+    }
+  }
+};
+
+template <class Start, class Step, class Finish>
+constexpr bool is_lane_kernel() {
+  constexpr bool portable = !is_device_only<Start> && !is_device_only<Step> && !is_device_only<Finish>;
+  static_assert(portable,
+                "The parts of a for_lanes kernel are WEFT_KERNELs or functors, not WEFT_DEVICE_KERNELs.");
+  if constexpr (!portable) {
+    return false;
+  } else if constexpr (!std::is_invocable_v<Start&, Index>) {
+    static_assert(!portable, "The start of a for_lanes kernel takes one weft::Index and returns a state.");
+    return false;
+  } else {
+    using State = std::remove_cvref_t<std::invoke_result_t<Start&, Index>>;
+    constexpr bool plain = std::is_trivially_copyable_v<State>;
+    static_assert(plain, "The start of a for_lanes kernel must return a trivially copyable state.");
+    if constexpr (plain) {
+      constexpr bool steps = std::is_invocable_r_v<bool, Step&, State&>;
+      static_assert(steps, "The step of a for_lanes kernel takes a State& and returns whether to go on.");
+      constexpr bool finishes = std::is_invocable_v<Finish&, Index, State&>;
+      static_assert(finishes, "The finish of a for_lanes kernel takes a weft::Index and a State&.");
+      return steps && finishes;
+    } else {
+      return false;
+    }
+  }
+}
+
+template <class Where, int Rank, class Order, class Start, class Step, class Finish>
+void launch_lanes(const Where& where, const Label& label, const Range<Rank, Order>& range, Start& start,
+                  Step& step, Finish& finish) {
+  static_assert(Rank == 1, "for_lanes takes a count or a Range of rank 1.");
+  if constexpr (Rank == 1 && is_lane_kernel<Held<Start>, Held<Step>, Held<Finish>>()) {
+    using Kernel = LaneKernel<Held<Start>, Held<Step>, Held<Finish>>;
+    Launch launch(where, label);
+    Kernel kernel{capture(launch, start), capture(launch, step), capture(launch, finish)};
+    const Box<1> box = box_of(range);
+    if (box.size() == 0) return;
+    launch.begin(box.size());
+    if (!may_use_device<Where> || launch.device().is_host()) {
+      LaneGroups<Kernel> groups{kernel, range.begin(0), range.end(0), lane_block_size(box.size())};
+      const Box<1> blocks{{}, {{(box.size() - 1) / groups.block_size + 1}}};
+      HostBackend::for_groups<GroupShape<1>>(launch, blocks, 0, groups);
+    } else if constexpr (may_use_device<Where>) {
+      Backend::for_each(launch, box, kernel);
+    }
+    launch.end();
+  }
+}
+
+}  // namespace detail
+
+/// For every index of a count or a range of rank 1, in no promised order, runs
+///
+///     auto state = start(i);
+///     do { while (step(state)) {} } while (finish(i, state));    // a void `finish` ends the item
+///
+/// On a GPU an item is a thread. On a CPU items step side by side in vector lanes, and a lane whose item ends
+/// takes the next. An item's bits do not depend on its lane, its neighbours or the thread count.
+/// `step` may read any array but must write only the state, since idle lanes repeat steps on copies.
+/// A Device, Queue or `host()` and then a label may come first. On a GPU it does not wait.
+template <detail::PlaceLike Where, detail::RangeLike Items, class Start, class Step, class Finish>
+void for_lanes(const Where& where, std::string_view label, const Items& range, Start&& start, Step&& step,
+               Finish&& finish, detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_lanes(where, {label, source}, detail::as_range(range), start, step, finish);
+}
+
+template <detail::PlaceLike Where, detail::RangeLike Items, class Start, class Step, class Finish>
+void for_lanes(const Where& where, const Items& range, Start&& start, Step&& step, Finish&& finish,
+               detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_lanes(where, {{}, source}, detail::as_range(range), start, step, finish);
+}
+
+template <detail::RangeLike Items, class Start, class Step, class Finish>
+void for_lanes(std::string_view label, const Items& range, Start&& start, Step&& step, Finish&& finish,
+               detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_lanes(detail::Anywhere{}, {label, source}, detail::as_range(range), start, step, finish);
+}
+
+template <detail::RangeLike Items, class Start, class Step, class Finish>
+void for_lanes(const Items& range, Start&& start, Step&& step, Finish&& finish,
+               detail::SourceLine source = detail::SourceLine()) {
+  detail::launch_lanes(detail::Anywhere{}, {{}, source}, detail::as_range(range), start, step, finish);
+}
+
+}  // namespace weft
+
+#undef WEFT_WIDEST_FUNCTION
+#undef WEFT_LANE_LOOP

@@ -1,0 +1,165 @@
+// One launch from start to finish: the arrays it holds, the device and queue that follow from them, and its
+// fault.
+#pragma once
+
+#include <weft/core/array/handle.hpp>
+
+namespace weft::detail {
+
+// As a default argument, the caller's file and line.
+struct SourceLine {
+  explicit constexpr SourceLine(const char* in = __builtin_FILE(), int at = __builtin_LINE())
+      : file(in), line(at) {}
+  const char* file;
+  int line;
+};
+
+struct Label {
+  std::string_view text;
+  SourceLine source;
+
+  // The text, or the file and line where there is none.
+  std::string name() const;
+  // Such as "kernel 'init' (heat.cpp:12)".
+  std::string describe() const;
+};
+
+class Observation;
+
+// A failed WEFT_ASSERT.
+struct Fault {
+  const char* message;
+  const char* file;
+  int line;
+  bool has_value;
+  Index value;
+};
+
+// The first fault of a queue or a host launch. Text is copied, since the host cannot read a GPU's literals.
+struct FaultRecord {
+  enum State : unsigned { empty, claimed, ready };
+  unsigned state;
+  int line;
+  int has_value;
+  Index value;
+  std::uint64_t launch;  // Launch::ticket() of the kernel
+  char message[200];
+  char file[56];  // without its folder
+
+  // For the one item that moved `state` from `empty` to `claimed`, which then publishes `ready`.
+  WEFT_FUNCTION void fill(const Fault& fault, std::uint64_t ticket) {
+    line = fault.line;
+    has_value = fault.has_value ? 1 : 0;
+    value = fault.value;
+    launch = ticket;
+    copy_text(message, sizeof message, fault.message);
+    const char* base_name = fault.file;
+    for (const char* at = fault.file; *at != 0; ++at) {
+      if (*at == '/') base_name = at + 1;
+    }
+    copy_text(file, sizeof file, base_name);
+  }
+
+ private:
+  WEFT_FUNCTION static void copy_text(char* to, std::size_t room, const char* from) {
+    std::size_t length = 0;
+    for (; length + 1 < room && from[length] != 0; ++length) to[length] = from[length];
+    to[length] = 0;
+  }
+};
+
+// Records a fault of the host kernel that this thread is running, or else for the thread's next wait.
+[[gnu::cold]] void record_host_fault(const Fault& fault) noexcept;
+
+// Use: `capture` the kernel, `begin`, hand it to the back end, `end`.
+class Launch {
+ public:
+  Launch(Place place, const Label& label) : place_(place), label_(label) {
+    fault_.state = FaultRecord::empty;
+  }
+  ~Launch() {
+    if (needs_cleaning_) clean();
+  }
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+
+  // The launch's one copy of the kernel. Its arrays are noted here, and count no references.
+  template <class Kernel>
+  Kernel capture(const Kernel& kernel) {
+    const Capturing capturing(this);
+    return kernel;
+  }
+  void note(Reference array) noexcept;
+
+  // Chooses the device, or throws WrongDevice.
+  Device resolve();
+  // Resolves, and orders the launch after the earlier uses of its arrays.
+  void begin(Index items);
+  // Records the launch as its arrays' last use. On the host, throws the kernel's fault.
+  void end();
+
+  const Label& label() const { return label_; }
+  Device device() const { return place_.device; }
+  Index items() const { return items_; }
+  const Reference* arrays() const { return arrays_; }
+  int array_count() const { return array_count_; }
+  FaultRecord& host_fault() { return fault_; }
+
+  // Null unless a profile, a trace or the monitor is on.
+  Observation* observation() const { return observation_; }
+
+  // The queue of a resolved launch.
+  Queue queue() const;
+
+  // For launches on a device: the driver's stream, the record that kernels write faults to, and the number
+  // by which such a record names this launch.
+  void* stream() const;
+  FaultRecord* device_fault() const;
+  std::uint64_t ticket() const { return ticket_; }
+
+  // Marks this thread as running a launch's items while it lives.
+  class Running {
+   public:
+    explicit Running(Launch* launch);
+    ~Running();
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+
+   private:
+    Launch* outer_;
+  };
+
+ private:
+  class Capturing {
+   public:
+    explicit Capturing(Launch* launch);
+    ~Capturing();
+    Capturing(const Capturing&) = delete;
+    Capturing& operator=(const Capturing&) = delete;
+
+   private:
+    Launch* outer_;
+  };
+
+  void grow() noexcept;
+  void begin_in_full();
+  void end_in_full();
+  void clean() noexcept;
+
+  static constexpr int inline_capacity = 16;
+
+  Place place_;
+  Label label_;
+  Index items_ = 0;
+  std::uint64_t ticket_ = 0;
+  Observation* observation_ = nullptr;
+  bool resolved_ = false;
+  bool needs_cleaning_ = false;  // arrays_ is on the heap, or the launch began and has not ended
+  Reference* arrays_ = inline_arrays_;
+  int array_count_ = 0;
+  int capacity_ = inline_capacity;
+  Reference inline_arrays_[inline_capacity];
+  FaultRecord fault_;
+};
+
+}  // namespace weft::detail

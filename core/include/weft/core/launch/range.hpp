@@ -1,0 +1,149 @@
+// Index spaces for launches.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+#include <weft/core/array/layout.hpp>
+
+namespace weft {
+
+namespace detail {
+
+// A checked index space as back ends see it. The last axis runs fastest.
+template <int Rank>
+struct Box {
+  Extents<Rank> begin;
+  Extents<Rank> extent;
+
+  WEFT_INLINE Index size() const { return extent.product(); }
+
+  // The offsets from `begin` of the item at a position in running order.
+  WEFT_INLINE Extents<Rank> offsets_at(Index position) const {
+    Extents<Rank> offsets{};
+    for (int axis = Rank - 1; axis > 0; --axis) {
+      offsets[axis] = position % extent[axis];
+      position /= extent[axis];
+    }
+    offsets[0] = position;
+    return offsets;
+  }
+};
+
+// Calls `body` with one argument per axis.
+WEFT_CALLS_ANY_CODE
+template <class Body, int Rank, int... Axes>
+WEFT_FLATTEN WEFT_INLINE decltype(auto) call_at(Body& body, const Extents<Rank>& at,
+                                                std::integer_sequence<int, Axes...> /*axes*/) {
+  return body(at[Axes]...);
+}
+
+template <class Body, int Rank>
+WEFT_INLINE decltype(auto) call_at(Body& body, const Extents<Rank>& at) {
+  return call_at(body, at, std::make_integer_sequence<int, Rank>{});
+}
+
+// Throws unless every end is at or after its beginning and the count of items fits an Index.
+void check_range(int rank, const Index* begin, const Index* end);
+
+}  // namespace detail
+
+/// A box of indices. `Range{a, b}` has rank 2; `Range({a}, {b})` is the half-open interval from a to b.
+/// `Order` says which index runs fastest: the last for RowMajor, the first for ColMajor.
+template <int Rank, class Order = RowMajor>
+class Range {
+  static_assert(Rank >= 1 && Rank <= max_rank, "A weft::Range has rank 1 to 6.");
+  static_assert(std::is_same_v<Order, RowMajor> || std::is_same_v<Order, ColMajor>,
+                "The order of a weft::Range is weft::RowMajor or weft::ColMajor.");
+
+ public:
+  static constexpr int rank = Rank;
+  using order = Order;
+
+  template <detail::Integer... Counts>
+    requires(sizeof...(Counts) == Rank)
+  explicit Range(Counts... counts) : Range(Extents<Rank>{{static_cast<Index>(counts)...}}) {}
+
+  explicit Range(const Extents<Rank>& extents) : begin_{}, end_(extents) { check(); }
+
+  template <std::size_t Count>
+    requires(Count == Rank)
+  Range(const detail::Bound (&begin)[Count], const detail::Bound (&end)[Count]) {
+    for (int axis = 0; axis < Rank; ++axis) {
+      begin_[axis] = begin[axis].value;
+      end_[axis] = end[axis].value;
+    }
+    check();
+  }
+
+  /// The same indices in another order.
+  template <class Other>
+  Range(const Range<Rank, Other>& other, Order /*order*/) : begin_(other.begin_), end_(other.end_) {}
+
+  WEFT_INLINE Index begin(int axis) const { return begin_[axis]; }
+  WEFT_INLINE Index end(int axis) const { return end_[axis]; }
+  WEFT_INLINE Index extent(int axis) const { return end_[axis] - begin_[axis]; }
+  WEFT_INLINE Index size() const {
+    Extents<Rank> extents{};
+    for (int axis = 0; axis < Rank; ++axis) extents[axis] = extent(axis);
+    return extents.product();
+  }
+
+ private:
+  template <int, class>
+  friend class Range;
+
+  void check() const {
+    if (Rank == 1 && begin_[0] >= 0 && end_[0] >= begin_[0]) return;
+    detail::check_range(Rank, begin_.values, end_.values);
+  }
+
+  Extents<Rank> begin_;
+  Extents<Rank> end_;
+};
+
+template <detail::Integer... Counts>
+Range(Counts...) -> Range<sizeof...(Counts)>;
+template <std::size_t Count>
+Range(const detail::Bound (&)[Count], const detail::Bound (&)[Count]) -> Range<static_cast<int>(Count)>;
+
+/// A launch size for `for_groups` that counts whole groups rather than items.
+template <int Rank>
+struct Groups {
+  template <detail::Integer... Counts>
+  explicit Groups(Counts... along_axes) : counts(along_axes...) {}
+  Range<Rank> counts;
+};
+
+template <detail::Integer... Counts>
+Groups(Counts...) -> Groups<sizeof...(Counts)>;
+
+namespace detail {
+
+template <Integer Count>
+Range<1> as_range(Count count) {
+  return Range<1>(count);
+}
+
+template <int Rank, class Order>
+const Range<Rank, Order>& as_range(const Range<Rank, Order>& range) {
+  return range;
+}
+
+// A count or a Range.
+template <class T>
+concept RangeLike = requires(const T& range) { detail::as_range(range); };
+
+template <class Order = RowMajor, int Rank, class Any>
+Box<Rank> box_of(const Range<Rank, Any>& range) {
+  Box<Rank> box;
+  for (int axis = 0; axis < Rank; ++axis) {
+    const int source = std::is_same_v<Order, ColMajor> ? Rank - 1 - axis : axis;
+    box.begin[axis] = range.begin(source);
+    box.extent[axis] = range.extent(source);
+  }
+  return box;
+}
+
+}  // namespace detail
+
+}  // namespace weft

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/reduce_groups.hpp>
+
+namespace weft {
+
+namespace detail {
+
+template <class T>
+struct WriteValue {
+  Array<T> target;
+  T value;
+  WEFT_INLINE void operator()(Index /*i*/) const { target(0) = value; }
+};
+
+// Optional in the contract: a back end whose devices run on the calling thread may reduce as its host does.
+template <class B>
+concept ReducesAsHost = B::reduces_as_host;
+
+void check_reduce_target(const Label& label, Reference target, Index size);
+
+// Returns the result, or with a `target` leaves it there and does not wait.
+template <class Where, int Rank, class Order, class T, class Op, class Callable>
+T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>& range, const T& initial,
+                Op op, Callable& callable, const Array<T>* target = nullptr) {
+  using Kernel = Held<Callable>;
+  require_launchable<Where, Kernel>();
+  static_assert(std::is_trivially_copyable_v<T>, "The value of a reduce must be trivially copyable.");
+  constexpr bool fits = takes_indices<Kernel>(std::make_integer_sequence<int, Rank>{});
+  static_assert(fits,
+                "A reduce kernel takes one weft::Index for each axis of its range, and returns a value.");
+  T result = initial;
+  if constexpr (fits) {
+    const Box<Rank> box = box_of<Order>(range);
+    Launch launch(where, label);
+    Kernel kernel = capture(launch, callable);
+    if (target != nullptr) launch.note(ArrayAccess::reference(*target));
+    if constexpr (may_use_device<Where>) {
+      if (box.size() == 0 && target == nullptr) return result;
+    }
+    if constexpr (may_use_device<Where> && !ReducesAsHost<Backend>) {
+      if (!launch.resolve().is_host()) {
+        const Queue queue = launch.queue();
+        // Pinned memory lets the last group hand its result to the host without a copy.
+        const Array<T> out =
+            target != nullptr ? *target : Array<T>(pinned, uninitialized, "reduce's result", 1);
+        if (box.size() == 0) {
+          weft::for_each(queue, label.text, 1, WriteValue<T>{out, initial}, label.source);
+        } else {
+          Kernel counted(
+              callable);  // the launch's own copy holds no references, so no later launch would see them
+          reduce_in_groups(queue, label, out, box, initial, op, in_order<Order, Rank>(counted));
+        }
+        if (target != nullptr) return result;
+        weft::wait(out);
+        return *out.data();
+      }
+    }
+    if constexpr (is_device_only<Kernel>) {
+      reject_device_only_kernel(label);
+    } else {
+      launch.begin(box.size());
+      if (box.size() != 0) {
+        auto&& body = in_order<Order, Rank>(kernel);
+        result = static_cast<T>(op(initial, HostBackend::reduce<T>(launch, box, op, body)));
+      }
+      if (target != nullptr) *target->data() = result;
+      launch.end();
+      if constexpr (ReducesAsHost<Backend>) {
+        if (target == nullptr && !launch.device().is_host()) launch.queue().wait();
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace detail
+
+/// Combines `initial`, once, with `kernel(i, ...)` for every index of a range or a count, and waits for the
+/// result, which has `initial`'s type. The operator is associative and commutative and needs no identity. The
+/// order of combination depends on the number of items alone, so the bits do not vary with the thread count.
+/// A Device, Queue or `host()` and then a label may come first.
+template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Kernel>
+T reduce(const Where& where, std::string_view label, const Items& range, T initial, Op op, Kernel&& kernel,
+         detail::SourceLine source = detail::SourceLine()) {
+  return detail::launch_reduce(where, {label, source}, detail::as_range(range), initial, op, kernel);
+}
+
+template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Kernel>
+T reduce(const Where& where, const Items& range, T initial, Op op, Kernel&& kernel,
+         detail::SourceLine source = detail::SourceLine()) {
+  return detail::launch_reduce(where, {{}, source}, detail::as_range(range), initial, op, kernel);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Kernel>
+T reduce(std::string_view label, const Items& range, T initial, Op op, Kernel&& kernel,
+         detail::SourceLine source = detail::SourceLine()) {
+  return detail::launch_reduce(detail::Anywhere{}, {label, source}, detail::as_range(range), initial, op,
+                               kernel);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Kernel>
+T reduce(const Items& range, T initial, Op op, Kernel&& kernel,
+         detail::SourceLine source = detail::SourceLine()) {
+  return detail::launch_reduce(detail::Anywhere{}, {{}, source}, detail::as_range(range), initial, op,
+                               kernel);
+}
+
+/// As `reduce`, but leaves the result in an array of one element, and on a GPU does not wait.
+template <detail::RangeLike Items, class T, class Op, class Kernel>
+void reduce_into(const Array<T>& result, std::string_view label, const Items& range,
+                 std::type_identity_t<T> initial, Op op, Kernel&& kernel,
+                 detail::SourceLine source = detail::SourceLine()) {
+  detail::check_reduce_target({label, source}, detail::ArrayAccess::reference(result), result.size());
+  detail::launch_reduce(detail::Anywhere{}, {label, source}, detail::as_range(range), initial, op, kernel,
+                        &result);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Kernel>
+void reduce_into(const Array<T>& result, const Items& range, std::type_identity_t<T> initial, Op op,
+                 Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
+  weft::reduce_into(result, std::string_view(), range, initial, op, kernel, source);
+}
+
+template <class... Arguments>
+void reduce_into(const Queue& queue, Arguments&&... arguments) {
+  const QueueScope scope(queue);
+  weft::reduce_into(arguments...);
+}
+
+}  // namespace weft

@@ -1,0 +1,153 @@
+// The operator objects that reductions, scans and sorts take, and that kernels may call.
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <weft/core/macros.hpp>
+#include "math.hpp"
+#include "vec.hpp"
+
+namespace weft {
+namespace detail {
+
+// The customisation point. If either operand is an Array or has a member type `is_weft_expression`, `op(a,
+// b)` returns `weft_apply(op, a, b)`, found by argument-dependent lookup. That call is host code.
+// `Op::apply(x, y)` is the operation on elements.
+template <class T>
+concept AppliesOperators = requires { typename T::is_weft_expression; } || requires(const T& array) {
+  typename T::layout;
+  array.as_const();
+};
+
+template <class Op>
+struct Operator {
+  WEFT_CALLS_ANY_CODE
+  template <class A, class B, class Self = Op>
+    requires(!AppliesOperators<A> && !AppliesOperators<B>)
+  WEFT_INLINE constexpr auto operator()(const A& a, const B& b) const -> decltype(Self::apply(a, b)) {
+    return Self::apply(a, b);
+  }
+
+  template <class A, class B>
+    requires(AppliesOperators<A> || AppliesOperators<B>)
+  auto operator()(const A& a, const B& b) const {
+    return weft_apply(Op{}, a, b);
+  }
+};
+
+/// The lesser or the greater of two values.
+template <class Op, bool Greatest>
+struct Extreme : Operator<Op> {
+  template <class A, class B>
+    requires Arithmetic<A, B>
+  WEFT_INLINE static constexpr std::common_type_t<A, B> apply(A first, B second) {
+    using T = std::common_type_t<A, B>;
+    const T a = static_cast<T>(first), b = static_cast<T>(second);
+    const T one = (Greatest ? a > b : a < b) ? a : b;
+    if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
+      // The two orders differ only for a NaN or for zeros of both signs. OR-ing their bits keeps the NaN and
+      // the negative zero; for the maximum, the sign is then flipped back where they disagree.
+      using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+      const T other = (Greatest ? b > a : b < a) ? b : a;
+      const Bits p = __builtin_bit_cast(Bits, one), q = __builtin_bit_cast(Bits, other);
+      constexpr Bits sign = Greatest ? ~(~Bits{0} >> 1) : 0;
+      return __builtin_bit_cast(T, (p | q) ^ ((p ^ q) & sign));
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return a != a ? a : one;
+    } else {
+      return one;
+    }
+  }
+
+  template <class T, int N>
+  WEFT_INLINE static constexpr Vec<T, N> apply(const Vec<T, N>& a, const Vec<T, N>& b) {
+    Vec<T, N> result{};
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) result[i] = apply(a[i], b[i]);
+    return result;
+  }
+
+  template <class T, int N, Arithmetic S>
+  WEFT_INLINE static constexpr Vec<T, N> apply(const Vec<T, N>& a, S b) {
+    Vec<T, N> result{};
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) result[i] = apply(a[i], static_cast<T>(b));
+    return result;
+  }
+
+  template <class T, int N, Arithmetic S>
+  WEFT_INLINE static constexpr Vec<T, N> apply(S a, const Vec<T, N>& b) {
+    return apply(b, a);
+  }
+
+  /// Any other type with `<`. A tie gives the first operand.
+  WEFT_CALLS_ANY_CODE
+  template <class T>
+    requires(!Arithmetic<T>) && requires(const T& a) { a < a; }
+  WEFT_INLINE static constexpr T apply(const T& a, const T& b) {
+    return (Greatest ? a < b : b < a) ? b : a;
+  }
+};
+
+}  // namespace detail
+
+// Mixed scalars are converted as the language would, but explicitly, which spares the caller a warning.
+#define WEFT_OPERATOR_TYPE(Name, op)                                                      \
+  struct Name : detail::Operator<Name> {                                                  \
+    WEFT_CALLS_ANY_CODE                                                                   \
+    template <class A, class B>                                                           \
+    WEFT_INLINE static constexpr auto apply(const A& a, const B& b) -> decltype(a op b) { \
+      if constexpr (detail::Arithmetic<A, B>) {                                           \
+        using T = std::common_type_t<A, B>;                                               \
+        return static_cast<T>(a) op static_cast<T>(b);                                    \
+      } else {                                                                            \
+        return a op b;                                                                    \
+      }                                                                                   \
+    }                                                                                     \
+  }
+WEFT_OPERATOR_TYPE(Plus, +);
+WEFT_OPERATOR_TYPE(Minus, -);
+WEFT_OPERATOR_TYPE(Multiplies, *);
+WEFT_OPERATOR_TYPE(Divides, /);
+WEFT_OPERATOR_TYPE(BitAnd, &);
+WEFT_OPERATOR_TYPE(BitOr, |);
+WEFT_OPERATOR_TYPE(BitXor, ^);
+WEFT_OPERATOR_TYPE(Less, <);
+WEFT_OPERATOR_TYPE(Greater, >);
+#undef WEFT_OPERATOR_TYPE
+
+struct LogicalAnd : detail::Operator<LogicalAnd> {
+  template <class A, class B>
+  WEFT_INLINE static constexpr bool apply(const A& a, const B& b) {
+    return static_cast<bool>(a) && static_cast<bool>(b);
+  }
+};
+
+struct LogicalOr : detail::Operator<LogicalOr> {
+  template <class A, class B>
+  WEFT_INLINE static constexpr bool apply(const A& a, const B& b) {
+    return static_cast<bool>(a) || static_cast<bool>(b);
+  }
+};
+
+/// These return by value, in the operands' common type, and work on each element of a Vec. The result is
+/// NaN if either operand is, and -0 counts as less than +0, so the operands' order does not matter.
+struct Min : detail::Extreme<Min, false> {};
+struct Max : detail::Extreme<Max, true> {};
+
+WEFT_GLOBAL_CONSTANT Plus plus{};
+WEFT_GLOBAL_CONSTANT Minus minus{};
+WEFT_GLOBAL_CONSTANT Multiplies multiplies{};
+WEFT_GLOBAL_CONSTANT Divides divides{};
+WEFT_GLOBAL_CONSTANT Min min{};
+WEFT_GLOBAL_CONSTANT Max max{};
+WEFT_GLOBAL_CONSTANT LogicalAnd logical_and{};
+WEFT_GLOBAL_CONSTANT LogicalOr logical_or{};
+WEFT_GLOBAL_CONSTANT BitAnd bit_and{};
+WEFT_GLOBAL_CONSTANT BitOr bit_or{};
+WEFT_GLOBAL_CONSTANT BitXor bit_xor{};
+WEFT_GLOBAL_CONSTANT Less less{};
+WEFT_GLOBAL_CONSTANT Greater greater{};
+
+}  // namespace weft

@@ -1,0 +1,77 @@
+// The examples of the manual's pages on arrays, kernels, devices and matrix products.
+#include <weft/linalg.hpp>
+
+#include "../../suite/support.hpp"
+
+using weft::Index;
+
+TEST_CASE("the page on arrays") {
+  const Index n = 12, ny = 4, nx = 5;
+  std::vector<double> mine(20, 1.0);
+  // [making]
+  weft::Array<float> x("x", n);                      // zero-filled, on the current device
+  weft::Array<double, 2> u("u", ny, nx);             // rank 2; the last index has stride 1
+  weft::Array<double, 2, weft::ColMajor> f(ny, nx);  // the first has, as in Fortran
+  weft::Array<int> raw(weft::host(), weft::uninitialized, n);
+  auto a = weft::from_host(std::vector{1, 2, 3});          // a copy of a container
+  auto w = weft::wrap(weft::host(), mine.data(), ny, nx);  // the caller's memory, not owned
+  // [/making]
+  // [slices]
+  auto part = x.slice(weft::Span{2, 10});  // elements 2 to 9
+  auto column = u.slice(weft::all, 3);     // an integer drops its axis
+  auto even = x.slice(weft::StepSpan{0, n, 2});
+  weft::copy(column, w.slice(weft::all, 0));        // any layouts, any devices
+  std::vector<double> values = weft::to_vector(u);  // waits; the last index runs fastest
+  // [/slices]
+  CHECK(part.size() + even.size() + a.size() + raw.size() + f.stride(1) == 33);
+  CHECK(values[3] + values[4] == 1);
+}
+
+TEST_CASE("the page on kernels") {
+  const Index rows = 3;
+  const auto starts = weft::from_host(std::vector<Index>{0, 2, 2, 5});
+  const auto entries = weft::from_host(std::vector<double>{1, 2, 3, 4, 5});
+  const weft::Array<double> sums(rows);
+  // [rows]
+  weft::for_groups<64>(
+      weft::Groups{rows}, WEFT_KERNEL(weft::Group<64> g) {
+        const Index row = g.index();
+        auto partial = g.per_item(0.0);
+        g.each(starts(row + 1) - starts(row),
+               [&](auto it, Index k) { partial(it) += entries(starts(row) + k); });
+        const double total = g.reduce(partial, weft::plus);
+        g.once([&] { sums(row) = total; });
+      });
+  // [/rows]
+  CHECK(weft::to_vector(sums) == std::vector<double>{3, 0, 12});
+
+  const auto targets = weft::from_host(std::vector<Index>{1, 1, 7});
+  const weft::Array<int> counts(2);
+  const auto count = [&] {
+    // [assert]
+    weft::for_each(
+        targets.size(), WEFT_KERNEL(Index i) {
+          if (!WEFT_ASSERT(targets(i) < counts.size(), "the target is past the end", targets(i))) return;
+          weft::atomic_add(counts(targets(i)), 1);
+        });
+    weft::wait();  // throws weft::KernelFault at the latest
+    // [/assert]
+  };
+  CHECK_THROWS_AS(count(), weft::KernelFault);
+  CHECK(weft::to_vector(counts) == std::vector{0, 2});
+}
+
+TEST_CASE("the pages on devices and matrix products") {
+  // [queues]
+  const weft::Queue first, second;
+  const weft::Array<float, 2> a(first, "a", 8, 8);
+  weft::for_each(first, weft::indices(a), WEFT_KERNEL(Index i, Index j) { a(i, j) = i == j ? 3 : 0; });
+  const auto square = weft::matmul(second, a, a);  // follows the kernel, since both use `a`
+  second.wait();
+  // [/queues]
+  // [matmul]
+  const weft::Array<float, 2, weft::ColMajor> cube("cube", 8, 8);
+  weft::matmul(square, a, cube);
+  // [/matmul]
+  CHECK(weft::to_vector(cube)[9] == 27);
+}

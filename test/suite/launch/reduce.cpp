@@ -1,0 +1,114 @@
+#include <cmath>
+
+#include "../support.hpp"
+
+using support::contains;
+using weft::Array;
+using weft::Index;
+using weft::Range;
+
+namespace {
+
+struct Bytes3 {
+  std::uint8_t bytes[3];
+};
+
+struct BytewiseMaximum {
+  WEFT_FUNCTION Bytes3 operator()(Bytes3 a, Bytes3 b) const {
+    for (int k = 0; k < 3; ++k) a.bytes[k] = a.bytes[k] < b.bytes[k] ? b.bytes[k] : a.bytes[k];
+    return a;
+  }
+};
+
+// The tree that the manual describes, written out plainly.
+float fold_by_halves(std::vector<float> values) {
+  for (std::size_t half = 16; half > 0; half /= 2) {
+    for (std::size_t k = 0; k < half && k + half < values.size(); ++k) values[k] += values[k + half];
+  }
+  return values[0];
+}
+
+float tree_sum(const std::vector<float>& values) {
+  std::vector<float> blocks;
+  for (std::size_t block = 0; block < values.size(); block += 4096) {
+    std::vector<float> leaves;
+    for (std::size_t leaf = block; leaf < block + 4096 && leaf < values.size(); leaf += 512) {
+      std::vector<float> lanes;
+      for (std::size_t k = 0; k < 512 && leaf + k < values.size(); ++k) {
+        if (k < 32) {
+          lanes.push_back(values[leaf + k]);
+        } else {
+          lanes[k % 32] += values[leaf + k];
+        }
+      }
+      leaves.push_back(fold_by_halves(lanes));
+    }
+    blocks.push_back(fold_by_halves(leaves));
+  }
+  return blocks.size() == 1 ? blocks[0] : tree_sum(blocks);
+}
+
+float sum_of(const Array<float>& a) {
+  return weft::reduce(a.size(), 0.0F, weft::plus, WEFT_KERNEL(Index i) { return a(i); });
+}
+
+void sum_into(const Array<Index>& result, Index n) {
+  weft::reduce_into(result, n, 5, weft::plus, WEFT_KERNEL(Index i) { return i; });
+}
+
+}  // namespace
+
+TEST_CASE("reduce gives the bits of one fixed tree, on every back end and for any thread count") {
+  for (const Index n : {1, 2, 31, 33, 511, 513, 4095, 4096, 4097, 16384, 16385, 70001, 540001}) {
+    CAPTURE(n);
+    const std::vector<float> values = support::random_values<float>(n, 1, -1, 1);
+    const Array<float> a = weft::from_host(values);
+    const float expected = tree_sum(values);
+    CHECK(support::same_bits(sum_of(a), expected));
+    if (n > 100000 && support::on_device()) continue;
+    const weft::HostThreadScope alone(1);
+    CHECK(support::same_bits(sum_of(a.to(weft::host())), expected));
+  }
+}
+
+TEST_CASE("reduce over several axes gives the bits of the flattened range") {
+  for (const auto shape : {weft::Extents{3, 5, 7}, {{2, 3000, 3}}, {{5, 4, 1031}}, {{1, 1, 600}}}) {
+    const std::vector<float> values = support::random_values<float>(shape.product(), 2, -1, 1);
+    const auto u = weft::from_host(values, shape);
+    const float total = weft::reduce(
+        weft::indices(u), 0.0F, weft::plus, WEFT_KERNEL(Index i, Index j, Index k) { return u(i, j, k); });
+    CHECK(support::same_bits(total, tree_sum(values)));
+  }
+}
+
+TEST_CASE("the initial value is applied once, gives the type, and is the result of an empty range") {
+  for (const Index n : {0, 1, 20000}) {
+    const auto total = weft::reduce(
+        Range({-1, 0}, {1, n}), Index{100}, weft::plus,
+        WEFT_KERNEL(Index i, Index) { return static_cast<int>(i + 2); });
+    static_assert(std::is_same_v<decltype(total), const Index>);
+    CHECK(total == 100 + 3 * n);
+  }
+}
+
+TEST_CASE("values of 1, 2 and 3 bytes") {
+  CHECK(weft::reduce(16, true, weft::logical_and, WEFT_KERNEL(Index) { return true; }));
+  const auto least = weft::reduce(700, std::int16_t{9}, weft::min, WEFT_KERNEL(Index i) { return 300 - i; });
+  CHECK(least == -399);
+  const Bytes3 most = weft::reduce(
+      5000, Bytes3{}, BytewiseMaximum{}, WEFT_KERNEL(Index i) {
+        return Bytes3{{static_cast<std::uint8_t>(i % 7), static_cast<std::uint8_t>(i / 100), 1}};
+      });
+  CHECK(most.bytes[0] == 6);
+  CHECK(most.bytes[1] == 49);
+  CHECK(most.bytes[2] == 1);
+}
+
+TEST_CASE("reduce_into leaves the result in an array") {
+  const Array<Index> results("results", 3);
+  sum_into(results.slice(weft::Span{0, 1}), 10000);
+  sum_into(results.slice(weft::Span{2, 3}), 0);
+  CHECK(weft::to_vector(results) == std::vector<Index>{49995005, 0, 5});
+  CHECK(contains(support::message_of<weft::ShapeMismatch>([&] { sum_into(results, 1); }),
+                 "'results', which has 3"));
+}

@@ -1,0 +1,66 @@
+#include "../support.hpp"
+
+using support::contains;
+using weft::Array;
+using weft::Index;
+
+TEST_CASE("in the steady state a loop of arrays and transfers allocates nothing") {
+  const std::vector<double> values = support::counting<double>(5000);
+  const auto round = [&] {
+    CHECK(weft::to_vector(weft::from_host(values).to(weft::current_device())) == values);
+  };
+  const auto misses = [] {
+    return weft::pool_statistics().misses + weft::pool_statistics(weft::host()).misses;
+  };
+  weft::wait();
+  for (int k = 0; k < 10; ++k) round();
+  const std::size_t misses_before = misses();
+  const std::size_t hits_before = weft::pool_statistics().hits;
+  for (int k = 0; k < 20; ++k) round();
+  CHECK(misses() == misses_before);
+  CHECK(weft::pool_statistics().hits >= hits_before + 40);
+}
+
+TEST_CASE("memory_info follows arrays into the cache and out of it") {
+  weft::trim_cache();
+  const weft::MemoryInfo before = weft::memory_info();
+  CHECK(before.cached == 0);
+  CHECK(before.total > before.live + before.others);
+  {
+    const Array<char> a(100'000);
+    CHECK(weft::memory_info().live == before.live + 100'000);
+    CHECK(weft::pool_statistics().peak >= before.live + 100'000);
+  }
+  CHECK(weft::memory_info().live == before.live);
+  CHECK(weft::memory_info().cached >= 100'000);
+  CHECK(weft::memory_info().cached <= 112'500);
+  weft::trim_cache();
+  CHECK(weft::memory_info().cached == 0);
+}
+
+TEST_CASE("the host's cache is bounded and leaves out large blocks") {
+  weft::trim_cache(weft::host());
+  static_cast<void>(Array<char>(weft::host(), 4 << 20));
+  CHECK(weft::memory_info(weft::host()).cached == 0);
+  if (support::on_device()) return;  // where uninitialised memory may be filled with a pattern, slowly
+  {
+    std::vector<Array<char>> many;
+    many.reserve(100);
+    for (int k = 0; k < 100; ++k) many.emplace_back(weft::host(), weft::uninitialized, 2 << 20);
+  }
+  CHECK(weft::memory_info(weft::host()).cached == std::size_t{128} << 20);
+  weft::trim_cache(weft::host());
+}
+
+TEST_CASE("OutOfMemory says who holds the memory, and the program goes on") {
+  const Array<int> kept = weft::from_host(std::vector<int>(300'000, 3), "kept");
+  const std::string message =
+      support::message_of<weft::OutOfMemory>([] { Array<char>("huge", Index{1} << 50); });
+  CHECK(contains(message, "'huge' needs 1.0 PiB (1125899906842624 bytes)"));
+  CHECK(contains(message, "live arrays hold"));
+  CHECK(contains(message, "0 bytes are cached"));
+  CHECK(contains(message, "other processes hold"));
+  CHECK(contains(message, "'kept' (1.1 MiB)"));
+  CHECK_THROWS_AS(Array<char>(weft::unified, Index{1} << 50), weft::OutOfMemory);
+  CHECK(weft::reduce(1000, 0, weft::plus, WEFT_KERNEL(Index i) { return kept(i); }) == 3000);
+}
