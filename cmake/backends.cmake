@@ -65,7 +65,7 @@ function(_weft_compile_as_library target)
     weft_plain_cxx_options(plain)
     get_target_property(sources ${target} SOURCES)
     list(FILTER sources INCLUDE REGEX "\\.cpp$")
-    if(target STREQUAL "weft_common")
+    if(target MATCHES "^weft_(common|cpu)$")
       target_compile_options(${target} PRIVATE ${plain})
     else()
       set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS ${plain})
@@ -82,14 +82,20 @@ function(_weft_compile_as_library target)
   endif()
 endfunction()
 
-# The code that sees no back end is compiled once, and its objects go into every back end's library.
+# The code that sees no back end is compiled once. The objects of weft_common go into every back end's library, and
+# those of weft_cpu into the ones that stand on backends/cpu.
 function(weft_add_common_code)
-  weft_glob_below(sources backends/cpu/*.cpp core/src/*.cpp algorithms/src/*.cpp)
+  weft_glob_below(sources backends/cpu/*.cpp)
+  add_library(weft_cpu OBJECT EXCLUDE_FROM_ALL ${sources})
+  _weft_compile_as_library(weft_cpu)
+
+  weft_glob_below(sources core/src/*.cpp algorithms/src/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/algorithms/src/([a-z]+/gpu/[a-z_/]+|layer/no_vendor)\\.cpp$")
   add_library(weft_common OBJECT EXCLUDE_FROM_ALL ${sources})
   _weft_compile_as_library(weft_common)
   if(WEFT_LIBRARY_BATCH GREATER 1)
     # The tuned loops stay alone, where what is inlined into them does not depend on their neighbours.
-    list(FILTER sources EXCLUDE REGEX "/(backends/cpu|algorithms/src/[a-z]+/host)/")
+    list(FILTER sources EXCLUDE REGEX "/algorithms/src/[a-z]+/host/")
     weft_batch_library(weft_common ${WEFT_LIBRARY_BATCH} ${sources})
   endif()
 endfunction()
@@ -97,7 +103,7 @@ endfunction()
 # weft_declare_backend(<name> UNAVAILABLE <reason>)
 # weft_declare_backend(<name>
 #   [LANGUAGE CXX|CUDA|HIP]          the language of files that hold kernels; default CXX
-#   [SOURCES <pattern>...]           compiled as C++; the common code, with backends/cpu, is always added
+#   [SOURCES <pattern>...]           compiled as C++; core and the algorithms are always added
 #   [KERNEL_SOURCES <pattern>...]    compiled as a user's kernels are
 #   [INCLUDE_DIRECTORIES <dir>...]   seen by users too; default backends/<name>/include
 #   [DEFINITIONS <macro>...] [OPTIONS <flag>...] [LIBRARIES <target>...]   for the library and all its users
@@ -106,6 +112,8 @@ endfunction()
 #   [PREPARE <function>]             runs in the user's project before the first use, and sets the variable that it is
 #                                    given to why the back end cannot be used, if it cannot
 #   [NOTE <text>]                    printed when the back end is chosen
+#   [CPU_HOST]                       the host is the back end in backends/cpu, whose compiled code is added
+#   [VENDOR_LIBRARIES]               the devices are CUDA's or HIP's, and the algorithms' gpu/ sources are added
 #   [OPENMP_HOST]                    the host runs on the OpenMP scheduler where OpenMP is found
 #   [NO_INSTALL])
 #
@@ -116,7 +124,8 @@ endfunction()
 function(weft_declare_backend name)
   set(lists SOURCES KERNEL_SOURCES INCLUDE_DIRECTORIES DEFINITIONS OPTIONS LIBRARIES PRIVATE_DEFINITIONS
             PRIVATE_OPTIONS PRIVATE_LIBRARIES KERNEL_OPTIONS)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OPENMP_HOST;NO_INSTALL" "UNAVAILABLE;LANGUAGE;NOTE;PREPARE" "${lists}")
+  set(switches CPU_HOST VENDOR_LIBRARIES OPENMP_HOST NO_INSTALL)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "UNAVAILABLE;LANGUAGE;NOTE;PREPARE" "${lists}")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "weft_declare_backend(${name}): unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -136,6 +145,18 @@ function(weft_declare_backend name)
       string(APPEND arg_NOTE "the C++ compiler has no OpenMP, so launches on the host use one thread")
     endif()
   endif()
+  set(objects $<TARGET_OBJECTS:weft_common>)
+  if(arg_CPU_HOST)
+    list(APPEND objects $<TARGET_OBJECTS:weft_cpu>)
+  else()
+    list(APPEND arg_DEFINITIONS WEFT_DETAIL_PLAIN_HOST)
+  endif()
+  if(arg_VENDOR_LIBRARIES)
+    list(APPEND arg_SOURCES algorithms/src/*/gpu/*.cpp)
+    list(APPEND arg_KERNEL_SOURCES algorithms/src/*/gpu/kernels/*.cpp)
+  else()
+    list(APPEND arg_SOURCES algorithms/src/layer/no_vendor.cpp)
+  endif()
   set(arg_LOADER _weft_add_kernel_sources)
   set_property(GLOBAL APPEND PROPERTY WEFT_BACKENDS ${name})
   foreach(key IN ITEMS UNAVAILABLE LANGUAGE NOTE KERNEL_SOURCES KERNEL_OPTIONS PREPARE NO_INSTALL LOADER)
@@ -147,7 +168,7 @@ function(weft_declare_backend name)
 
   set(target weft_${name})
   weft_glob(sources ${arg_SOURCES})
-  add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources} $<TARGET_OBJECTS:weft_common>)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources} ${objects})
   add_library(weft::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
   _weft_compile_as_library(${target})

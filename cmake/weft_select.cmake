@@ -4,7 +4,8 @@
 # it: UNAVAILABLE (the reason, if it is), LANGUAGE, KERNEL_OPTIONS, PREPARE (see weft_declare_backend), and
 # LOADER, the function that makes the target weft::<name> ready on first use.
 
-set(WEFT_BACKEND auto CACHE STRING "The back end of weft_link(target): auto, openmp, serial, checked, cuda, hip or kokkos")
+set(WEFT_BACKEND auto CACHE STRING
+  "The back end of weft_link(target): auto, openmp, serial, minimal, checked, cuda, hip or kokkos")
 
 function(weft_backend_property result name key)
   get_property(value GLOBAL PROPERTY WEFT_BACKEND_${name}_${key})

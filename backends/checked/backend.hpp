@@ -27,13 +27,6 @@ Space space_of(const Box<Rank>& box) {
   return {Rank, box.begin.values, box.extent.values, is_reversed<std::remove_const_t<Body>>};
 }
 
-template <int Rank>
-[[gnu::always_inline]] inline Extents<Rank> indices_at(const Box<Rank>& box, Index position) {
-  Extents<Rank> at = box.offsets_at(position);
-  for (int axis = 0; axis < Rank; ++axis) at[axis] += box.begin[axis];
-  return at;
-}
-
 // A callable as the function pointer and context that run.hpp takes.
 template <class Callable, class... Arguments>
 void call_erased(const void* callable, Arguments... arguments) {
@@ -47,7 +40,7 @@ struct Launches {
     ItemRun run(launch, space_of<Body>(box));
     while (run.next_block()) {
       const Index first = run.first();
-      run.run_block([&](int k) { call_at(body, indices_at(box, first + k)); });
+      run.run_block([&](int k) { call_at(body, box.indices_at(first + k)); });
     }
     run.finish();
   }
@@ -56,7 +49,7 @@ struct Launches {
   static void for_groups(Launch& launch, const Box<Rank>& groups, std::size_t scratch_bytes, Body& body) {
     int sizes[static_cast<unsigned>(Rank)];
     for (int axis = 0; axis < Rank; ++axis) sizes[axis] = Shape::extent(axis);
-    const auto group = [&](Index position, void* scratch) { body(indices_at(groups, position), scratch); };
+    const auto group = [&](Index position, void* scratch) { body(groups.indices_at(position), scratch); };
     run_groups(launch, space_of<Body>(groups), sizes, scratch_bytes,
                call_erased<decltype(group), Index, void*>, &group);
   }
@@ -74,7 +67,7 @@ struct Launches {
     while (run.next_block()) {
       const Index first = run.first();
       if (run.run_block(
-              [&](int k) { values[k] = static_cast<T>(call_at(body, indices_at(box, first + k))); })) {
+              [&](int k) { values[k] = static_cast<T>(call_at(body, box.indices_at(first + k))); })) {
         results[first / block_size] = cpu::finish_tree(values, run.count(), cpu::Level::values, op);
       }
     }

@@ -12,6 +12,7 @@ template <class Scheduler>
 struct Backend : Atomics, Phases {
   using HostBackend = Backend;
   static constexpr const char* name = Scheduler::name;
+  static constexpr bool is_tuned = true;
 
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {

@@ -12,5 +12,6 @@ if(WEFT_USE_GPU_BLAS AND TARGET weft::cublas)
   set(blas PRIVATE_DEFINITIONS WEFT_HAVE_GPU_BLAS)
 endif()
 
-weft_declare_backend(cuda LANGUAGE CUDA OPENMP_HOST SOURCES backends/gpu/*.cpp backends/cuda/*.cpp
+weft_declare_backend(cuda LANGUAGE CUDA CPU_HOST OPENMP_HOST VENDOR_LIBRARIES
+  SOURCES backends/gpu/*.cpp backends/cuda/*.cpp
   KERNEL_SOURCES backends/gpu/kernels/*.cpp LIBRARIES weft::cuda_runtime ${blas})

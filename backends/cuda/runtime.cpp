@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <weft/core/contract/link_guard.hpp>
+#include <weft/runtime/shared_library.hpp>
 
 #include "../gpu/driver.hpp"
 #include "../gpu/libraries.hpp"
@@ -19,23 +20,12 @@ const Runtime& backend_runtime() { return gpu::runtime(); }
 
 namespace gpu::vendor {
 
-BlasNames blas_names() {
-  return {"cuBLAS",
-          {"libcublas.so." + std::to_string(CUDART_VERSION / 1000), "libcublas.so"},
-          "cublasCreate_v2",
-          "cublasSetStream_v2",
-          {"cublasSgemmStridedBatched", "cublasDgemmStridedBatched", "cublasCgemmStridedBatched",
-           "cublasZgemmStridedBatched"},
-          0,   // CUBLAS_OP_N
-          1};  // CUBLAS_OP_T
-}
-
 std::optional<double> load_of(const char* pci_id) {
   struct Percentages {
     unsigned kernels;
     unsigned memory;
   };
-  static const SharedLibrary nvml("nvmlInit_v2", {"libnvidia-ml.so.1"});
+  static const SharedLibrary nvml(cudaGetDeviceCount, "nvmlInit_v2", {"libnvidia-ml.so.1"});
   static const auto start = nvml.find<int()>("nvmlInit_v2");
   static const auto find_device = nvml.find<int(const char*, void**)>("nvmlDeviceGetHandleByPciBusId_v2");
   static const auto measure = nvml.find<int(void*, Percentages*)>("nvmlDeviceGetUtilizationRates");

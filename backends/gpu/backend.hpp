@@ -36,6 +36,7 @@ struct Backend {
   using HostBackend = cpu::Backend<HostScheduler>;
   static constexpr const char* name = vendor::backend_name;
   static constexpr bool has_collectives = true;
+  static constexpr bool is_tuned = true;
 
 #ifdef WEFT_GPU_COMPILER
   template <int Rank, class Body>

@@ -140,13 +140,16 @@ class GpuDriver final : public Driver {
     forget(status);  // it was only a hint
   }
 
-  bool has_gemm() override { return has_blas(); }
-  void gemm(Stream stream, const Gemm& product) override { start_gemm(stream, product); }
+  void call_library(Stream stream, std::string_view operation, int (*call)(const void*, void*),
+                    const void* context) override {
+    const DeviceGuard guard(stream.device);
+    const auto status = static_cast<Status>(call(context, stream.handle));
+    if (status != success) fail(status, std::string(operation), stream.device);
+  }
 
   DriverFacts facts() override {
     DriverFacts found = runtime_facts();
     found.compiled_architectures = compiled_architectures();
-    found.has_blas = has_blas();
     return found;
   }
 

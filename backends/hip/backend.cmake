@@ -12,7 +12,8 @@ if(WEFT_USE_GPU_BLAS AND TARGET weft::rocblas)
   set(blas PRIVATE_DEFINITIONS WEFT_HAVE_GPU_BLAS)
 endif()
 
-weft_declare_backend(hip LANGUAGE HIP OPENMP_HOST SOURCES backends/gpu/*.cpp backends/hip/*.cpp
+weft_declare_backend(hip LANGUAGE HIP CPU_HOST OPENMP_HOST VENDOR_LIBRARIES
+  SOURCES backends/gpu/*.cpp backends/hip/*.cpp
   KERNEL_SOURCES backends/gpu/kernels/*.cpp LIBRARIES weft::hip_runtime ${blas})
 
 # No macro lists the architectures, and they are chosen only when a target first uses the back end.

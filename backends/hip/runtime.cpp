@@ -1,9 +1,10 @@
-#include <hip/hip_version.h>
+#include <hip/hip_runtime_api.h>
 
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <weft/core/contract/link_guard.hpp>
+#include <weft/runtime/shared_library.hpp>
 
 #include "../gpu/driver.hpp"
 #include "../gpu/libraries.hpp"
@@ -27,9 +28,11 @@ Roctx find_roctx() {
   const char* const push = "roctxRangePushA";
   const SharedLibrary library =
       std::getenv("ROCP_TOOL_LIBRARIES") != nullptr
-          ? SharedLibrary(push, {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so"})
-      : std::getenv("HSA_TOOLS_LIB") != nullptr ? SharedLibrary(push, {"libroctx64.so.4", "libroctx64.so"})
-                                                : SharedLibrary(push, {});
+          ? SharedLibrary(hipGetDeviceCount, push,
+                          {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so"})
+      : std::getenv("HSA_TOOLS_LIB") != nullptr
+          ? SharedLibrary(hipGetDeviceCount, push, {"libroctx64.so.4", "libroctx64.so"})
+          : SharedLibrary(hipGetDeviceCount, push, {});
   return {library.find<int(const char*)>(push), library.find<int()>("roctxRangePop")};
 }
 
@@ -39,19 +42,6 @@ const Roctx& roctx() {
 }
 
 }  // namespace
-
-BlasNames blas_names() {
-  // The versioned name serves a machine without the development package.
-  const int version = HIP_VERSION_MAJOR >= 6 ? HIP_VERSION_MAJOR - 2 : HIP_VERSION_MINOR >= 6 ? 3 : 0;
-  return {"rocBLAS",
-          {"librocblas.so", "librocblas.so." + std::to_string(version)},
-          "rocblas_create_handle",
-          "rocblas_set_stream",
-          {"rocblas_sgemm_strided_batched", "rocblas_dgemm_strided_batched", "rocblas_cgemm_strided_batched",
-           "rocblas_zgemm_strided_batched"},
-          111,   // rocblas_operation_none
-          112};  // rocblas_operation_transpose
-}
 
 std::optional<double> load_of(const char* pci_id) {
   std::string folder = pci_id;

@@ -1,3 +1,3 @@
 weft_find_dependency(kokkos_team)
-weft_declare_backend(kokkos SOURCES backends/kokkos/runtime.cpp backends/kokkos/scheduler.cpp
+weft_declare_backend(kokkos CPU_HOST SOURCES backends/kokkos/runtime.cpp backends/kokkos/scheduler.cpp
   LIBRARIES weft::kokkos_team PREPARE _weft_build_kokkos_team)

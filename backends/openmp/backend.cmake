@@ -5,4 +5,4 @@ if(NOT TARGET weft::openmp_runtime)
 endif()
 
 # The pragmas are all in the library, so users' files are compiled without OpenMP.
-weft_declare_backend(openmp SOURCES backends/openmp/*.cpp PRIVATE_LIBRARIES weft::openmp_runtime)
+weft_declare_backend(openmp CPU_HOST SOURCES backends/openmp/*.cpp PRIVATE_LIBRARIES weft::openmp_runtime)

@@ -1,1 +1,1 @@
-weft_declare_backend(serial SOURCES backends/serial/*.cpp)
+weft_declare_backend(serial CPU_HOST SOURCES backends/serial/*.cpp)

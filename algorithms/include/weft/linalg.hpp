@@ -1,6 +1,9 @@
 // Matrix products.
 #pragma once
 
+#include <weft/algorithms/layer/hold.hpp>
+#include <weft/algorithms/layer/task.hpp>
+#include <weft/algorithms/layer/versions.hpp>
 #include <weft/algorithms/linalg/library.hpp>
 #include <weft/algorithms/linalg/tiles.hpp>
 #include <weft/core/array/transfer.hpp>
@@ -29,9 +32,27 @@ Array<Element, 3, Strided> as_batch(const Array<T, Rank, Layout>& array) {
     extents[3 - Rank + axis] = array.extent(axis);
     strides[3 - Rank + axis] = array.stride(axis);
   }
-  return ArrayAccess::make<Array<Element, 3, Strided>>(
-      Handle(ArrayAccess::handle(array), std::is_const_v<Element> ? Reference::read_only : 0),
-      reinterpret_cast<Element*>(array.data()), extents, strides);
+  return Hold(array).array<Array<Element, 3, Strided>>(reinterpret_cast<Element*>(array.data()), extents,
+                                                       strides);
+}
+
+// Null where the device has none.
+inline Blas blas_on(Device device) {
+  return with_version(device, [](auto version) -> Blas {
+    if constexpr (std::is_same_v<decltype(version), OnHost>) {
+      return host_blas();
+    } else if constexpr (std::is_same_v<decltype(version), OnGpu>) {
+      return gpu_blas();
+    } else {
+      return nullptr;
+    }
+  });
+}
+
+template <class T>
+void matmul_by_tiles(Device device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
+                     const Array<T, 3, Strided>& c) {
+  with_version(device, [&](auto version) { launch_tiled_product(version.device, a, b, c); });
 }
 
 template <class T>
@@ -39,7 +60,8 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
                       const Array<T, 3, Strided>& c) {
   const Device device = weft::device_of("matmul", a, b, c);
   if (c.empty()) return;
-  const bool by_library = has_tuned_gemm(device) && fits_library(view_of(a), view_of(c));
+  const Blas blas = blas_on(device);
+  const bool by_library = blas != nullptr && fits_library(view_of(a), view_of(c));
   if (may_overlap(view_of(c), view_of(a)) || may_overlap(view_of(c), view_of(b)) ||
       (by_library && !suits_library(view_of(c)))) {
     const Array<T, 3, Strided> result(device, uninitialized, "matmul's result", c.extents());
@@ -53,7 +75,9 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
   using enum Gemm::Element;
   constexpr Gemm::Element element =
       is_complex<T> ? (sizeof(T) == 8 ? complex32 : complex64) : (sizeof(T) == 4 ? real32 : real64);
-  matmul_by_library(device, element, view_of(a), view_of(b), view_of(c));
+  const Gemm gemm = gemm_of(element, view_of(a), view_of(b), view_of(c));
+  Task::run(device, "matmul", c.size(), Both{Both{a, b}, c},
+            [&](Task& task, const auto& /*held*/) { blas(task, gemm); });
 }
 
 }  // namespace detail

@@ -1,6 +1,7 @@
 // Ensembles of small, independent systems of ordinary differential equations.
 #pragma once
 
+#include <weft/algorithms/layer/versions.hpp>
 #include <weft/algorithms/ode/ensemble.hpp>
 #include <weft/algorithms/ode/start_and_save.hpp>
 #include <weft/core.hpp>
@@ -62,11 +63,7 @@ auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, cons
     const Stepper stepper{rhs, plan};
     const tsit5::Starter<Stepper, Starts, ParameterSource, T> starter{
         stepper, {start}, {parameters}, plan.direction * times[0]};
-    const Device device = [&] {
-      Launch launch(where, {"ode::solve", source});
-      launch.capture(starter);
-      return launch.resolve();
-    }();
+    const Device device = detail::device_for(where, {"ode::solve", source}, starter);
 
     result.states = Array<U, 2>(device, uninitialized, "ode states", count, times.size());
     result.times = weft::from_host(times, device, "ode times");

@@ -5,7 +5,7 @@
 #include <weft/core/error.hpp>
 #include <weft/core/launch/range.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 namespace {
 
@@ -33,8 +33,7 @@ View Operand::view() const {
     extents[space.rank - 1 - axis] = space.extents[axis];
     strides[space.rank - 1 - axis] = track.strides[axis];
   }
-  return View(handle.reference(), track.data, static_cast<std::size_t>(track.element_size), space.rank,
-              extents, strides);
+  return hold.view(track.data, track.element_size, space.rank, extents, strides);
 }
 
 std::string Operand::describe() const { return view().describe(); }
@@ -137,33 +136,22 @@ bool disturbs(const Operand& target, const Operand* operands, int count) {
   });
 }
 
-bool shares_memory(const Operand& target, const Reference* arrays, int count) {
-  return std::any_of(arrays, arrays + count, [&](Reference array) {
-    return array.allocation() == target.handle.reference().allocation();
-  });
-}
-
 bool copy_across_devices(const char* operation, const Operand& target, Operand& source, bool same_type) {
   check_broadcast(operation, &source, 1, target.space, target);
   if (target.space.size() == 0) return true;
-  const Reference to = target.handle.reference(), from = source.handle.reference();
-  if (device_of(to) == device_of(from)) return false;
+  if (target.hold.device() == source.hold.device()) return false;
   if (same_type && source.space.rank == target.space.rank && source.space.size() == target.space.size()) {
     copy(target.view(), source.view());
     return true;
   }
-  source = copy_to(source, device_of(to));
+  source = copy_to(source, target.hold.device());
   return false;
 }
 
 Operand scratch_like(const Operand& operand, Device device) {
-  View view = operand.view();
-  ArrayRequest request{view.element_size, view.extents, view.rank, device};
-  request.zeroed = false;
-  request.label = label_of(view.reference);
-  const NewArray made = allocate(request);
-  Operand result{Handle(made.reference), operand.space, positions_in(operand.space)};
-  result.track.data = static_cast<std::byte*>(made.data);
+  const Temporary made(device, operand.hold.label(), operand.space.size(), operand.track.element_size);
+  Operand result{made.hold, operand.space, positions_in(operand.space)};
+  result.track.data = made.data;
   result.track.element_size = operand.track.element_size;
   return result;
 }
@@ -251,4 +239,4 @@ LineOrder arrange_lines(Space& space, Track* tracks, int count, int axis, int gu
   return along ? LineOrder::along_memory : few ? LineOrder::few : LineOrder::across_memory;
 }
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

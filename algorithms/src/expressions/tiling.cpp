@@ -4,7 +4,7 @@
 #include <weft/algorithms/expressions/tiling.hpp>
 #include <weft/algorithms/layer/host/streaming.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 namespace {
 
@@ -164,8 +164,8 @@ HostTiling::HostTiling(const Space& space, const Track* tracks, int count, bool 
   const Index usable = tuning::host_staging_bytes - count * buffer_alignment;
   const Index room = staged_bytes == 0 ? most : std::clamp<Index>(usable / staged_bytes, 1, most);
   choose_sides(space.extents, crossing_axis(space, tracks, count), tuning::host_transpose_side, room, sides_);
-  if (sides_[0] < space.extents[0] && sides_[0] > tuning::host_chunk)
-    sides_[0] -= sides_[0] % tuning::host_chunk;
+  if (sides_[0] < space.extents[0] && sides_[0] > tuning::host_values_before_store)
+    sides_[0] -= sides_[0] % tuning::host_values_before_store;
   for (int axis = 0; axis < space.rank; ++axis) {
     counts_[axis] = (space.extents[axis] - 1) / sides_[axis] + 1;
     tiles *= counts_[axis];
@@ -248,4 +248,4 @@ DeviceTiling::DeviceTiling(const Space& space, const Track* tracks, int count) {
   }
 }
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

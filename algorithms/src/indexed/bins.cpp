@@ -3,7 +3,7 @@
 #include <weft/algorithms/indexed/bins.hpp>
 #include <weft/core/error.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 namespace {
 
@@ -56,4 +56,4 @@ Bins::Bins(const Operand& array, Index bins, double from, double to)
   if (std::fma(scale, to - from, -static_cast<double>(count)) == 0) rule = BinRule::multiply;
 }
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

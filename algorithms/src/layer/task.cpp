@@ -1,11 +1,11 @@
-#include <weft/algorithms/layer/host/host_primitives.hpp>
-#include <weft/runtime/driver.hpp>
+#include <weft/algorithms/layer/task.hpp>
+#include <weft/runtime/machine.hpp>
 
 namespace weft::detail {
 
-void run_workers(Launch& launch, int workers, void (*work)(const void*, int), const void* context) {
+void Task::run_workers(int workers, void (*work)(const void*, int), const void* context) {
   if (workers == 1) {
-    const Launch::Running running(&launch);
+    const Launch::Running running(&launch_);
     return work(context, 0);
   }
   const struct Call {
@@ -16,7 +16,17 @@ void run_workers(Launch& launch, int workers, void (*work)(const void*, int), co
     const auto& what = *static_cast<const Call*>(given);
     for (Index worker = begin; worker < end; ++worker) what.work(what.context, static_cast<int>(worker));
   };
-  backend_runtime().run_on_host(Job{run, &call, workers, 1, nullptr, &launch});
+  backend_runtime().run_on_host(Job{run, &call, workers, 1, nullptr, &launch_});
+}
+
+void Task::share(Index units, float ticks_per_unit, void (*work)(const void*, Index, Index),
+                 const void* context) {
+  CostHistory estimate{ticks_per_unit};
+  backend_runtime().run_on_host(Job{work, context, units, 1, &estimate, &launch_});
+}
+
+void Task::enqueue(int (*call)(const void*, void*), const void* context) {
+  machine().driver->call_library({device().number(), launch_.stream()}, launch_.label().text, call, context);
 }
 
 }  // namespace weft::detail

@@ -4,7 +4,6 @@
 #include <utility>
 #include <weft/algorithms/linalg/library.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail {
 
@@ -54,7 +53,7 @@ bool fits_library(const View& a, const View& c) {
          a.extents[2] <= INT_MAX && a.extents[2] > 0;
 }
 
-void matmul_by_library(Device device, Gemm::Element element, const View& a, const View& b, const View& c) {
+Gemm gemm_of(Gemm::Element element, const View& a, const View& b, const View& c) {
   // A BLAS writes a column-major result. A row-major one is the product of the transposes, in reverse.
   const auto operand = [](const View& view, bool flipped) {
     return operand_of(view, flipped).value_or(Gemm::Operand{});
@@ -67,11 +66,7 @@ void matmul_by_library(Device device, Gemm::Element element, const View& a, cons
     std::swap(gemm.m, gemm.n);
     std::swap(gemm.a, gemm.b);
   }
-  Launch launch(device, {"matmul", SourceLine(nullptr, 0)});
-  launch.note({a.reference.bits | Reference::read_only});
-  launch.note({b.reference.bits | Reference::read_only});
-  launch.note(c.reference);
-  run_tuned_gemm(launch, gemm);
+  return gemm;
 }
 
 }  // namespace weft::detail

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <ostream>
 #include <string>
+#include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/ode/ensemble.hpp>
 #include <weft/algorithms/ode/options.hpp>
 #include <weft/core/error.hpp>
@@ -157,8 +158,7 @@ Index ensemble_size(EnsembleInput starts, EnsembleInput parameters) {
 // The first batch just fills the machine.
 EnsembleBatches::EnsembleBatches(Device device, Index count, Progress* progress)
     : device_(device), count_(count), progress_(progress), size_(count) {
-  if (progress != nullptr && progress->shown())
-    size_ = device.is_host() ? 64 * Index{host_thread_count()} : Index{1} << 18;
+  if (progress != nullptr && progress->shown()) size_ = items_to_fill(device);
 }
 
 bool EnsembleBatches::next() {

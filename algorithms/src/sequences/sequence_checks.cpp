@@ -9,7 +9,7 @@ namespace {
 
 std::string named(const Argument& argument) {
   return std::string("the ") + argument.role + (argument.is_expression ? " made from " : " ") +
-         name_of(argument.array);
+         argument.array.text();
 }
 
 std::string sized(const Argument& argument) {

@@ -55,60 +55,76 @@ template <class Body, int Rank, int... Axes, class... Inner>
 template <int Rank>
 using OuterAxes = std::make_integer_sequence<int, Rank - 1>;
 
+// Runs one item, and if T is not void stores its value at a place in `results`.
+template <class T, class Body, int Rank, class... Inner>
+[[gnu::always_inline]] inline void run_item([[maybe_unused]] T* __restrict results,
+                                            [[maybe_unused]] Index place, Body& body, const Extents<Rank>& at,
+                                            Index step, Inner... inner) {
+  if constexpr (std::is_void_v<T>) {
+    call_along(body, at, step, OuterAxes<Rank>{}, inner...);
+  } else {
+    results[place] = static_cast<T>(call_along(body, at, step, OuterAxes<Rank>{}, inner...));
+  }
+}
+
+// Runs the items at the positions from `begin` up to `end`, row by row. Their results go from `place` on.
+template <int Rank, class Body, class T>
+[[gnu::always_inline]] inline void run_by_rows(const Box<Rank>& box, Index begin, Index end, Body& body,
+                                               T* __restrict results, Index place) {
+  for_rows(box, begin, end,
+           [&](const Extents<Rank>& at, Index length, Index done) __attribute__((always_inline)) {
+             WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
+             for (Index step = 0; step < length; ++step)
+               run_item(results, place + done + step, body, at, step);
+           });
+}
+
+// The same for whole rows, from `first_row` up to `last_row`: a few rows at a time, column by column.
+template <int Rank, class Body, class T>
+[[gnu::always_inline]] inline void run_by_columns(const Box<Rank>& box, Index first_row, Index last_row,
+                                                  Body& body, T* __restrict results, Index place) {
+  const Index width = box.extent[Rank - 1];
+  Box<Rank - 1> rows;
+  for (int axis = 0; axis < Rank - 1; ++axis) {
+    rows.begin[axis] = box.begin[axis];
+    rows.extent[axis] = box.extent[axis];
+  }
+  const auto columns = [&](const Extents<Rank - 1>& at, Index length, Index done)
+                           __attribute__((always_inline)) {
+                             for (Index top = 0; top < length; top += vector_grain) {
+                               const Index bottom = length - top < vector_grain ? length : top + vector_grain;
+                               for (Index column = 0; column < width; ++column) {
+                                 WEFT_INDEPENDENT
+                                 for (Index step = top; step < bottom; ++step)
+                                   run_item(results, place + (done + step) * width + column, body, at, step,
+                                            box.begin[Rank - 1] + column);
+                               }
+                             }
+                           };
+  for_rows(rows, first_row, last_row, columns);
+}
+
 // Runs the items at the positions from `begin` up to `end`. With `results`, it stores their values there in
 // order. Starting a row costs as much as several items, so rows too short for a vector are taken column by
-// column.
+// column, and only the broken rows at either end are left.
 template <int Rank, class Body, class T = void>
 [[gnu::always_inline]] inline void run_items(const Box<Rank>& box, Index begin, Index end, Body& body,
                                              T* __restrict results = nullptr) {
-  Index skipped_begin = end;
-  Index skipped_end = end;
+  Index columns_begin = end;
+  Index columns_end = end;
   if constexpr (Rank > 1) {
     const Index width = box.extent[Rank - 1];
     if (width < 8 && box.extent[Rank - 2] > width && end - begin > 16) {
-      Box<Rank - 1> rows;
-      for (int axis = 0; axis < Rank - 1; ++axis) {
-        rows.begin[axis] = box.begin[axis];
-        rows.extent[axis] = box.extent[axis];
-      }
-      const auto columns = [&](const Extents<Rank - 1>& at, Index length,
-                               Index done) __attribute__((always_inline)) {
-        for (Index top = 0; top < length; top += vector_grain) {
-          const Index bottom = length - top < vector_grain ? length : top + vector_grain;
-          for (Index column = 0; column < width; ++column) {
-            WEFT_INDEPENDENT
-            for (Index step = top; step < bottom; ++step) {
-              if constexpr (std::is_void_v<T>) {
-                call_along(body, at, step, OuterAxes<Rank - 1>{}, box.begin[Rank - 1] + column);
-              } else {
-                results[skipped_begin - begin + (done + step) * width + column] = static_cast<T>(
-                    call_along(body, at, step, OuterAxes<Rank - 1>{}, box.begin[Rank - 1] + column));
-              }
-            }
-          }
-        }
-      };
       const Index first_row = (begin + width - 1) / width;
       const Index last_row = end / width;
-      skipped_begin = first_row * width;
-      skipped_end = last_row * width;
-      for_rows(rows, first_row, last_row, columns);
+      columns_begin = first_row * width;
+      columns_end = last_row * width;
+      run_by_columns(box, first_row, last_row, body, results, columns_begin - begin);
     }
   }
-  for (Index from = begin, to = skipped_begin;; from = skipped_end, to = end) {
-    for_rows(box, from, to,
-             [&](const Extents<Rank>& at, Index length, [[maybe_unused]] Index done)
-                 __attribute__((always_inline)) {
-                   WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-                   for (Index step = 0; step < length; ++step) {
-                     if constexpr (std::is_void_v<T>) {
-                       call_along(body, at, step, OuterAxes<Rank>{});
-                     } else {
-                       results[from - begin + done + step] =
-                           static_cast<T>(call_along(body, at, step, OuterAxes<Rank>{}));
-                     }
-                   }
-                 });
+  // What lies before those rows and then what lies after, as a loop, so that the kernel is compiled once.
+  for (Index from = begin, to = columns_begin;; from = columns_end, to = end) {
+    run_by_rows(box, from, to, body, results, from - begin);
     if (Rank == 1 || to == end) return;
   }
 }

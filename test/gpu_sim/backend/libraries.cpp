@@ -1,4 +1,5 @@
 // The driver's optional entries, with stand-ins for the vendors' BLAS and monitoring libraries.
+#include <weft/linalg.hpp>
 #include <weft/runtime/driver.hpp>
 
 #include "kernels.hpp"
@@ -45,9 +46,12 @@ bool multiplies(const weft::Queue& queue, weft::detail::Gemm::Element element) {
   const Array<T> memory(queue, weft::unified, 19);
   T* const data = memory.data();
   for (int at = 0; at < 15; ++at) data[at] = T(static_cast<float>(at));
-  driver().gemm(
-      {queue.device().number(), queue.native()},
-      {element, 2, 1, 3, 2, {data, 3, 6, true}, {data + 12, 3, 0, false}, {data + 15, 2, 2, false}});
+  using weft::detail::Task;
+  const weft::QueueScope scope(queue);
+  Task::run(queue.device(), "matmul", 4, memory, [&](Task& task, const auto& /*held*/) {
+    weft::detail::gpu_blas()(
+        task, {element, 2, 1, 3, 2, {data, 3, 6, true}, {data + 12, 3, 0, false}, {data + 15, 2, 2, false}});
+  });
   queue.wait();
   return data[15] == T(41) && data[16] == T(158) && data[17] == T(275) && data[18] == T(392);
 }
@@ -97,7 +101,7 @@ PRODUCTS(BLAS(cublasZgemmStridedBatched, rocblas_zgemm_strided_batched), weft::C
 
 ISOLATED_CASE("matrix products reach the vendor's BLAS, with one handle for each device and stream") {
   using Element = weft::detail::Gemm::Element;
-  EXPECT(driver().has_gemm() && driver().facts().has_blas);
+  EXPECT(weft::detail::gpu_blas() != nullptr);
   const weft::Queue first(weft::device(0));
   const weft::Queue second(weft::device(1));
   EXPECT(multiplies<float>(first, Element::real32) && multiplies<double>(second, Element::real64));

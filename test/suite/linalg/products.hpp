@@ -61,10 +61,12 @@ void check_product(weft::Index batch, weft::Index m, weft::Index n, weft::Index 
   const auto c = stored_as(ways / 25 % 5, whole_numbers<T>(batch * m * n, 3), {{batch, m, n}});
   weft::matmul(a, b, c);
   CHECK(weft::to_vector(c) == expected);
-  if (c.empty() || !weft::detail::has_tuned_gemm(c.device())) return;
-  const weft::Array<T, 3> tiled(c.extents());
-  weft::detail::matmul_by_tiles<T>(c.device(), a, b, tiled);
-  CHECK(weft::to_vector(tiled) == expected);
+  // Where a library made that product, the tiled kernel is still to be checked.
+  if (!c.empty() && weft::detail::blas_on(c.device()) != nullptr) {
+    const weft::Array<T, 3> tiled(c.extents());
+    weft::detail::matmul_by_tiles<T>(c.device(), a, b, tiled);
+    CHECK(weft::to_vector(tiled) == expected);
+  }
 }
 
 }  // namespace support

@@ -65,7 +65,7 @@ TEST_CASE("copy_if: an output that is too short is left alone") {
 }
 
 TEST_CASE("unique: agrees with std") {
-  for (const Index n : {Index{0}, Index{1}, Index{100}, weft::detail::host_chunk + 1}) {
+  for (const Index n : {Index{0}, Index{1}, Index{100}, weft::detail::host_scan_chunk + 1}) {
     std::vector<Index> values = support::random_values<Index>(n, 3, 0, 2);
     const Array<Index> in = from_host(values);
     values.erase(std::unique(values.begin(), values.end()), values.end());

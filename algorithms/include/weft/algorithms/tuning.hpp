@@ -12,8 +12,8 @@ inline constexpr Index host_streaming_bytes = Index{64} << 20;  // a target this
 inline constexpr Index host_short_line_bytes = 1024;
 inline constexpr Index host_lines_ahead = 2;
 inline constexpr Index host_transpose_side = 64;
-inline constexpr Index host_shortest_row = 32;  // shorter rows are joined in a buffer
-inline constexpr int host_chunk = 32;           // elements computed before any is stored
+inline constexpr Index host_shortest_row = 32;       // shorter rows are joined in a buffer
+inline constexpr int host_values_before_store = 32;  // computed together, as vectors, and only then stored
 inline constexpr Index few_elements =
     16384;  // up to here, threads share a user's function element by element
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <weft/algorithms/indexed/host/private_copies.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 namespace {
 
@@ -60,12 +60,4 @@ bool PrivateCopies::take_unmerged() {
   return listed_count_ != 0;
 }
 
-Handle PrivateCopies::share(void (*release)(void*)) {
-  Index extent = 1;
-  const Index stride = 1;
-  ArrayRequest request{1, &extent, 1, host()};
-  request.label = "a Scatter's private copies";
-  return Handle(wrap_memory(request, this, &stride, {this, release}));
-}
-
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstring>
-#include <weft/core/index.hpp>
+#include <weft/algorithms/layer/host/streaming.hpp>
 
 #ifdef __x86_64__
 #include <emmintrin.h>
@@ -65,12 +65,6 @@ inline void stream_lines(void* to, const void* from, Index lines) {
   }
 #else
   copy_bytes(to, from, lines * line_bytes);
-#endif
-}
-
-inline void finish_streaming() {
-#ifdef __x86_64__
-  _mm_sfence();
 #endif
 }
 

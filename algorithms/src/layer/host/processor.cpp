@@ -1,9 +1,8 @@
 // What the compiled loops need to know about the processor.
 #include <unistd.h>
 
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/layer/host/streaming.hpp>
 
-#include "../../../../backends/cpu/loops/order.hpp"
 #include "vector_level.hpp"
 
 namespace weft::detail {
@@ -18,18 +17,6 @@ cpu::VectorLevel& cpu::vector_level() {
     return VectorLevel::plain;
   }();
   return level;
-}
-
-bool& cpu::likes_several_streams() {
-  static bool likes = [] {
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    return __builtin_cpu_is("intel") != 0;
-#else
-    return false;
-#endif
-  }();
-  return likes;
 }
 
 bool outgrows_cache(Index bytes) {

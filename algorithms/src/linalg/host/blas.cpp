@@ -1,8 +1,7 @@
-// Matrix products by a library: a CBLAS on the host, and the driver's on a device.
+// Matrix products on the host, by a CBLAS.
+#include <mutex>
+#include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/linalg/gemm.hpp>
-#include <weft/core/launch/launch_state.hpp>
-#include <weft/runtime/machine.hpp>
-#include <weft/runtime/spin_lock.hpp>
 
 #ifdef WEFT_HAVE_BLAS
 #include <cblas.h>
@@ -18,10 +17,8 @@
 
 namespace weft::detail {
 
-namespace {
-
 #ifdef WEFT_HAVE_BLAS
-constexpr bool host_has_blas = true;
+namespace {
 
 // An OpenBLAS built on OpenMP follows the calling thread's OpenMP setting, which is weft's own too.
 bool blas_follows_openmp() {
@@ -50,20 +47,20 @@ class TeamOfOne {
 class SingleThreadedBlas {
  public:
   SingleThreadedBlas() {
-    const Locked locked(lock);
+    const std::lock_guard locked(lock);
     if (users++ > 0 || blas_threads == nullptr || blas_follows_openmp()) return;
     outer = blas_threads();
     if (outer > 1) set_blas_threads(1);
   }
   ~SingleThreadedBlas() {
-    const Locked locked(lock);
+    const std::lock_guard locked(lock);
     if (--users == 0 && outer > 1) set_blas_threads(outer);
   }
   SingleThreadedBlas(const SingleThreadedBlas&) = delete;
   SingleThreadedBlas& operator=(const SingleThreadedBlas&) = delete;
 
  private:
-  static inline SpinLock lock;
+  static inline std::mutex lock;
   static inline int users = 0;
   static inline int outer = 1;
 };
@@ -141,37 +138,24 @@ class Panels {
   int across_ = 1;
 };
 
-void run_on_host(Launch& launch, const Gemm& gemm) {
+void multiply(Task& task, const Gemm& gemm) {
   const SingleThreadedBlas single;
   const Panels panels(gemm, host_thread_count());
   // The sizes predict the cost better than the last product would: about 8 multiply-adds per tick.
   const float operations = static_cast<float>(gemm.m) * static_cast<float>(gemm.n) *
                            static_cast<float>(gemm.k) * static_cast<float>(gemm.batch);
-  CostHistory estimate{operations / 8 / static_cast<float>(panels.count())};
   const auto run = [](const void* context, Index begin, Index end) {
     const TeamOfOne alone;
     static_cast<const Panels*>(context)->multiply(begin, end);
   };
-  backend_runtime().run_on_host(Job{run, &panels, panels.count(), 1, &estimate, &launch});
+  task.share(panels.count(), operations / 8 / static_cast<float>(panels.count()), run, &panels);
 }
-#else
-constexpr bool host_has_blas = false;
-
-void run_on_host(Launch& /*launch*/, const Gemm& /*gemm*/) {}
-#endif
 
 }  // namespace
 
-bool has_tuned_gemm(Device device) { return device.is_host() ? host_has_blas : machine().driver->has_gemm(); }
-
-void run_tuned_gemm(Launch& launch, const Gemm& gemm) {
-  launch.begin(Index{gemm.batch} * gemm.m * gemm.n);
-  if (launch.device().is_host()) {
-    run_on_host(launch, gemm);
-  } else {
-    machine().driver->gemm(Stream{launch.device().number(), launch.stream()}, gemm);
-  }
-  launch.end();
-}
+Blas host_blas() { return multiply; }
+#else
+Blas host_blas() { return nullptr; }
+#endif
 
 }  // namespace weft::detail

@@ -1,6 +1,6 @@
 // Philox for many counters at once. A block's four words lie in the low halves of one 64-bit lane of four
 // vectors, where the widening multiply takes them, and the high halves hold whatever falls there.
-#include <weft/algorithms/random/philox.hpp>
+#include <weft/algorithms/random/host/philox_run.hpp>
 
 #if defined(__AVX2__)
 #include <immintrin.h>

@@ -33,13 +33,4 @@ int chain_workers(Index elements) {
   return worth < 2 ? 1 : static_cast<int>(std::min<Index>(worth, host_thread_count()));
 }
 
-ChainMemory::ChainMemory(Index chunks, std::size_t value_bytes) {
-  if (chunks < 2) return;
-  Index values = 2 * (chunks - 1);
-  const NewArray made =
-      allocate({value_bytes, &values, 1, host(), MemoryKind::local, false, "a scan's partial sums"});
-  owner = Handle(made.reference);
-  data = made.data;
-}
-
 }  // namespace weft::detail

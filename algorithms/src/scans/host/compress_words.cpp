@@ -1,5 +1,5 @@
 // Packing flagged words together. Vectors are stored whole, so they go to a buffer first.
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/scans/host/vector_loops.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 #include "../../layer/host/vector_level.hpp"

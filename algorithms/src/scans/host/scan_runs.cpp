@@ -1,6 +1,6 @@
 // Sums of floats in runs. Each run is added from left to right, so a vector holds one element of many runs: a
 // block of runs is transposed on the way in, and back on the way out.
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/scans/host/vector_loops.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 #include "../../layer/host/vector_level.hpp"

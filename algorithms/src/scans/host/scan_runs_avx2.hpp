@@ -4,7 +4,7 @@
 
 #include <immintrin.h>
 
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/scans/host/vector_loops.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 

@@ -1,5 +1,5 @@
 // Sums and running sums of integers.
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/scans/host/vector_loops.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 #include "../../layer/host/vector_level.hpp"

@@ -29,8 +29,8 @@ class BlockMover {
   void gather(const Crew& crew, std::vector<Piece>& pieces, const std::vector<Stretch>& buckets) {
     std::vector<Index> rests{std::ssize(buckets) * bytes_};
     for (const Piece& piece : pieces) rests.push_back(rests.back() + piece.rest_bytes());
-    Handle owner;
-    std::byte* const aside = take_memory("a sort's loose keys", rests.back(), owner);
+    const Temporary loose(host(), "a sort's loose keys", rests.back());
+    std::byte* const aside = loose.data;
     const Index sites = std::ssize(sources_);
 
     crew.share(std::ssize(pieces), [&](Index index, int /*worker*/) {

@@ -1,9 +1,19 @@
-// The host's sort of integer and floating keys: a radix sort that finishes in the cache.
+// The host's sort of integer and floating keys: a radix sort that goes through memory once or twice, and
+// does the rest in the cache.
 //
-// Threads deal pieces of the input into buckets (sort_piece.hpp). Then each takes a bucket at a time, sorts
-// it in its cache and writes it home (sort_leaf.hpp). A bucket too large for that goes home as it is, and is
-// sorted in the same way afterwards. Keys alone, whose ties cannot be told apart, need no spare copy
-// (sort_in_place.hpp).
+//  1. Each key is read as a *code*, an unsigned integer that rises in the order of the sort (codes.hpp).
+//     A key and its value travel together as a *record*; the caller's arrays are *home* (records.hpp).
+//  2. A sample of the codes gives a rule that cuts their range into *buckets* of about equal size
+//     (buckets.hpp). If the sample is in order, all keys are surveyed, which ends a sorted or reversed input.
+//  3. The sort's threads, its *crew* (crew.hpp), each take a *piece* of the input and deal its records into
+//     the buckets, in small blocks (piece.hpp). The blocks go to a spare copy. Keys alone, whose ties cannot
+//     be told apart, go back onto their own piece instead, and are then moved into place (in_place.hpp).
+//  4. A bucket that fits one thread's cache is a *leaf*. The thread sorts it there and writes it home
+//     (leaf.hpp), by sorting networks if the processor has AVX-512 (network.hpp, rows.hpp), else by counting.
+//  5. A bucket too large for a leaf goes home as it is, and is sorted from step 2 on: by the whole crew if it
+//     is a large share of the input, else by one thread.
+//
+// Pieces and blocks keep the order of the input, so the sort is stable.
 #include "in_place.hpp"
 #include "leaf.hpp"
 #include "piece.hpp"
@@ -32,14 +42,14 @@ class Sorter {
     capacity_ =
         std::min(round_up((one_leaf ? sort.count + 32 : target_) * 5 / 2, 64), Leaf<Code>::most_records);
     worker_bytes_ = Leaf<Code>::bytes_for(home_, capacity_);
-    memory_ = take_memory("a sort's buffers", workers_ * worker_bytes_, memory_owner_);
+    memory_ = Temporary(host(), "a sort's buffers", workers_ * worker_bytes_);
     const bool in_place = home_.values.size == 0 && home_.has_dense_keys() && coder_.is_reversible();
     if (sort.count > capacity_ && !in_place)
-      spare_ = take_memory("a sort's spare records", sort.count * size, spare_owner_);
+      spare_ = Temporary(host(), "a sort's spare records", sort.count * size);
   }
 
-  void run(Launch& launch) const {
-    const Crew crew{launch, 0, workers_};
+  void run(Task& task) const {
+    const Crew crew{task, 0, workers_};
     const Stretch all{0, home_.count};
     if (home_.positions) {
       crew.share(all, [&](Index /*index*/, Stretch piece, int /*worker*/) {
@@ -48,7 +58,7 @@ class Sorter {
       });
     }
     if (all.count > capacity_) return sort(crew, all, true);
-    Leaf<Code> leaf(home_, memory_, capacity_);
+    Leaf<Code> leaf(home_, memory_.data, capacity_);
     leaf.add_from_home(0, all.count);
     leaf.finish(0);
   }
@@ -143,7 +153,7 @@ class Sorter {
     }
     crew.share(static_cast<Index>(left.size()), [&](Index index, int worker) {
       const Stretch part = left[static_cast<std::size_t>(index)];
-      if (!needs_crew(part)) sort(Crew{crew.launch, worker, 1}, part, false);
+      if (!needs_crew(part)) sort(Crew{crew.task, worker, 1}, part, false);
     });
   }
 
@@ -155,9 +165,10 @@ class Sorter {
         static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::max<Index>(room / size, 1))));
     std::vector<Piece> pieces(static_cast<std::size_t>(crew.pieces_of(whole)));
     crew.share(whole, [&](Index index, Stretch piece, int worker) {
-      std::byte* const share = spare_ == nullptr ? home_.key(piece.first) : spare_ + piece.first * size;
+      std::byte* const share =
+          spare_.data == nullptr ? home_.key(piece.first) : spare_.data + piece.first * size;
       pieces[static_cast<std::size_t>(index)].deal(home_, rule, piece.first, piece.count, share,
-                                                   memory_ + worker * worker_bytes_, block);
+                                                   memory_.data + worker * worker_bytes_, block);
     });
 
     std::vector<Stretch> buckets(static_cast<std::size_t>(rule.count())), left;
@@ -172,7 +183,7 @@ class Sorter {
       if (part.count > capacity_) left.push_back(part);
     }
 
-    if (spare_ == nullptr) {
+    if (spare_.data == nullptr) {
       BlockMover(home_, whole, block).gather(crew, pieces, buckets);
       finish_leaves(crew, buckets, [&](Index bucket, std::uint32_t /*lead*/, const auto& take) {
         take(home_.key(buckets.data()[bucket].first), buckets.data()[bucket].count);
@@ -223,7 +234,7 @@ class Sorter {
       const Index first = index * batch, last = std::min(first + batch, count);
       for (Index bucket = first; bucket < last; ++bucket) {
         if (!is_leaf(bucket) || buckets.data()[bucket].count == 0) continue;
-        Leaf<Code> leaf(home_, memory_ + worker * worker_bytes_, capacity_);
+        Leaf<Code> leaf(home_, memory_.data + worker * worker_bytes_, capacity_);
         visit(bucket, bucket == first ? blocks_ahead : 0,
               [&](const std::byte* records, Index length) { leaf.add(records, length); });
         if (bucket + 1 < last && is_leaf(bucket + 1)) {
@@ -242,16 +253,15 @@ class Sorter {
   Index target_;    // records in a leaf on average
   Index capacity_;  // and at most
   Index worker_bytes_;
-  Handle memory_owner_, spare_owner_;
-  std::byte* memory_;           // each worker's: first for its blocks, then for its leaves
-  std::byte* spare_ = nullptr;  // null for a sort in place
+  Temporary memory_;  // each worker's: first for its blocks, then for its leaves
+  Temporary spare_;   // empty for a sort in place
 };
 
 }  // namespace
 
-void sort_keys(Launch& launch, const KeySort& sort) {
+void sort_keys(Task& task, const KeySort& sort) {
   if (sort.count == 0) return;
-  sort.keys.size == 8 ? Sorter<std::uint64_t>(sort).run(launch) : Sorter<std::uint32_t>(sort).run(launch);
+  sort.keys.size == 8 ? Sorter<std::uint64_t>(sort).run(task) : Sorter<std::uint32_t>(sort).run(task);
 }
 
 }  // namespace weft::detail

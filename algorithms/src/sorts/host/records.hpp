@@ -2,7 +2,8 @@
 // and its value lie together as a record, so that one cache line serves both.
 #pragma once
 
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/sorts/host/key_sort.hpp>
+#include <weft/algorithms/sorts/order.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 

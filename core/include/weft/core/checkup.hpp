@@ -101,9 +101,10 @@ Checkup examine(Checkup::Build build, KernelTrial trial);
 double trial_clock() noexcept;
 void check_trial(const std::vector<double>& results, double expected);
 
-// backends/cpu defines these.
 std::string processor_vectors();
-std::vector<Checkup::Library> host_libraries();
+
+// The code that stands on core defines this, since core itself uses no library.
+std::vector<Checkup::Library> optional_libraries(bool uses_gpus);
 
 }  // namespace detail
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <weft/algorithms/linalg/gemm.hpp>
 #include <weft/core/array/handle.hpp>
 #include <weft/core/contract/job.hpp>
 
@@ -41,7 +40,6 @@ struct DriverFacts {
   std::string runtime_version;
   std::string compiled_architectures;  // such as "sm_80, sm_90"
   bool driver_too_old = false;
-  bool has_blas = false;
 };
 
 struct DeviceFacts {
@@ -86,9 +84,12 @@ class Driver {
   // A hint to move unified memory to a device, or to the host for -1.
   virtual void prefetch(Stream /*stream*/, void* /*memory*/, std::size_t /*bytes*/, int /*device*/) {}
 
-  // Optional: the vendor's matrix product, queued.
-  virtual bool has_gemm() { return false; }
-  virtual void gemm(Stream /*stream*/, const Gemm& /*gemm*/) {}
+  // For a back end that sets `is_tuned`: calls call(context, stream.handle) with the stream's device
+  // selected. A result other than 0 is an error code of the vendor's runtime, to be thrown.
+  virtual void call_library(Stream stream, std::string_view /*operation*/, int (*call)(const void*, void*),
+                            const void* context) {
+    call(context, stream.handle);
+  }
 
   // Optional, for the doctor and the profile. `facts()` works without a device too.
   virtual DriverFacts facts() { return {}; }

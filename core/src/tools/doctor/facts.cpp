@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include <cstdlib>
 #include <weft/core/checkup.hpp>
 #include <weft/core/error.hpp>
@@ -17,14 +15,6 @@ namespace {
 std::string variable(const char* name) {
   const char* const value = std::getenv(name);
   return value != nullptr ? value : "";
-}
-
-bool on_path(const char* program) {
-  const std::string path = variable("PATH") + ':';
-  for (std::size_t begin = 0, end = 0; (end = path.find(':', begin)) != std::string::npos; begin = end + 1) {
-    if (access((path.substr(begin, end - begin) + '/' + program).c_str(), X_OK) == 0) return true;
-  }
-  return false;
 }
 
 // How many of the allowed cores other processes keep busy while this thread sleeps.
@@ -90,10 +80,6 @@ void examine_devices(Checkup& checkup, KernelTrial trial) {
     checkup.gpus.runtime_version = facts.runtime_version;
     checkup.gpus.driver_too_old = facts.driver_too_old;
     checkup.gpus.compiled_architectures = facts.compiled_architectures;
-    if (!facts.runtime_version.empty() || facts.has_blas) {
-      const bool amd = checkup.build.backend.starts_with("hip");
-      checkup.libraries.push_back({amd ? "rocBLAS" : "cuBLAS", facts.has_blas, "faster matmul on a GPU"});
-    }
     checkup.gpus.usable = device_count();
     if (checkup.gpus.usable == 0) checkup.gpus.why_none = driver->why_no_device();
     for (int number = 0; number < checkup.gpus.usable; ++number) {
@@ -140,13 +126,12 @@ Checkup examine(Checkup::Build build, KernelTrial trial) {
   const os::InstalledGpus installed = os::installed_gpus();
   checkup.gpus.nvidia_installed = installed.nvidia;
   checkup.gpus.amd_installed = installed.amd;
-  checkup.libraries = host_libraries();
-  checkup.libraries.push_back({"MPI", on_path("mpiexec") || on_path("mpirun"), "distributed arrays"});
   try {
     examine_devices(checkup, trial);
   } catch (const Error& error) {
     checkup.start_error = error.what();
   }
+  checkup.libraries = optional_libraries(checkup.build.has_devices && !checkup.gpus.sent_to_host);
   // Only now are there threads on all the cores that OpenMP binds them to.
   checkup.processor.allowed_cores = static_cast<int>(os::allowed_cores().size());
   return checkup;

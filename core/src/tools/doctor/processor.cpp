@@ -1,4 +1,4 @@
-// What the doctor needs to know of the processor and of the host's optional libraries.
+// What the doctor needs to know of the processor.
 #include <weft/core/checkup.hpp>
 
 #if defined(__aarch64__) && defined(__linux__)
@@ -21,14 +21,6 @@ std::string processor_vectors() {
 #else
   return {};
 #endif
-}
-
-std::vector<Checkup::Library> host_libraries() {
-  Checkup::Library blas{"CBLAS", false, "faster matmul on the host"};
-#ifdef WEFT_HAVE_BLAS
-  blas.present = true;
-#endif
-  return {blas};
 }
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 #include <climits>
 #include <memory>
 #include <weft/algorithms/distributed/exchange.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 
 namespace weft {
 
@@ -170,12 +171,9 @@ class DistributedArray {
       local_ = Array<T, Rank>(arguments.place, arguments.label, extents);
     });
 
-    // A handle, unlike a std::shared_ptr, can be copied in device code.
     distribution_ = made.get();
-    Extents<1> nothing{};
-    const detail::Owner owner{made.release(), [](void* kept) { delete static_cast<Distribution*>(kept); }};
-    keeper_ = detail::wrap_request<RowMajor>(detail::ArrayRequest{1, nothing.values, 1, local_.device()},
-                                             static_cast<const char*>(nullptr), nothing, nothing, owner);
+    keeper_ = detail::Hold::of_object(local_.device(), {}, made.release(),
+                                      [](void* kept) { delete static_cast<Distribution*>(kept); });
   }
 
   /// This rank's rows, from row `offset()` on.
@@ -216,7 +214,7 @@ class DistributedArray {
   Index offset_ = 0;
   Index rows_ = 0;
   const detail::mpi::Distribution* distribution_ = nullptr;
-  Array<const char> keeper_;
+  detail::Hold keeper_;
 };
 
 /// The global indices of this rank's part, for a launch. Not collective.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/distributed/communicator.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 #include <weft/core/array/transfer.hpp>
 
 namespace weft {
@@ -54,10 +55,9 @@ class Buffer {
     Extents<Rank> one_row = rows.extents();
     one_row[0] = 1;
     for (Index& bound : bounds_) bound *= one_row.product() * static_cast<Index>(sizeof(T));
-    bytes_ = ArrayAccess::make<Array<std::byte>>(ArrayAccess::handle(rows),
-                                                 reinterpret_cast<std::byte*>(rows.data()),
-                                                 Extents<1>{{bounds_.back()}}, Extents<1>{{1}});
-    const bool direct = rows.device().is_host() || network.options.gpu_aware || network.ranks.size() == 1;
+    bytes_ = Hold(rows).array<Array<std::byte>>(reinterpret_cast<std::byte*>(rows.data()),
+                                                Extents<1>{{bounds_.back()}}, Extents<1>{{1}});
+    const bool direct = Hold(rows).is_on_host() || network.options.gpu_aware || network.ranks.size() == 1;
     reachable_ =
         direct ? bytes_ : Array<std::byte>(pinned, uninitialized, "MPI's staging buffer", bytes_.size());
     staged_ = !direct;

@@ -16,8 +16,7 @@ class AccessPlan {
   template <class I, class Layout>
   AccessPlan(const DistributedArray<T, Rank>& array, const Array<I, 1, Layout>& indices)
       : model_(array),
-        home_(detail::ArrayAccess::reference(indices).allocation() == nullptr ? array.device()
-                                                                              : indices.device()),
+        home_(detail::Hold(indices).empty() ? array.device() : indices.device()),
         requests_(distribution(), "indices into " + describe(array), [&] {
           static_assert(std::is_integral_v<I>, "The indices of gather and scatter_add are integers.");
           const Array<Index> copied(array.device(), uninitialized, "a plan's indices", indices.size());
@@ -91,7 +90,7 @@ class AccessPlan {
 
  private:
   static std::string describe(const DistributedArray<T, Rank>& array) {
-    return detail::name_of(detail::ArrayAccess::reference(array.local())) + " (" +
+    return detail::ArrayName(array.local()).text() + " (" +
            detail::extents_text(Rank, array.extents().values) + ")";
   }
   const detail::mpi::Distribution& distribution() const { return detail::mpi::Inside::distribution(model_); }

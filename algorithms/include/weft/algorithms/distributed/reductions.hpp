@@ -83,8 +83,7 @@ Array<Sum> sum_blocks(const Network& network, const Bounds& bounds, const Array<
 
 template <class T, int Rank>
 Array<const T> flattened(const Array<T, Rank>& dense) {
-  return ArrayAccess::make<Array<const T>>(Handle(ArrayAccess::handle(dense), Reference::read_only),
-                                           static_cast<const T*>(dense.data()), Extents<1>{{dense.size()}},
+  return Hold(dense).array<Array<const T>>(static_cast<const T*>(dense.data()), Extents<1>{{dense.size()}},
                                            Extents<1>{{1}});
 }
 
@@ -94,7 +93,7 @@ T extreme(const char* operation, const DistributedArray<T, Rank>& array, Op op, 
   T mine{};
   together(distribution.network.ranks, [&] {
     if (array.size() == 0) {
-      throw Error(operation + (" of " + name_of(ArrayAccess::reference(array.local()))) +
+      throw Error(operation + (" of " + ArrayName(array.local()).text()) +
                   ": the array is empty on every rank, so there is none. Check its size first.");
     }
     if (!array.local().empty()) mine = of_local(array.local());

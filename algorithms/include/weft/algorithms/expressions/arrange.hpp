@@ -5,7 +5,7 @@
 
 namespace weft {
 
-namespace detail::lazy {
+namespace detail::expressions {
 
 template <class T, int Rank, class Layout>
 struct Iota {
@@ -28,12 +28,12 @@ struct Iota {
   }
 };
 
-}  // namespace detail::lazy
+}  // namespace detail::expressions
 
 /// Sets every element.
 template <class T, int Rank, class Layout>
 void fill(const Array<T, Rank, Layout>& target, const std::type_identity_t<T>& value) {
-  detail::lazy::assign_as("fill", target, value);
+  detail::expressions::assign_as("fill", target, value);
 }
 WEFT_DETAIL_ON_QUEUE(fill)
 
@@ -42,7 +42,7 @@ template <detail::Arithmetic T, int Rank, class Layout>
 void iota(const Array<T, Rank, Layout>& target, std::type_identity_t<T> start = 0,
           std::type_identity_t<T> step = 1) {
   weft::for_each("iota", indices(target),
-                 detail::lazy::Iota<T, Rank, Layout>{
+                 detail::expressions::Iota<T, Rank, Layout>{
                      target, detail::dense_strides<RowMajor>(target.extents()), start, step});
 }
 WEFT_DETAIL_ON_QUEUE(iota)
@@ -57,14 +57,13 @@ auto transposed(const Array<T, Rank, Layout>& array) {
     extents[axis] = array.extent(Rank - 1 - axis);
     strides[axis] = array.stride(Rank - 1 - axis);
   }
-  return detail::ArrayAccess::make<Array<T, Rank, Reversed>>(detail::ArrayAccess::handle(array), array.data(),
-                                                             extents, strides);
+  return detail::Hold(array).array<Array<T, Rank, Reversed>>(array.data(), extents, strides);
 }
 
 /// Stores an array with its axes in reverse order. `out` may be the array itself, if that is square.
 template <class T, class U, int Rank, class From, class To>
 void transpose(const Array<T, Rank, From>& array, const Array<U, Rank, To>& out) {
-  using namespace detail::lazy;
+  using namespace detail::expressions;
   const auto turned = weft::transposed(array);
   const Operand source = operand_of(array);
   check_output("transpose", operand_of(out), operand_of(turned).space, &source, 1);
@@ -74,7 +73,7 @@ void transpose(const Array<T, Rank, From>& array, const Array<U, Rank, To>& out)
 /// The same in a new row-major array.
 template <class T, int Rank, class Layout>
 Array<std::remove_const_t<T>, Rank> transpose(const Array<T, Rank, Layout>& array) {
-  Array<std::remove_const_t<T>, Rank> result(detail::lazy::device_for("transpose", array), uninitialized,
+  Array<std::remove_const_t<T>, Rank> result(detail::device_for("transpose", array), uninitialized,
                                              array.label(), weft::transposed(array).extents());
   weft::transpose(array, result);
   return result;
@@ -84,15 +83,14 @@ WEFT_DETAIL_ON_QUEUE(transpose)
 /// The same memory with an axis of extent 1 inserted, for broadcasting: Axis{1} makes a vector a column.
 template <class T, int Rank, class Layout>
 Array<T, Rank + 1, Strided> expand_dims(const Array<T, Rank, Layout>& array, Axis axis) {
-  const detail::lazy::Operand source = detail::lazy::operand_of(array);
-  const int added = detail::lazy::checked_axis("expand_dims", axis, Rank + 1, &source, 1);
+  const detail::expressions::Operand source = detail::expressions::operand_of(array);
+  const int added = detail::expressions::checked_axis("expand_dims", axis, Rank + 1, &source, 1);
   Extents<Rank + 1> extents, strides;
   for (int to = 0, from = 0; to <= Rank; ++to) {
     extents[to] = to == added ? 1 : array.extent(from);
     strides[to] = to == added ? 1 : array.stride(from++);
   }
-  return detail::ArrayAccess::make<Array<T, Rank + 1, Strided>>(detail::ArrayAccess::handle(array),
-                                                                array.data(), extents, strides);
+  return detail::Hold(array).array<Array<T, Rank + 1, Strided>>(array.data(), extents, strides);
 }
 
 }  // namespace weft

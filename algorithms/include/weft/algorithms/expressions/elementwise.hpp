@@ -7,16 +7,16 @@
 
 namespace weft {
 
-#define WEFT_LAZY_OPERATOR(Function, op)              \
-  template <class A, class B>                         \
-    requires detail::lazy::AnyLazy<A, B>              \
-  auto operator op(const A& a, const B& b) {          \
-    return detail::lazy::make_call(Function{}, a, b); \
+#define WEFT_LAZY_OPERATOR(Function, op)                     \
+  template <class A, class B>                                \
+    requires detail::expressions::AnyLazy<A, B>              \
+  auto operator op(const A& a, const B& b) {                 \
+    return detail::expressions::make_call(Function{}, a, b); \
   }
 
 // For the operators that core has no object for.
 #define WEFT_LAZY_BINARY(Name, op)                              \
-  namespace detail::lazy {                                      \
+  namespace detail::expressions {                               \
   struct Name {                                                 \
     template <class A, class B>                                 \
     WEFT_INLINE auto operator()(const A& a, const B& b) const { \
@@ -29,35 +29,35 @@ namespace weft {
     }                                                           \
   };                                                            \
   }                                                             \
-  WEFT_LAZY_OPERATOR(detail::lazy::Name, op)
+  WEFT_LAZY_OPERATOR(detail::expressions::Name, op)
 
-#define WEFT_LAZY_UNARY(Name, op)                            \
-  namespace detail::lazy {                                   \
-  struct Name {                                              \
-    template <class A>                                       \
-    WEFT_INLINE auto operator()(const A& a) const {          \
-      return op a;                                           \
-    }                                                        \
-  };                                                         \
-  }                                                          \
-  template <detail::lazy::Lazy A>                            \
-  auto operator op(const A& a) {                             \
-    return detail::lazy::make_call(detail::lazy::Name{}, a); \
+#define WEFT_LAZY_UNARY(Name, op)                                          \
+  namespace detail::expressions {                                          \
+  struct Name {                                                            \
+    template <class A>                                                     \
+    WEFT_INLINE auto operator()(const A& a) const {                        \
+      return op a;                                                         \
+    }                                                                      \
+  };                                                                       \
+  }                                                                        \
+  template <detail::expressions::ArrayOrExpression A>                      \
+  auto operator op(const A& a) {                                           \
+    return detail::expressions::make_call(detail::expressions::Name{}, a); \
   }
 
-#define WEFT_LAZY_MATH(Name, name)                                  \
-  namespace detail::lazy {                                          \
-  struct Name {                                                     \
-    template <class... T>                                           \
-    WEFT_INLINE auto operator()(const T&... values) const {         \
-      return weft::name(values...);                                 \
-    }                                                               \
-  };                                                                \
-  }                                                                 \
-  template <class... Terms>                                         \
-    requires detail::lazy::AnyLazy<Terms...>                        \
-  auto name(const Terms&... terms) {                                \
-    return detail::lazy::make_call(detail::lazy::Name{}, terms...); \
+#define WEFT_LAZY_MATH(Name, name)                                                \
+  namespace detail::expressions {                                                 \
+  struct Name {                                                                   \
+    template <class... T>                                                         \
+    WEFT_INLINE auto operator()(const T&... values) const {                       \
+      return weft::name(values...);                                               \
+    }                                                                             \
+  };                                                                              \
+  }                                                                               \
+  template <class... Terms>                                                       \
+    requires detail::expressions::AnyLazy<Terms...>                               \
+  auto name(const Terms&... terms) {                                              \
+    return detail::expressions::make_call(detail::expressions::Name{}, terms...); \
   }
 
 WEFT_LAZY_OPERATOR(Plus, +)

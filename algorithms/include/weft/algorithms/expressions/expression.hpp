@@ -1,5 +1,5 @@
-// Lazy expressions. One is a tree of operations, whose leaves are numbered, and a list of the arrays that
-// those numbers stand for. The tree's type knows no layout, so all layouts share its kernels.
+// ArrayOrExpression expressions. One is a tree of operations, whose leaves are numbered, and a list of the
+// arrays that those numbers stand for. The tree's type knows no layout, so all layouts share its kernels.
 #pragma once
 
 #include <weft/algorithms/expressions/walk.hpp>
@@ -17,16 +17,16 @@ struct Expression {
 
   /// The shape that the arrays broadcast to. Throws ShapeMismatch if there is none.
   Extents<Rank> extents() const {
-    return detail::lazy::broadcast("extents", operands, Node::operands).template logical<Rank>();
+    return detail::expressions::broadcast("extents", operands, Node::operands).template logical<Rank>();
   }
   Index extent(int axis) const { return extents()[axis]; }
   Index size() const { return extents().product(); }
 
   Node node;
-  detail::lazy::Operand operands[static_cast<unsigned>(Node::operands > 0 ? Node::operands : 1)];
+  detail::expressions::Operand operands[static_cast<unsigned>(Node::operands > 0 ? Node::operands : 1)];
 };
 
-namespace detail::lazy {
+namespace detail::expressions {
 
 // Values of mixed types, trivially copyable if they are, as std::tuple is not.
 template <int Number, class T>
@@ -161,7 +161,7 @@ struct Term<Array<T, Rank, Layout>> {
   static Node node(const Array<T, Rank, Layout>& /*array*/) { return {}; }
   // Read-only, so that expressions on two queues do not order each other.
   static void append(const Array<T, Rank, Layout>& array, Operand*& next) {
-    *next++ = operand_of(array, Reference::read_only);
+    *next++ = operand_of(array, true);
   }
 };
 
@@ -177,9 +177,9 @@ struct Term<Expression<Tree, Rank, OneRun>> {
 };
 
 template <class T>
-concept Lazy = AppliesOperators<T>;
+concept ArrayOrExpression = AppliesOperators<T>;
 template <class... T>
-concept AnyLazy = (Lazy<T> || ...);
+concept AnyLazy = (ArrayOrExpression<T> || ...);
 template <class T>
 using ValueOf = typename Term<T>::Node::value_type;
 
@@ -218,9 +218,7 @@ bool holds_target(const Node& node, const Operand& target) {
   if constexpr (std::is_trivially_copyable_v<Node>) {
     return false;
   } else {
-    Launch launch({}, {{}, SourceLine(nullptr, 0)});
-    launch.capture(node);
-    return shares_memory(target, launch.arrays(), launch.array_count());
+    return target.hold.is_captured_by(node);
   }
 }
 
@@ -232,36 +230,37 @@ struct Cast {
   }
 };
 
-}  // namespace detail::lazy
+}  // namespace detail::expressions
 
 /// `function(a(i), b(i), ...)` for each element of arrays, expressions and scalars that broadcast together.
 /// The function is a WEFT_KERNEL or a functor, and may hold arrays of its own.
 template <class Function, class... Terms>
-  requires detail::lazy::AnyLazy<Terms...>
+  requires detail::expressions::AnyLazy<Terms...>
 auto map(const Function& function, const Terms&... terms) {
-  static_assert(std::is_invocable_v<std::decay_t<Function>&, const detail::lazy::ValueOf<Terms>&...>,
+  static_assert(std::is_invocable_v<std::decay_t<Function>&, const detail::expressions::ValueOf<Terms>&...>,
                 "The function of weft::map takes one element of each array or expression after it.");
-  return detail::lazy::make_call(detail::lazy::Custom<std::decay_t<Function>>{function}, terms...);
+  return detail::expressions::make_call(detail::expressions::Custom<std::decay_t<Function>>{function},
+                                        terms...);
 }
 
 /// `a` where the condition holds and `b` elsewhere, in their common type. An integer division or a `map` is
 /// evaluated only where it is chosen.
 template <class Condition, class A, class B>
-  requires detail::lazy::AnyLazy<Condition, A, B>
+  requires detail::expressions::AnyLazy<Condition, A, B>
 auto where(const Condition& condition, const A& a, const B& b) {
-  return detail::lazy::make_call(detail::lazy::Choose{}, condition, a, b);
+  return detail::expressions::make_call(detail::expressions::Choose{}, condition, a, b);
 }
 
 /// Each element converted as by `static_cast`.
-template <class To, detail::lazy::Lazy From>
+template <class To, detail::expressions::ArrayOrExpression From>
 auto cast(const From& values) {
-  return detail::lazy::make_call(detail::lazy::Cast<To>{}, values);
+  return detail::expressions::make_call(detail::expressions::Cast<To>{}, values);
 }
 
 // The operator objects, such as weft::max, reach this when they are given an array or an expression.
 template <class Op, class A, class B>
 auto weft_apply(Op op, const A& a, const B& b) {
-  return detail::lazy::make_call(op, a, b);
+  return detail::expressions::make_call(op, a, b);
 }
 
 }  // namespace weft

@@ -2,7 +2,7 @@
 // broadcasting, reordering and merging axes is compiled once, whatever the layouts.
 #pragma once
 
-#include <weft/core/array/view.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 
 namespace weft {
 
@@ -15,7 +15,9 @@ struct Axis {
 
 }  // namespace weft
 
-namespace weft::detail::lazy {
+// All that takes arrays or expressions of any rank and layout: assignments, reductions, histograms, gathers
+// and random fills.
+namespace weft::detail::expressions {
 
 // Extents, fastest axis first. Those past the rank are 1.
 struct Space {
@@ -41,7 +43,7 @@ struct Track {
 };
 
 struct Operand {
-  Handle handle;
+  Hold hold;
   Space space;
   Track track;
 
@@ -84,8 +86,6 @@ struct Number {
 bool overlaps(const Operand& a, const Operand& b);
 // Whether writing the target could change an operand before it is read.
 bool disturbs(const Operand& target, const Operand* operands, int count);
-// Whether any of some arrays shares the target's allocation.
-bool shares_memory(const Operand& target, const Reference* arrays, int count);
 // If an array has to reach the target's device, either copies it into the target and returns true, or points
 // the source at a copy on that device.
 bool copy_across_devices(const char* operation, const Operand& target, Operand& source, bool same_type);
@@ -111,4 +111,4 @@ enum class LineOrder : std::uint8_t { along_memory, few, across_memory };
 // output's, which comes without that axis. `few` means that no other axis has `fewest` elements in a row.
 LineOrder arrange_lines(Space& space, Track* tracks, int count, int axis, int guide, Index fewest);
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

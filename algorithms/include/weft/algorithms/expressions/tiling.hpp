@@ -4,7 +4,7 @@
 #include <weft/algorithms/expressions/operands.hpp>
 #include <weft/algorithms/tuning.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 // On the host, an operand that is strided, broadcast, transposed or in short rows passes through a buffer. So
 // an expression is compiled as one vectorised loop of stride 1, whatever its arrays look like.
@@ -42,4 +42,4 @@ struct DeviceTiling {
   int bits[max_rank];
 };
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

@@ -2,39 +2,20 @@
 #pragma once
 
 #include <weft/algorithms/expressions/operands.hpp>
+#include <weft/algorithms/layer/versions.hpp>
 #include <weft/core/array/transfer.hpp>
-#include <weft/core/launch/dispatch.hpp>
 
-// Gives an algorithm its form with a Queue first.
-#define WEFT_DETAIL_ON_QUEUE(name)                          \
-  template <class... Arguments>                             \
-  auto name(const Queue& queue, Arguments&&... arguments) { \
-    const QueueScope scope(queue);                          \
-    return weft::name(arguments...);                        \
-  }
-
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 template <class T, int Rank, class Layout>
-Operand operand_of(const Array<T, Rank, Layout>& array, std::uintptr_t flags = 0) {
+Operand operand_of(const Array<T, Rank, Layout>& array, bool only_reads = false) {
   auto* const data = reinterpret_cast<std::byte*>(const_cast<std::remove_cv_t<T>*>(array.data()));
-  Operand result{
-      Handle(ArrayAccess::handle(array), flags), {Rank, {1, 1, 1, 1, 1, 1}}, {data, sizeof(T), {}}};
+  Operand result{Hold(array, only_reads), {Rank, {1, 1, 1, 1, 1, 1}}, {data, sizeof(T), {}}};
   for (int axis = 0; axis < Rank; ++axis) {
     const Index extent = result.space.extents[axis] = array.extent(Rank - 1 - axis);
     result.track.strides[axis] = extent == 1 ? 0 : array.stride(Rank - 1 - axis);
   }
   return result;
-}
-
-// Where a launch that holds these would run. Throws WrongDevice if it could not.
-template <class... Holders>
-Device device_for(const char* operation, const Holders&... holders) {
-  if constexpr (backend_has_devices) {
-    return weft::device_of(operation, holders...);
-  } else {
-    return host();
-  }
 }
 
 // Takes the index along one axis off a position, and spares the last axis its division.
@@ -69,16 +50,16 @@ WEFT_INLINE T& element_at(const AnyCursor& cursor, int slot) {
   return reinterpret_cast<T*>(cursor.tracks[slot].data)[cursor.offset(slot)];
 }
 
-// What a kernel holds of its arrays. The handles are there for the launch to see.
+// What a kernel holds of its arrays. The holds are there for the launch to see.
 template <int Count>
 struct Walk {
-  Handle handles[static_cast<unsigned>(Count)];
+  Hold holds[static_cast<unsigned>(Count)];
   Space space;
   Track tracks[static_cast<unsigned>(Count)];
 
   void set(int first, const Operand* operands, int count) {
     for (int slot = 0; slot < count; ++slot) {
-      handles[first + slot] = operands[slot].handle;
+      holds[first + slot] = operands[slot].hold;
       tracks[first + slot] = operands[slot].track;
     }
   }
@@ -106,7 +87,7 @@ struct Walk {
 };
 
 // Becomes a Walk with no operands set, as a member of a kernel. With nested braces instead, g++ 12 warns of
-// uninitialised handles in the clean-up after a later member's initialiser throws.
+// uninitialised holds in the clean-up after a later member's initialiser throws.
 struct EmptyWalk {
   const Space& space;
   template <int Count>
@@ -117,4 +98,4 @@ struct EmptyWalk {
   }
 };
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

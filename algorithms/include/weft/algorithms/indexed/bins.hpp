@@ -4,7 +4,7 @@
 #include <weft/algorithms/expressions/operands.hpp>
 #include <weft/algorithms/random/distributions.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 __extension__ using Signed128 = __int128;
 
@@ -74,4 +74,4 @@ struct Bins {
   }
 };
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

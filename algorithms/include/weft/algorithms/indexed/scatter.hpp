@@ -8,7 +8,7 @@
 
 namespace weft {
 
-namespace detail::lazy {
+namespace detail::expressions {
 
 // Adds component by component, so that a Complex or a Vec can be added atomically too.
 template <bool Atomic, class T>
@@ -59,7 +59,7 @@ template <class T, int Rank>
 struct Deposits : PrivateCopies {
   Deposits(const Operand& grid, Index most_bytes)
       : PrivateCopies(grid.space.size() * grid.track.element_size, most_bytes),
-        merge{{{grid.handle}, grid.space, {grid.track}}, this} {
+        merge{{{grid.hold}, grid.space, {grid.track}}, this} {
     merge.grid.simplify(-1);
   }
 
@@ -75,7 +75,7 @@ struct Deposits : PrivateCopies {
   MergeCopies<T, Rank> merge;
 };
 
-}  // namespace detail::lazy
+}  // namespace detail::expressions
 
 /// Lets a kernel's items add to any elements of a grid: `scatter(i, j) += value`. On the host each thread
 /// adds to a private copy, and on a GPU to the grid, atomically. Call `finish` before using the grid.
@@ -83,7 +83,7 @@ struct Deposits : PrivateCopies {
 template <class T, int Rank = 1, class Layout = RowMajor>
 class Scatter {
   static_assert(!std::is_const_v<T>, "A weft::Scatter needs a grid that can be written.");
-  using Deposits = detail::lazy::Deposits<T, Rank>;
+  using Deposits = detail::expressions::Deposits<T, Rank>;
 
  public:
   /// An element of the grid, which can only be added to.
@@ -92,9 +92,9 @@ class Scatter {
     template <class Value>
     WEFT_INLINE void operator+=(const Value& value) const {
       if (shared_) {
-        detail::lazy::add_components<true>(*element_, static_cast<T>(value));
+        detail::expressions::add_components<true>(*element_, static_cast<T>(value));
       } else {
-        detail::lazy::add_components<false>(*element_, static_cast<T>(value));
+        detail::expressions::add_components<false>(*element_, static_cast<T>(value));
       }
     }
     template <class Value>
@@ -114,13 +114,14 @@ class Scatter {
                    Index most_bytes = detail::tuning::private_copies_bytes)
       : grid_(grid), copy_strides_(detail::dense_strides<Layout>(grid.extents())) {
     using namespace detail;
-    const bool on_host =
-        grid.device().is_host() && kind_of(ArrayAccess::reference(grid)) == MemoryKind::local;
-    if (!on_host || grid.empty() || grid.size() * Index{sizeof(T)} > most_bytes) return;
-    deposits_ = new Deposits(
-        std::is_same_v<Layout, ColMajor> ? lazy::operand_of(weft::transposed(grid)) : lazy::operand_of(grid),
-        most_bytes);
-    owner_ = deposits_->share(Deposits::release);
+    if (!Hold(grid).is_for_host_alone() || grid.empty() || grid.size() * Index{sizeof(T)} > most_bytes)
+      return;
+    deposits_ =
+        new Deposits(std::is_same_v<Layout, ColMajor> ? expressions::operand_of(weft::transposed(grid))
+                                                      : expressions::operand_of(grid),
+                     most_bytes);
+    owner_ = Hold::of_object(host(), "a Scatter's private copies",
+                             static_cast<expressions::PrivateCopies*>(deposits_), Deposits::release);
   }
 
   template <class... Indices>
@@ -150,7 +151,7 @@ class Scatter {
   Array<T, Rank, Layout> grid_;
   Extents<Rank> copy_strides_;
   Deposits* deposits_ = nullptr;
-  detail::Handle owner_;
+  detail::Hold owner_;
 };
 
 }  // namespace weft

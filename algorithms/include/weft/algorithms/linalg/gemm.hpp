@@ -1,13 +1,12 @@
-// A batch of matrix products as a BLAS takes it: the optional entry of the contract behind weft::matmul.
+// A batch of matrix products as a BLAS takes it, and the libraries that matmul hands it to.
 #pragma once
 
 #include <cstdint>
-#include <weft/core/device.hpp>
 #include <weft/core/index.hpp>
 
 namespace weft::detail {
 
-class Launch;
+class Task;
 
 // c = a b for each of `batch` triples, where c is m x n and a is m x k. Every size is positive and fits an
 // int.
@@ -28,8 +27,10 @@ struct Gemm {
   Operand c;  // written, never transposed, and overlapping neither of the others
 };
 
-bool has_tuned_gemm(Device device);
-// Runs the products as a launch that has not begun, on a device that has a library for them.
-void run_tuned_gemm(Launch& launch, const Gemm& gemm);
+using Blas = void (*)(Task& task, const Gemm& gemm);
+
+// Null where there is none. Only the CUDA and HIP back ends' libraries define the second.
+Blas host_blas();
+Blas gpu_blas();
 
 }  // namespace weft::detail

@@ -13,6 +13,6 @@ void check_matmul(const View& a, const View& b, const View* c);
 // Whether a BLAS can take the sizes, and whether it can take a view's strides.
 bool fits_library(const View& a, const View& c);
 bool suits_library(const View& matrices);
-void matmul_by_library(Device device, Gemm::Element element, const View& a, const View& b, const View& c);
+Gemm gemm_of(Gemm::Element element, const View& a, const View& b, const View& c);
 
 }  // namespace weft::detail

@@ -78,6 +78,7 @@ struct TiledProduct {
   }
 };
 
+// `c` is not empty, and overlaps neither factor.
 // nvcc cannot take a variable template of class type as a template argument, so the shape is chosen inside.
 template <class Where, class T>
 void launch_tiled_product(Where where, const Array<const T, 3, Strided>& a,
@@ -90,17 +91,6 @@ void launch_tiled_product(Where where, const Array<const T, 3, Strided>& a,
                       (c.extent(2) - 1) / Kernel::columns + 1};
   for_groups<1, shape.items_down, shape.items_across>(where, "matmul", groups, Kernel{a, b, c},
                                                       SourceLine(nullptr, 0));
-}
-
-// `c` is not empty, and overlaps neither factor.
-template <class T>
-void matmul_by_tiles(Device device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
-                     const Array<T, 3, Strided>& c) {
-  if (device.is_host()) {
-    launch_tiled_product(host(), a, b, c);
-  } else if constexpr (backend_has_devices) {
-    launch_tiled_product(device, a, b, c);
-  }
 }
 
 }  // namespace weft::detail

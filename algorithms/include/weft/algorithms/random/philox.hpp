@@ -12,17 +12,6 @@ inline constexpr int philox_rounds = 10;
 inline constexpr std::uint32_t philox_multiplier_0 = 0xD2511F53, philox_multiplier_1 = 0xCD9E8D57;
 inline constexpr std::uint32_t philox_key_step_0 = 0x9E3779B9, philox_key_step_1 = 0xBB67AE85;
 
-// philox_run makes whole batches of this many blocks.
-inline constexpr int philox_batch = 32;
-
-// Stores the four words of philox(counter, key) for `blocks` successive values of counter[0]. Host code,
-// which backends/cpu supplies because compilers do not find the vector unit's widening multiply.
-void philox_run(const Vec<std::uint32_t, 4>& counter, const Vec<std::uint32_t, 2>& key, int blocks,
-                std::uint32_t* words);
-// The same, with each word's top 24 bits as a fraction of 1.
-void philox_run(const Vec<std::uint32_t, 4>& counter, const Vec<std::uint32_t, 2>& key, int blocks,
-                float* fractions);
-
 }  // namespace detail
 
 /// 128 random bits that depend on the counter and the key alone.

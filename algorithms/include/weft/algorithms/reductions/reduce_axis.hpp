@@ -7,7 +7,7 @@
 #include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/for_groups.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 // Axis 0 of the walk is the reduced one, and the last track is the output. The first pass lifts an
 // expression's values, and later ones read the States that the pass before left.
@@ -120,15 +120,18 @@ struct ReduceAcross : AxisPass<Reducer, Out, Node, Rank, First> {
 };
 
 template <class Reducer, class Out, class Node, int Rank, bool First>
-void launch_across(const char* operation, Device device,
+void launch_across(Portable version, const char* operation,
                    const AxisPass<Reducer, Out, Node, Rank, First>& pass) {
   const Index columns = pass.walk.space.extents[1], sheets = pass.outputs / columns;
-  if constexpr (backend_has_devices) {
-    if (!device.is_host()) {
-      return weft::for_each(device, operation, pass.outputs * pass.runs,
-                            ReduceAcross<Reducer, Out, Node, Rank, First, 1>{pass, 1, columns, sheets});
-    }
-  }
+  weft::for_each(version.device, operation, pass.outputs * pass.runs,
+                 ReduceAcross<Reducer, Out, Node, Rank, First, 1>{pass, 1, columns, sheets});
+}
+
+// On the host an item takes a strip of lines, which vectorises.
+template <class Reducer, class Out, class Node, int Rank, bool First>
+void launch_across(OnHost /*version*/, const char* operation,
+                   const AxisPass<Reducer, Out, Node, Rank, First>& pass) {
+  const Index columns = pass.walk.space.extents[1], sheets = pass.outputs / columns;
   constexpr int widest =
       static_cast<int>(1 + (tuning::host_strip_bytes - 1) / sizeof(typename Reducer::State));
   // Narrower strips keep many threads busy.
@@ -151,6 +154,10 @@ void reduce_axis(const char* operation, Device device, const Expression<Node, Ra
     return runs > 1 ? Array<State>(device, uninitialized, "partial results", runs * outputs) : Array<State>();
   };
 
+  const auto across = [&](const auto& pass) {
+    with_version(device, [&](auto version) { launch_across(version, operation, pass); });
+  };
+
   const Index runs = length == 0 ? 1 : pieces_in(length, leaf_size);
   AxisPass<Reducer, Out, Node, rank, true> first{
       source.node, EmptyWalk{space}, length, outputs, leaf_size, runs, {}};
@@ -164,24 +171,24 @@ void reduce_axis(const char* operation, Device device, const Expression<Node, Ra
         device, operation, Groups{outputs * runs},
         ReduceAlong<Reducer, Out, Node, rank>{first, order == LineOrder::along_memory});
   } else {
-    launch_across(operation, device, first);
+    across(first);
   }
 
-  const Walk<2> ends{{Handle(), out.handle}, first.walk.space, {{}, first.walk.tracks[count]}};
+  const Walk<2> ends{{Hold(), out.hold}, first.walk.space, {{}, first.walk.tracks[count]}};
   AxisPass<Reducer, Out, Element<State>, rank, false> next{{},        ends, length,       outputs,
                                                            leaf_size, runs, first.partial};
   next.walk.space.extents[0] = 1;
   next.walk.tracks[0] = positions_in(next.walk.space);
   next.walk.tracks[0].strides[0] = outputs;
   while (next.runs > 1) {
-    next.walk.handles[0] = ArrayAccess::handle(next.partial);
+    next.walk.holds[0] = Hold(next.partial);
     next.walk.tracks[0].data = reinterpret_cast<std::byte*>(next.partial.data());
     next.walk.space.extents[0] = next.runs;
     next.span = next.span == leaf_size ? block_leaves : leaf_size;
     next.runs = pieces_in(next.runs, next.span);
     next.partial = room_for(next.runs);
-    launch_across(operation, device, next);
+    across(next);
   }
 }
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

@@ -14,12 +14,12 @@ template <class... T>
 struct Results {
   template <std::size_t Number>
   WEFT_INLINE auto get() const {
-    return detail::lazy::member<static_cast<int>(Number)>(members);
+    return detail::expressions::member<static_cast<int>(Number)>(members);
   }
-  detail::lazy::Members<T...> members;
+  detail::expressions::Members<T...> members;
 };
 
-namespace detail::lazy {
+namespace detail::expressions {
 
 // Integers widen to 64 bits; a bool counts as a signed 0 or 1.
 template <class T>
@@ -263,7 +263,7 @@ struct Several<std::integer_sequence<int, Numbers...>, Reducers...> {
   }
 };
 
-}  // namespace detail::lazy
+}  // namespace detail::expressions
 
 }  // namespace weft
 

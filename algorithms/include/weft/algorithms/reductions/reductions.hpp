@@ -13,7 +13,7 @@
 
 namespace weft {
 
-namespace detail::lazy {
+namespace detail::expressions {
 
 template <class Reducer, class Source>
 Space space_to_reduce(const char* operation, const Source& source) {
@@ -57,7 +57,7 @@ void run_reduction(const char* operation, const Source& source, const Array<T, 1
   const Space space = space_to_reduce<Reducer>(operation, source);
   check_output(operation, operand_of(out), Space{1, {1, 1, 1, 1, 1, 1}}, source.operands,
                Term<Source>::Node::operands);
-  const Device device = device_for(operation, source, out);
+  const Device device = detail::device_for(operation, source, out);
   if constexpr (!Reducer::changes_state && std::is_same_v<Array<T, 1, Layout>, Array<State>>) {
     reduce_whole<Reducer>(operation, source, space, &out);
   } else {
@@ -79,7 +79,7 @@ void run_reduction(const char* operation, const Source& source, Axis axis,
   const Operand target = operand_of(out);
   check_output(operation, target, without_axis(space, along), source.operands, count);
   if (Reducer::needs_values && space.extents[along] == 0) reject_empty(operation, source.operands, count);
-  const Device device = device_for(operation, source, out);
+  const Device device = detail::device_for(operation, source, out);
   if (out.empty()) return;
 
   bool staged = holds_target(source.node, target);
@@ -94,7 +94,8 @@ auto run_reduction(const char* operation, const Source& source, Axis axis) {
   constexpr int count = Term<Source>::Node::operands, rank = Source::rank > 1 ? Source::rank - 1 : 1;
   const Space space = broadcast(operation, source.operands, count);
   const int along = Source::rank - 1 - checked_axis(operation, axis, Source::rank, source.operands, count);
-  Array<typename Reducer::Result, rank> result(device_for(operation, source), uninitialized, operation,
+  Array<typename Reducer::Result, rank> result(detail::device_for(operation, source), uninitialized,
+                                               operation,
                                                without_axis(space, along).template logical<rank>());
   run_reduction<Reducer>(operation, source, axis, result);
   return result;
@@ -122,19 +123,20 @@ auto zip(const Wanted<Reducers, Sources>&... wanted) {
 template <class... Reducers>
 using SeveralOf = Several<NumbersOf<Reducers...>, Reducers...>;
 
-}  // namespace detail::lazy
+}  // namespace detail::expressions
 
-#define WEFT_REDUCTION(name, Reducer)                                                                    \
-  template <detail::lazy::Lazy Source, class... AxisOrOut>                                               \
-  auto name(const Source& source, const AxisOrOut&... rest) {                                            \
-    using namespace detail::lazy;                                                                        \
-    return run_reduction<detail::lazy::Reducer<ValueOf<Source>>>(#name, as_expression(source), rest...); \
-  }                                                                                                      \
-  WEFT_DETAIL_ON_QUEUE(name)                                                                             \
-  template <detail::lazy::Lazy Source>                                                                   \
-  auto name##_of(const Source& source) {                                                                 \
-    using namespace detail::lazy;                                                                        \
-    return want<detail::lazy::Reducer<ValueOf<Source>>>(as_expression(source));                          \
+#define WEFT_REDUCTION(name, Reducer)                                                                 \
+  template <detail::expressions::ArrayOrExpression Source, class... AxisOrOut>                        \
+  auto name(const Source& source, const AxisOrOut&... rest) {                                         \
+    using namespace detail::expressions;                                                              \
+    return run_reduction<detail::expressions::Reducer<ValueOf<Source>>>(#name, as_expression(source), \
+                                                                        rest...);                     \
+  }                                                                                                   \
+  WEFT_DETAIL_ON_QUEUE(name)                                                                          \
+  template <detail::expressions::ArrayOrExpression Source>                                            \
+  auto name##_of(const Source& source) {                                                              \
+    using namespace detail::expressions;                                                              \
+    return want<detail::expressions::Reducer<ValueOf<Source>>>(as_expression(source));                \
   }
 
 /// Integers are added or multiplied in 64 bits, and wrap. Floats keep their type, and their sum is about as
@@ -166,24 +168,25 @@ WEFT_REDUCTION(norm, Norm)
 #undef WEFT_REDUCTION
 
 /// `sum(a * b)`, with integers widened before they are multiplied. Complex elements are not conjugated.
-template <detail::lazy::Lazy A, detail::lazy::Lazy B, class... AxisOrOut>
+template <detail::expressions::ArrayOrExpression A, detail::expressions::ArrayOrExpression B,
+          class... AxisOrOut>
 auto dot(const A& a, const B& b, const AxisOrOut&... rest) {
-  using namespace detail::lazy;
+  using namespace detail::expressions;
   const auto products = make_call(WideProduct{}, a, b);
   return run_reduction<Sum<typename decltype(products)::value_type>>("dot", products, rest...);
 }
 WEFT_DETAIL_ON_QUEUE(dot)
 
-template <detail::lazy::Lazy A, detail::lazy::Lazy B>
+template <detail::expressions::ArrayOrExpression A, detail::expressions::ArrayOrExpression B>
 auto dot_of(const A& a, const B& b) {
-  return weft::sum_of(detail::lazy::make_call(detail::lazy::WideProduct{}, a, b));
+  return weft::sum_of(detail::expressions::make_call(detail::expressions::WideProduct{}, a, b));
 }
 
 /// Several reductions in one pass over arrays of one shape:
 /// `auto [low, total] = together(minimum_of(x), sum_of(x * y))`. Waits, and returns a Results.
 template <class... Reducers, class... Sources>
-auto together(const detail::lazy::Wanted<Reducers, Sources>&... wanted) {
-  using namespace detail::lazy;
+auto together(const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
+  using namespace detail::expressions;
   return run_reduction<SeveralOf<Reducers...>>("together", zip(wanted...));
 }
 WEFT_DETAIL_ON_QUEUE(together)
@@ -191,8 +194,8 @@ WEFT_DETAIL_ON_QUEUE(together)
 /// As `together`, but leaves the Results in an array of one element, and on a GPU does not wait.
 template <class... T, class... Reducers, class... Sources>
 void together_into(const Array<Results<T...>>& out,
-                   const detail::lazy::Wanted<Reducers, Sources>&... wanted) {
-  using namespace detail::lazy;
+                   const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
+  using namespace detail::expressions;
   run_reduction<SeveralOf<Reducers...>>("together_into", zip(wanted...), out);
 }
 WEFT_DETAIL_ON_QUEUE(together_into)

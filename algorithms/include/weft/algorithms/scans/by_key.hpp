@@ -126,7 +126,7 @@ void inclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
   const detail::Keyed in("inclusive_scan_by_key", keys, values, same);
   detail::check_same_length(in.operation, detail::argument("values", in.values),
                             detail::argument("output", out));
-  const Device device = detail::lazy::device_for(in.operation, in, out, op);
+  const Device device = detail::device_for(in.operation, in, out, op);
   detail::write_through(in.disturbed_by(out, detail::Sharing::same_elements), device, out,
                         [&](const Out& target) {
                           in.template scan<false, T>(device, detail::StoreInclusive<Out>{target}, op);
@@ -144,7 +144,7 @@ void exclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
   const detail::Keyed in("exclusive_scan_by_key", keys, values, same);
   detail::check_same_length(in.operation, detail::argument("values", in.values),
                             detail::argument("output", out));
-  const Device device = detail::lazy::device_for(in.operation, in, out, op);
+  const Device device = detail::device_for(in.operation, in, out, op);
   const T first = static_cast<T>(initial);
   detail::write_through(
       in.disturbed_by(out, detail::Sharing::same_elements), device, out, [&](const Out& target) {
@@ -162,7 +162,7 @@ auto reduce_by_key(const Keys& keys, const Values& values, Op op = {}, Same same
   using Key = typename Keys::value_type;
   using Value = typename Values::value_type;
   const detail::Keyed in("reduce_by_key", keys, values, same);
-  const Device device = detail::lazy::device_for(in.operation, in, op);
+  const Device device = detail::device_for(in.operation, in, op);
   const Index runs = in.count_runs(device);
   KeysAndValues<Key, Value> result{Array<Key>(device, uninitialized, "reduce_by_key's keys", runs),
                                    Array<Value>(device, uninitialized, "reduce_by_key's values", runs)};
@@ -184,7 +184,7 @@ Index reduce_by_key(const Keys& keys, const Values& values, const Array<Key, 1, 
   const Argument values_argument = argument("output values", out_values);
   if (sharing(out_keys, out_values) != Sharing::none)
     reject_overlap(in.operation, keys_argument, values_argument);
-  const Device device = detail::lazy::device_for(in.operation, in, out_keys, out_values, op);
+  const Device device = detail::device_for(in.operation, in, out_keys, out_values, op);
   const Index runs = in.count_runs(device);
   check_room(in.operation, keys_argument, runs);
   check_room(in.operation, values_argument, runs);

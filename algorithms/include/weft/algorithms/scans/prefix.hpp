@@ -6,7 +6,6 @@
 // no operator needs an identity.
 #pragma once
 
-#include <weft/algorithms/scans/host/chain.hpp>
 #include <weft/algorithms/sequences/sequence.hpp>
 #include <weft/algorithms/sequences/tile_sizes.hpp>
 #include <weft/core/launch/for_groups.hpp>
@@ -31,11 +30,6 @@ struct Prefix {
   static constexpr int items = tile_sizes(sizeof(T)).items;
   static constexpr int run = tile_sizes(sizeof(T)).scan_run;
   static constexpr int tile = items * run;
-
-  // The host has vector code for sums of dense arrays.
-  static constexpr bool adds_into_dense =
-      std::is_same_v<Op, Plus> && std::is_same_v<Write, StoreTo<Array<T>>>;
-  static constexpr bool reads_dense = std::is_same_v<Read, Array<const T>>;
 
   Read read;
   Write write;

@@ -116,7 +116,8 @@ struct ScanChunks : PrefixTiles<P> {
 };
 
 template <class P>
-void scan_on_device(const char* operation, Device device, const P& prefix) {
+void run_prefix(Portable version, const char* operation, const P& prefix) {
+  const Device device = version.device;
   using T = typename P::Value;
   const Index length = prefix.chunk_size(), chunks = prefix.chunks_of(length);
   const PrefixTiles<P> tiles{

@@ -22,10 +22,7 @@ concept NotTotalRequest = !TotalRequest<T>;
 
 template <class P>
 void run_prefix(const char* operation, Device device, const P& prefix) {
-  if constexpr (backend_has_devices) {
-    if (!device.is_host()) return scan_on_device(operation, device, prefix);
-  }
-  scan_on_host(operation, prefix);
+  with_version(device, [&](auto version) { run_prefix(version, operation, prefix); });
 }
 
 // An array of one element for the total, or an empty one where none is wanted.
@@ -52,7 +49,7 @@ auto scan(const char* operation, const In& in, const Out& out, const Storage<T, 
   require_output<Out>();
   const auto read = reader_of(operation, in);
   check_same_length(operation, argument("input", read), argument("output", out));
-  const Device device = lazy::device_for(operation, read, out, op, request);
+  const Device device = detail::device_for(operation, read, out, op, request);
   const Array<T> total = place_for_total<T>(operation, device, read, out, request);
   if (out.size() > 0) {
     using P = Prefix<Exclusive, T, std::remove_const_t<decltype(read)>, StoreTo<Out>, Op>;

@@ -1,7 +1,7 @@
 // Keeping some elements, in order: copy_if and unique.
 #pragma once
 
-#include <weft/algorithms/scans/prefix_in_groups.hpp>
+#include <weft/algorithms/scans/host/selection.hpp>
 
 namespace weft {
 
@@ -20,86 +20,13 @@ struct IsSet {
   WEFT_INLINE bool operator()(Index i) const { return static_cast<bool>(read(i)); }
 };
 
-// Copies the elements for which keep(i) holds. If `out` is too short, what it receives is unspecified.
-template <class Read, class Keep, class Out>
-struct Selection {
-  using T = typename Out::value_type;
-  Read read;
-  Keep keep;
-  Out out;
-
-  // As the end of a scan of the flags.
-  WEFT_INLINE void operator()(Index i, Index place) const {
-    if (place < out.size() && keep(i)) out(place) = static_cast<T>(read(i));
-  }
-};
-
-// The same as the steps of a chain, with a chunk's flags kept between them.
-template <class Read, class Keep, class Out>
-struct SelectionSteps : Selection<Read, Keep, Out> {
-  using T = typename Out::value_type;
-  using Value = Index;
-  struct Memory {
-    alignas(64) unsigned char flags[host_chunk];
-    Index kept;
-  };
-  static constexpr bool moves_words = (sizeof(T) == 4 || sizeof(T) == 8) && std::is_same_v<Out, Array<T>> &&
-                                      std::is_same_v<Read, Array<const T>>;
-
-  Index size;
-  Array<Index> total;
-  bool past_cache;
-
-  static Index start() { return 0; }
-  static Index combine(Index a, Index b) { return a + b; }
-
-  WEFT_FLATTEN Index sum(Index chunk, Memory& memory) const {
-    const Index first = chunk * host_chunk, count = least(host_chunk, size - first);
-    if (first < 0) __builtin_unreachable();  // which rids `unique` of its test for the first element
-    const Keep flag = this->keep;
-    memory.flags[0] = flag(first) ? 1 : 0;
-    WEFT_INDEPENDENT
-    for (Index k = 1; k < count; ++k) memory.flags[k] = flag(first + k) ? 1 : 0;
-    static_assert(host_chunk <= 0xffff);
-    std::uint16_t kept = 0;
-    for (Index k = 0; k < count; ++k) kept = static_cast<std::uint16_t>(kept + memory.flags[k]);
-    return memory.kept = kept;
-  }
-
-  void finish(Index chunk, Index before, [[maybe_unused]] Index next, const Memory& memory) const {
-    const Index first = chunk * host_chunk, count = least(host_chunk, size - first);
-    const Index after = before + memory.kept;
-    if (first + count == size) total(0) = after;
-    if (after == before || after > this->out.size()) return;
-    if constexpr (moves_words) {
-      const T* const in = this->read.data();
-      const Streaming streaming{(next + 1) * host_chunk <= size ? in + next * host_chunk : nullptr,
-                                past_cache};
-      compress_words({in + first, count, sizeof(T)}, memory.flags, this->out.data() + before, streaming);
-    } else {
-      // Storing every element costs less than a branch that cannot be predicted.
-      for (Index k = 0, place = before; place < after; place += memory.flags[k++])
-        this->out(place) = static_cast<T>(this->read(first + k));
-    }
-  }
-};
-
 // Returns how many elements are to be kept, whether or not they fitted.
 template <class Read, class Keep, class Out>
 Index select(const char* operation, Device device, const Read& read, const Keep& keep, const Out& out) {
-  const Index size = read.size();
-  if (size == 0) return 0;
+  if (read.size() == 0) return 0;
   const Selection<Read, Keep, Out> selection{read, keep, out};
   const Array<Index> total(device, uninitialized, "a selection's count", 1);
-  if constexpr (backend_has_devices) {
-    using P = Prefix<true, Index, Keep, Selection<Read, Keep, Out>, Plus>;
-    if (!device.is_host()) scan_on_device(operation, device, P{keep, selection, {}, size, {}, total});
-  }
-  if (device.is_host()) {
-    const bool past_cache = outgrows_cache(out.size() * Index{sizeof(typename Out::value_type)});
-    run_chain(label_for(operation), SelectionSteps<Read, Keep, Out>{selection, size, total, past_cache}, size,
-              (size - 1) / host_chunk + 1, chain_workers(size));
-  }
+  with_version(device, [&](auto version) { run_selection(version, operation, selection, total); });
   return read_back(total);
 }
 
@@ -133,7 +60,7 @@ inline Index likely_bound(const std::vector<int>& hits, Index size) {
 template <class Read, class Keep>
 auto select_new(const char* operation, const char* label, const Read& read, const Keep& keep) {
   using Result = Array<typename Read::value_type>;
-  const Device device = lazy::device_for(operation, read, keep);
+  const Device device = detail::device_for(operation, read, keep);
   Index room = 0;
   if (read.size() >= least_to_sample) {
     const Array<int> hits(device, uninitialized, "a selection's sample", sample_rows);
@@ -156,7 +83,7 @@ auto select_new(const char* operation, const char* label, const Read& read, cons
 template <class Read, class Keep, class Out>
 Index select_into(const char* operation, const Read& read, const Keep& keep, const Out& out) {
   require_output<Out>();
-  const Device device = lazy::device_for(operation, read, keep, out);
+  const Device device = detail::device_for(operation, read, keep, out);
   const bool disturbs = sharing(out, read) != Sharing::none || sharing(out, keep.read) != Sharing::none;
   Index room = read.size();
   if (disturbs || out.size() < room) {

@@ -24,7 +24,7 @@ template <class Node, bool OneRun>
 struct ExpressionReader {
   using value_type = typename Node::value_type;
   struct Track {
-    Handle handle;
+    Hold hold;
     std::byte* data;
     Index element_size, length, stride;
   };
@@ -55,10 +55,10 @@ template <class Node, int Rank, bool OneRun>
 auto reader_of(const char* operation, const Expression<Node, Rank, OneRun>& in) {
   static_assert(Rank == 1, "Scans, sorts, selections and searches take rank 1. Pass a slice.");
   ExpressionReader<Node, OneRun> reader{
-      in.node, {}, lazy::broadcast(operation, in.operands, Node::operands).size()};
+      in.node, {}, expressions::broadcast(operation, in.operands, Node::operands).size()};
   for (int slot = 0; slot < Node::operands; ++slot) {
-    const lazy::Operand& from = in.operands[slot];
-    reader.tracks[slot] = {from.handle, from.track.data, from.track.element_size, from.space.size(),
+    const expressions::Operand& from = in.operands[slot];
+    reader.tracks[slot] = {from.hold, from.track.data, from.track.element_size, from.space.size(),
                            from.track.strides[0]};
   }
   return reader;
@@ -73,12 +73,12 @@ constexpr void require_output() {
 
 template <class T, int Rank, class Layout>
 Argument argument(const char* role, const Array<T, Rank, Layout>& array) {
-  return {role, ArrayAccess::reference(array), array.size()};
+  return {role, ArrayName(array), array.size()};
 }
 
 template <class Node, bool OneRun>
 Argument argument(const char* role, const ExpressionReader<Node, OneRun>& reader) {
-  return {role, reader.tracks[0].handle.reference(), reader.size(), true};
+  return {role, ArrayName(reader.tracks[0].hold), reader.size(), true};
 }
 
 template <class T, class OutLayout, class U, class InLayout>
@@ -90,13 +90,12 @@ template <class T, class Layout, class Node, bool OneRun>
 Sharing sharing(const Array<T, 1, Layout>& out, const ExpressionReader<Node, OneRun>& in) {
   Sharing worst = Sharing::none;
   for (const auto& track : in.tracks) {
-    const View view(track.handle.reference(), track.data, static_cast<std::size_t>(track.element_size), 1,
-                    &track.length, &track.stride);
+    const View view = track.hold.view(track.data, track.element_size, 1, &track.length, &track.stride);
     const Sharing one = sharing_of(view_of(out), view);
     worst = one > worst ? one : worst;
   }
   // A user's function may read any element of the arrays that it holds.
-  return lazy::holds_target(in.node, lazy::operand_of(out)) ? Sharing::other_elements : worst;
+  return expressions::holds_target(in.node, expressions::operand_of(out)) ? Sharing::other_elements : worst;
 }
 
 // Calls write(target), where the target is `out` or, if writing that would disturb an input, a copy to be.
@@ -119,9 +118,6 @@ template <class T>
 WEFT_INLINE constexpr T least(T a, T b) {
   return b < a ? b : a;
 }
-
-// The library's own launches have no line of the user's to name.
-inline Label label_for(const char* operation) { return {operation, SourceLine(nullptr, 0)}; }
 
 struct SameValue {
   template <class T>

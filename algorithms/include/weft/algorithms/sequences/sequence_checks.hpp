@@ -1,14 +1,14 @@
 // The checks that scans, selections, sorts and searches make before they write.
 #pragma once
 
-#include <weft/core/array/view.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 
 namespace weft::detail {
 
 // An argument as an error message speaks of it.
 struct Argument {
   const char* role;
-  Reference array;
+  ArrayName array;
   Index size;
   bool is_expression = false;  // of which `array` is the first operand
 };

@@ -30,8 +30,9 @@ constexpr TileSizes tile_sizes(std::size_t element_bytes) {
 inline constexpr Index most_tiles_in_chunk = 4;
 inline constexpr Index plenty_of_chunks = 256;
 
-// On the host, in elements. A thread's current chunk and its next one fit in its cache together.
-inline constexpr Index host_chunk = 16384;
+// On the host, in elements. A thread of a scan or a selection draws one chunk of the input at a time, and its
+// current chunk and its next one fit in its cache together.
+inline constexpr Index host_scan_chunk = 16384;
 inline constexpr Index host_scan_share = 32768;  // the least that is worth another thread
 inline constexpr Index host_block = 1024;        // staged in the first-level cache
 inline constexpr Index host_merge_piece = 4096;

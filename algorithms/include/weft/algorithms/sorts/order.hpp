@@ -1,7 +1,6 @@
 // The orders that sorts and searches use.
 #pragma once
 
-#include <weft/algorithms/layer/host/host_primitives.hpp>
 #include <weft/core/values/operators.hpp>
 
 namespace weft::detail {
@@ -19,6 +18,14 @@ struct NanLast {
     return before(a, b);
   }
 };
+
+// The bits of a float or double as an integer that rises from -inf through -0 and +0 to +inf and then NaN.
+template <class Bits>
+WEFT_INLINE constexpr Bits total_order(Bits bits) {
+  constexpr int last = 8 * sizeof(Bits) - 1;
+  constexpr Bits negative_nans = (Bits{1} << (last == 31 ? 23 : 52)) - 1;
+  return (bits ^ ((Bits{0} - (bits >> last)) | (Bits{1} << last))) - negative_nans;
+}
 
 // The order of a plain `sort` of floats. No two bit patterns tie, so every method of sorting agrees.
 struct TotalOrder {

@@ -53,18 +53,17 @@ void searchsorted(const Sorted& sorted, const Values& values, const Array<Index,
   auto among = reader_of(operation, sorted);
   auto wanted = reader_of(operation, values);
   check_same_length(operation, argument("values", wanted), argument("output", out));
-  const Device device = detail::lazy::device_for(operation, among, wanted, out, before);
+  const Device device = detail::device_for(operation, among, wanted, out, before);
   const bool disturbs =
       sharing(out, among) != Sharing::none || sharing(out, wanted) == Sharing::other_elements;
   write_through(disturbs, device, out, [&](const Out& target) {
-    if (device.is_host()) {
-      using Kernel = Search<host_search_batch, decltype(among), decltype(wanted), Out, NanLast<Before>>;
-      const Index batches = (out.size() + host_search_batch - 1) / host_search_batch;
-      weft::for_each(host(), operation, batches, Kernel{among, wanted, target, {before}, side});
-    } else if constexpr (backend_has_devices) {
-      using Kernel = Search<1, decltype(among), decltype(wanted), Out, NanLast<Before>>;
-      weft::for_each(device, operation, out.size(), Kernel{among, wanted, target, {before}, side});
-    }
+    with_version(device, [&](auto version) {
+      constexpr bool on_host = std::is_same_v<decltype(version), OnHost>;
+      constexpr int batch = on_host ? host_search_batch : 1;
+      using Kernel = Search<batch, decltype(among), decltype(wanted), Out, NanLast<Before>>;
+      weft::for_each(version.device, operation, (out.size() + batch - 1) / batch,
+                     Kernel{among, wanted, target, {before}, side});
+    });
   });
 }
 
@@ -72,7 +71,7 @@ void searchsorted(const Sorted& sorted, const Values& values, const Array<Index,
 template <detail::Sequence Sorted, detail::Sequence Values, class Before = Less>
 Array<Index> searchsorted(const Sorted& sorted, const Values& values, Side side = Side::left,
                           Before before = {}) {
-  const Device device = detail::lazy::device_for("searchsorted", sorted, values, before);
+  const Device device = detail::device_for("searchsorted", sorted, values, before);
   Array<Index> out(device, uninitialized, "searchsorted's result",
                    detail::reader_of("searchsorted", values).size());
   weft::searchsorted(sorted, values, out, side, before);

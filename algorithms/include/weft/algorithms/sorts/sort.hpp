@@ -1,68 +1,21 @@
 // Sorting: of an array, of values by their keys, and of positions.
+//
+// The portable version is a merge sort (merge_sort.hpp), which takes any key and any comparator. The host
+// sorts plain numbers by their bits instead (host/sort_records.hpp). All versions give the same order.
 #pragma once
 
-#include <weft/algorithms/sorts/merge_sort.hpp>
-#include <weft/algorithms/sorts/order.hpp>
+#include <weft/algorithms/sorts/host/sort_records.hpp>
 
 namespace weft {
 
 namespace detail {
 
-// Whether the host can sort by the keys' bits instead of comparing them.
-template <class Key, class Before>
-inline constexpr bool sorts_by_bits =
-    (std::is_integral_v<Key> || std::is_same_v<Key, float> || std::is_same_v<Key, double>) &&
-    sizeof(Key) <= 8 &&
-    (std::is_same_v<Before, Less> || std::is_same_v<Before, Greater> || std::is_same_v<Before, TotalOrder>);
-
-template <class T, class Layout>
-Column column_of(const Array<T, 1, Layout>& array) {
-  constexpr Index size = sizeof(T);
-  return {reinterpret_cast<std::byte*>(const_cast<std::remove_const_t<T>*>(array.data())), size,
-          array.stride(0) * size};
-}
-inline Column column_of(NoValues /*none*/) { return {}; }
-
-template <class Before, class Keys, class Values>
-void sort_by_bits(const char* operation, const Keys& keys, const Values& values) {
-  using Key = typename Keys::value_type;
-  constexpr KeyKind kind = std::is_floating_point_v<Key> ? KeyKind::floating
-                           : std::is_signed_v<Key>       ? KeyKind::signed_integer
-                                                         : KeyKind::unsigned_integer;
-  Launch launch(host(), label_for(operation));
-  launch.capture(keys);
-  launch.capture(values);
-  launch.begin(keys.size());
-  sort_keys(launch, {.count = keys.size(),
-                     .kind = kind,
-                     .keys = column_of(keys),
-                     .values = column_of(values),
-                     .descending = std::is_same_v<Before, Greater>,
-                     .stable = !std::is_same_v<Before, TotalOrder>,
-                     .positions = std::is_const_v<typename Keys::element_type>});
-  launch.end();
-}
-
 template <class Keys, class Values, class Before>
-void sort_records(const char* operation, Device device, const Keys& keys, const Values& values,
-                  const Before& before) {
-  using Order = std::conditional_t<std::is_same_v<Before, TotalOrder>, Before, NanLast<Before>>;
-  const Records<Keys, Values> records{keys, values};
+void sort_on(const char* operation, Device device, const Keys& keys, const Values& values,
+             const Before& before) {
   if (keys.size() < 2) return;
-  if (!device.is_host()) {
-    if constexpr (backend_has_devices) merge_sort_on_device(operation, device, records, Order{before});
-  } else if constexpr (sorts_by_bits<typename Keys::value_type, Before>) {
-    sort_by_bits<Before>(operation, keys, values);
-  } else {
-    merge_sort_on_host(operation, records, Order{before});
-  }
+  with_version(device, [&](auto version) { sort_records(version, operation, keys, values, before); });
 }
-
-template <class Order>
-struct WritePosition {
-  Order order;
-  WEFT_INLINE void operator()(Index i) const { order(i) = i; }
-};
 
 }  // namespace detail
 
@@ -71,8 +24,7 @@ struct WritePosition {
 template <class T, int Rank, class Layout, class Before>
 void sort(const Array<T, Rank, Layout>& array, Before before) {
   detail::require_output<Array<T, Rank, Layout>>();
-  detail::sort_records("sort", detail::lazy::device_for("sort", array, before), array, detail::NoValues{},
-                       before);
+  detail::sort_on("sort", detail::device_for("sort", array, before), array, detail::NoValues{}, before);
 }
 
 /// Sorts in place by `<`. NaN of either sign comes last, and -0 before +0.
@@ -94,7 +46,7 @@ void sort_by_key(const Array<Key, KeyRank, KeyLayout>& keys,
   check_same_length(operation, argument("keys", keys), argument("values", values));
   if (sharing(keys, values) != Sharing::none)
     reject_overlap(operation, argument("keys", keys), argument("values", values));
-  sort_records(operation, detail::lazy::device_for(operation, keys, values, before), keys, values, before);
+  sort_on(operation, detail::device_for(operation, keys, values, before), keys, values, before);
 }
 
 /// Writes the positions of the keys in the order of a stable sort, so that keys(order(0)) is the least.
@@ -102,27 +54,18 @@ template <class Key, int Rank, class KeyLayout, class Layout, class Before = Les
 void argsort(const Array<Key, Rank, KeyLayout>& keys, const Array<Index, 1, Layout>& order,
              Before before = {}) {
   using namespace detail;
-  using Order = Array<Index, 1, Layout>;
-  using Value = std::remove_const_t<Key>;
   constexpr const char* operation = "argsort";
   const auto read = reader_of(operation, keys);
   check_same_length(operation, argument("keys", read), argument("output", order));
-  const Device device = detail::lazy::device_for(operation, read, order, before);
-  if constexpr (sorts_by_bits<Value, Before>) {
-    if (device.is_host() && sharing(order, read) == Sharing::none)
-      return sort_by_bits<Before>(operation, read, order);
-  }
-  const Array<Value> copied(device, uninitialized, "argsort's keys", read.size());
-  weft::copy(copied, read);
-  weft::for_each(device, operation, order.size(), WritePosition<Order>{order});
-  sort_records(operation, device, copied, order, before);
+  const Device device = detail::device_for(operation, read, order, before);
+  with_version(device, [&](auto version) { sort_positions(version, operation, read, order, before); });
 }
 
 /// The same, in a new array.
 template <class Key, int Rank, class Layout, class Before = Less>
   requires(!detail::Sequence<Before>)
 Array<Index> argsort(const Array<Key, Rank, Layout>& keys, Before before = {}) {
-  Array<Index> order(detail::lazy::device_for("argsort", keys, before), uninitialized, "argsort's result",
+  Array<Index> order(detail::device_for("argsort", keys, before), uninitialized, "argsort's result",
                      keys.size());
   weft::argsort(keys, order, before);
   return order;

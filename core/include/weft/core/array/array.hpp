@@ -41,23 +41,6 @@ inline constexpr int extents_in = Integer<T> ? 1 : 0;
 template <int Rank>
 inline constexpr int extents_in<Extents<Rank>> = Rank;
 
-// The library's way in to an Array's private parts.
-struct ArrayAccess {
-  template <class A>
-  WEFT_INLINE static const Handle& handle(const A& array) {
-    return array.handle_;
-  }
-  template <class A>
-  WEFT_INLINE static Reference reference(const A& array) {
-    return array.handle_.reference();
-  }
-  template <class A, class T, int Rank>
-  WEFT_INLINE static A make(Handle handle, T* data, const Extents<Rank>& extents,
-                            const Extents<Rank>& strides) {
-    return A(static_cast<Handle&&>(handle), data, extents, strides);
-  }
-};
-
 }  // namespace detail
 
 /// A copy shares the memory and the last handle frees it. `Array<const T>` is the read-only form.

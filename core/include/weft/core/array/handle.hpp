@@ -53,6 +53,23 @@ class Handle {
   Reference reference_;
 };
 
+// The library's way in to an Array's private parts.
+struct ArrayAccess {
+  template <class A>
+  WEFT_INLINE static const Handle& handle(const A& array) {
+    return array.handle_;
+  }
+  template <class A>
+  WEFT_INLINE static Reference reference(const A& array) {
+    return array.handle_.reference();
+  }
+  template <class A, class T, int Rank>
+  WEFT_INLINE static A make(Handle handle, T* data, const Extents<Rank>& extents,
+                            const Extents<Rank>& strides) {
+    return A(static_cast<Handle&&>(handle), data, extents, strides);
+  }
+};
+
 enum class MemoryKind : std::uint8_t { local, unified, pinned };
 
 // Everything that an Array's constructor was told.

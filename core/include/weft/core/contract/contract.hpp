@@ -87,7 +87,23 @@ concept BackendContract =
       B::record_fault(fault);
     };
 
-// Optional, with portable defaults: the group collectives (collectives.hpp). A HostBackend also has
-// `reduce<T>(launch, box, op, body)`, which backends/cpu supplies; on devices, reduce_groups.hpp serves.
+// All else is optional. The group collectives are in collectives.hpp, and the access hooks in
+// access_hooks.hpp.
+
+// A host may have a loop of its own for `reduce`, which returns the combination of a non-empty box's values
+// in the order of reduce_tree.hpp. Without it, and on devices, `reduce` is written on groups.
+template <class B>
+concept HasReduce = requires(Launch& launch, const Box<1>& box, int (*op)(int, int), int (*body)(Index)) {
+  B::template reduce<int>(launch, box, op, body);
+};
+
+// A back end whose devices run on the calling thread may use that loop for them too.
+template <class B>
+concept ReducesAsHost = B::reduces_as_host;
+
+// Says that code which stands on core may use what it has tuned for the hardware: for a host the processor's
+// vector instructions, and for devices the libraries of CUDA or HIP. Without it, only launches are used.
+template <class B>
+concept IsTuned = B::is_tuned;
 
 }  // namespace weft::detail

@@ -52,6 +52,16 @@ using Held = std::conditional_t<std::is_copy_constructible_v<std::decay_t<Callab
                                 Borrowed<std::remove_reference_t<Callable>>>;
 
 template <class Callable>
+Held<Callable> hold(Callable& callable) {
+  if constexpr (std::is_copy_constructible_v<std::decay_t<Callable>>) {
+    return callable;
+  } else {
+    return {callable};
+  }
+}
+
+// The same, and the launch notes the arrays of a copy.
+template <class Callable>
 Held<Callable> capture(Launch& launch, Callable& callable) {
   if constexpr (std::is_copy_constructible_v<std::decay_t<Callable>>) {
     return launch.capture<std::decay_t<Callable>>(callable);

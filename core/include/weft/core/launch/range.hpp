@@ -27,6 +27,12 @@ struct Box {
     offsets[0] = position;
     return offsets;
   }
+
+  WEFT_INLINE Extents<Rank> indices_at(Index position) const {
+    Extents<Rank> at = offsets_at(position);
+    for (int axis = 0; axis < Rank; ++axis) at[axis] += begin[axis];
+    return at;
+  }
 };
 
 // Calls `body` with one argument per axis.

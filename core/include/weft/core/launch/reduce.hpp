@@ -14,11 +14,29 @@ struct WriteValue {
   WEFT_INLINE void operator()(Index /*i*/) const { target(0) = value; }
 };
 
-// Optional in the contract: a back end whose devices run on the calling thread may reduce as its host does.
-template <class B>
-concept ReducesAsHost = B::reduces_as_host;
-
 void check_reduce_target(const Label& label, Reference target, Index size);
+
+// A template, so that a host without the loop is not asked for it.
+template <class B, class T, int Rank, class Op, class Body>
+T reduce_on_host(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
+  return B::template reduce<T>(launch, box, op, body);
+}
+
+// The portable `reduce`, with `launch_reduce`'s result.
+template <class T, int Rank, class Op, class Kernel>
+T reduce_on_groups(const Queue& queue, const Label& label, const Box<Rank>& box, const T& initial,
+                   const Op& op, const Kernel& kernel, const Array<T>* target) {
+  // Pinned memory lets the last group hand its result to the host without a copy.
+  const Array<T> out = target != nullptr ? *target : Array<T>(pinned, uninitialized, "reduce's result", 1);
+  if (box.size() == 0) {
+    weft::for_each(queue, label.text, 1, WriteValue<T>{out, initial}, label.source);
+  } else {
+    reduce_in_groups(queue, label, out, box, initial, op, kernel);
+  }
+  if (target != nullptr) return initial;
+  weft::wait(out);
+  return *out.data();
+}
 
 // Returns the result, or with a `target` leaves it there and does not wait.
 template <class Where, int Rank, class Order, class T, class Op, class Callable>
@@ -39,31 +57,22 @@ T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>
     if constexpr (may_use_device<Where>) {
       if (box.size() == 0 && target == nullptr) return result;
     }
-    if constexpr (may_use_device<Where> && !ReducesAsHost<Backend>) {
-      if (!launch.resolve().is_host()) {
-        const Queue queue = launch.queue();
-        // Pinned memory lets the last group hand its result to the host without a copy.
-        const Array<T> out =
-            target != nullptr ? *target : Array<T>(pinned, uninitialized, "reduce's result", 1);
-        if (box.size() == 0) {
-          weft::for_each(queue, label.text, 1, WriteValue<T>{out, initial}, label.source);
-        } else {
-          Kernel counted(
-              callable);  // the launch's own copy holds no references, so no later launch would see them
-          reduce_in_groups(queue, label, out, box, initial, op, in_order<Order, Rank>(counted));
-        }
-        if (target != nullptr) return result;
-        weft::wait(out);
-        return *out.data();
+    constexpr bool host_has_loop = HasReduce<HostBackend>;
+    if constexpr (!host_has_loop || (may_use_device<Where> && !ReducesAsHost<Backend>)) {
+      if (!launch.resolve().is_host() || !host_has_loop) {
+        // The launch's own copy holds no references, so no later launch would see its arrays.
+        Kernel counted = hold(callable);
+        return reduce_on_groups(launch.queue(), label, box, initial, op, in_order<Order, Rank>(counted),
+                                target);
       }
     }
     if constexpr (is_device_only<Kernel>) {
       reject_device_only_kernel(label);
-    } else {
+    } else if constexpr (host_has_loop) {
       launch.begin(box.size());
       if (box.size() != 0) {
         auto&& body = in_order<Order, Rank>(kernel);
-        result = static_cast<T>(op(initial, HostBackend::reduce<T>(launch, box, op, body)));
+        result = static_cast<T>(op(initial, reduce_on_host<HostBackend, T>(launch, box, op, body)));
       }
       if (target != nullptr) *target->data() = result;
       launch.end();

@@ -1,4 +1,4 @@
-// `reduce` on a device: the tree of reduce_tree.hpp, written on groups. One group takes one block.
+// The portable `reduce`: the tree of reduce_tree.hpp, written on groups. One group takes one block.
 #pragma once
 
 #include <weft/core/array/array.hpp>

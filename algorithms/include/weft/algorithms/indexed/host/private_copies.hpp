@@ -1,9 +1,9 @@
 // Zeroed blocks of host memory, one for each thread that asks.
 #pragma once
 
-#include <weft/core/array/handle.hpp>
+#include <weft/core/index.hpp>
 
-namespace weft::detail::lazy {
+namespace weft::detail::expressions {
 
 // A small number that no other living thread has. 0 until the thread first needs one.
 inline constinit thread_local int thread_number = 0;
@@ -26,9 +26,6 @@ class PrivateCopies {
   int count() const { return listed_count_; }
   void* at(int number) const { return listed_[number]; }
 
-  // A handle that calls `release(this)` when its last copy goes.
-  Handle share(void (*release)(void*));
-
   static constexpr int most_threads = 1024;
 
  private:
@@ -42,4 +39,4 @@ class PrivateCopies {
   Index blocks_left_;
 };
 
-}  // namespace weft::detail::lazy
+}  // namespace weft::detail::expressions

@@ -1,4 +1,4 @@
-// Counting small numbers on one host thread. backends/cpu supplies it, with vector instructions if it can.
+// Counting small numbers on one host thread. It uses vector instructions if it can.
 #pragma once
 
 #include <cstdint>

@@ -6,7 +6,8 @@
 #pragma once
 
 #include <vector>
-#include <weft/algorithms/layer/host/host_primitives.hpp>
+#include <weft/algorithms/layer/hold.hpp>
+#include <weft/algorithms/layer/task.hpp>
 
 namespace weft::detail {
 
@@ -65,15 +66,14 @@ struct ChainWorker {
     }
   }
 
-  static void run(const void* context, int /*worker*/) {
-    const auto& self = *static_cast<const ChainWorker*>(context);
+  void operator()(int /*worker*/) const {
     struct Guard {
       Chain* unfinished;
       ~Guard() {
         if (unfinished != nullptr) unfinished->abandon();
       }
-    } guard{&self.chain};
-    self.work();
+    } guard{&chain};
+    work();
     guard.unfinished = nullptr;
   }
 };
@@ -81,25 +81,16 @@ struct ChainWorker {
 // How many threads a chain over so many elements is worth.
 int chain_workers(Index elements);
 
-// Host memory from the pool for each chunk's sum and total.
-struct ChainMemory {
-  ChainMemory(Index chunks, std::size_t value_bytes);
-  Handle owner;
-  void* data = nullptr;
-};
-
 template <class Steps>
-void run_chain(const Label& label, const Steps& given, Index elements, Index chunks, int workers) {
+void run_chain(const char* operation, const Steps& given, Index elements, Index chunks, int workers) {
   using Value = typename Steps::Value;
-  const ChainMemory memory(chunks, sizeof(Value));
-  Launch launch(host(), label);
-  const Steps steps = launch.capture(given);
-  launch.begin(elements);
-  Chain chain(chunks);
-  auto* const sums = static_cast<Value*>(memory.data);
-  const ChainWorker<Steps> worker{steps, chain, chunks, sums, sums + (chunks - 1)};
-  run_workers(launch, workers, ChainWorker<Steps>::run, &worker);
-  launch.end();
+  const Temporary memory =
+      chunks < 2 ? Temporary() : Temporary(host(), "a scan's partial sums", 2 * (chunks - 1), sizeof(Value));
+  auto* const sums = reinterpret_cast<Value*>(memory.data);
+  Task::run(host(), operation, elements, given, [&](Task& task, const Steps& steps) {
+    Chain chain(chunks);
+    task.run_workers(workers, ChainWorker<Steps>{steps, chain, chunks, sums, sums + (chunks - 1)});
+  });
 }
 
 }  // namespace weft::detail

@@ -1,9 +1,18 @@
 // A Prefix as the steps of a chain.
 #pragma once
 
+#include <weft/algorithms/scans/host/chain.hpp>
+#include <weft/algorithms/scans/host/vector_loops.hpp>
 #include <weft/algorithms/scans/prefix.hpp>
 
 namespace weft::detail {
+
+// There is vector code for sums of dense arrays.
+template <class P>
+inline constexpr bool adds_into_dense = std::is_same_v<decltype(P::op), Plus> &&
+                                        std::is_same_v<decltype(P::write), StoreTo<Array<typename P::Value>>>;
+template <class P>
+inline constexpr bool reads_dense = std::is_same_v<decltype(P::read), Array<const typename P::Value>>;
 
 template <class P>
 struct HostPrefix : P {
@@ -41,8 +50,8 @@ template <class P>
 struct ExactSteps : HostPrefix<P> {
   using T = typename P::Value;
   struct Memory {};
-  static constexpr bool adds_words = P::adds_into_dense && (sizeof(T) == 4 || sizeof(T) == 8);
-  static constexpr bool reads_words = adds_words && P::reads_dense;
+  static constexpr bool adds_words = adds_into_dense<P> && (sizeof(T) == 4 || sizeof(T) == 8);
+  static constexpr bool reads_words = adds_words && reads_dense<P>;
 
   T sum(Index chunk, Memory& /*memory*/) const {
     const Index first = this->first_of(chunk);
@@ -87,7 +96,7 @@ struct OrderedSteps : HostPrefix<P> {
   using T = typename P::Value;
   // For each tile in turn, the sum of its runs up to each.
   using Memory = Storage<T, P::items* int{most_tiles_in_chunk}>;
-  static constexpr bool adds_floats = P::adds_into_dense && P::reads_dense && P::run == vector_run<T>;
+  static constexpr bool adds_floats = adds_into_dense<P> && reads_dense<P> && P::run == vector_run<T>;
 
   // A run that is cut short ends the scan, so nothing needs its sum, nor that of its chunk.
   T sum(Index chunk, Memory& memory) const {
@@ -133,18 +142,18 @@ struct OrderedSteps : HostPrefix<P> {
 };
 
 template <class P>
-void scan_on_host(const char* operation, const P& prefix) {
+void run_prefix(OnHost /*version*/, const char* operation, const P& prefix) {
   const int workers = chain_workers(prefix.size);
   const bool past_cache =
-      P::adds_into_dense && outgrows_cache(prefix.size * Index{sizeof(typename P::Value)});
+      adds_into_dense<P> && outgrows_cache(prefix.size * Index{sizeof(typename P::Value)});
   const auto run = [&](const auto& steps) {
-    run_chain(label_for(operation), steps, prefix.size, prefix.chunks_of(steps.length), workers);
+    run_chain(operation, steps, prefix.size, prefix.chunks_of(steps.length), workers);
   };
   if constexpr (scans_exactly<typename P::Value>) {
     using Steps = ExactSteps<P>;
     // One thread needs no sums, but chunks let it fetch ahead.
     const bool undivided = workers == 1 && !(Steps::reads_words && past_cache);
-    run(Steps{{prefix, undivided ? prefix.size : host_chunk, past_cache}});
+    run(Steps{{prefix, undivided ? prefix.size : host_scan_chunk, past_cache}});
   } else {
     run(OrderedSteps<P>{{prefix, prefix.chunk_size(), past_cache}});
   }

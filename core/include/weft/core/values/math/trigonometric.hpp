@@ -128,7 +128,8 @@ WEFT_CPU_INLINE T cos_of_any(T x) {
 // Most of that work is for huge arguments, and a loop that the compiler vectorises cannot branch around it.
 // But g++ can call a function that takes a whole vector, and that can; see
 // backends/cpu/loops/vector_sine.cpp.
-#if defined(__x86_64__) && defined(__AVX2__) && !defined(__clang__) && !defined(WEFT_DEFINES_VECTOR_SINE)
+#if defined(__x86_64__) && defined(__AVX2__) && !defined(__clang__) && !defined(WEFT_DEFINES_VECTOR_SINE) && \
+    !defined(WEFT_DETAIL_PLAIN_HOST)
 extern "C" {
 __attribute__((simd("notinbranch"), const)) float weft_sin_float(float x) noexcept;
 __attribute__((simd("notinbranch"), const)) float weft_cos_float(float x) noexcept;

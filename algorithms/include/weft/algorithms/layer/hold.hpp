@@ -1,0 +1,86 @@
+// Memory without its type: holding an array's, and taking temporary storage from the pool.
+#pragma once
+
+#include <weft/core/array/view.hpp>
+#include <weft/core/launch/launch_state.hpp>
+
+namespace weft {
+// Declared only, as code that is compiled once sees no back end, and so no Array.
+template <class T, int Rank, class Layout>
+class Array;
+}  // namespace weft
+
+namespace weft::detail {
+
+// Keeps an array's memory alive. A launch that captures it is placed and ordered as if it had the array.
+class Hold {
+ public:
+  Hold() = default;
+  template <class T, int Rank, class Layout>
+  explicit Hold(const Array<T, Rank, Layout>& array, bool only_reads = false)
+      : handle_(ArrayAccess::handle(array), only_reads ? Reference::read_only : 0) {}
+
+  // Stands for an object that kernels point to, and calls `release(object)` after the last copy and its last
+  // use. Unlike a std::shared_ptr, it can be copied in device code.
+  static Hold of_object(Device device, std::string_view label, void* object, void (*release)(void*));
+
+  bool empty() const { return handle_.reference().allocation() == nullptr; }
+  Device device() const { return device_of(handle_.reference()); }
+  const std::string& label() const { return label_of(handle_.reference()); }
+  bool is_on_host() const { return device().is_host(); }
+  // Whether the host's threads alone can use the memory, which is not so if it is pinned or unified.
+  bool is_for_host_alone() const { return is_on_host() && kind_of(handle_.reference()) == MemoryKind::local; }
+
+  // Part of the memory as an array of any type, or as a View. Strides are in elements.
+  template <class A>
+  A array(typename A::element_type* data, const Extents<A::rank>& extents,
+          const Extents<A::rank>& strides) const {
+    constexpr bool only_reads = std::is_const_v<typename A::element_type>;
+    return ArrayAccess::make<A>(Handle(handle_, only_reads ? Reference::read_only : 0), data, extents,
+                                strides);
+  }
+  View view(const void* data, Index element_size, int rank, const Index* extents,
+            const Index* strides) const {
+    return {handle_.reference(), data, static_cast<std::size_t>(element_size), rank, extents, strides};
+  }
+
+  // Whether a kernel or a user's function has captured any part of this memory.
+  template <class Holder>
+  bool is_captured_by(const Holder& holder) const {
+    Launch launch({}, {{}, SourceLine(nullptr, 0)});
+    launch.capture(holder);
+    return is_among(launch.arrays(), launch.array_count());
+  }
+
+ private:
+  friend class ArrayName;
+  friend struct Temporary;
+  explicit Hold(Reference owned) : handle_(owned) {}
+  bool is_among(const Reference* arrays, int count) const;
+
+  Handle handle_;
+};
+
+// How a message names an array. It costs nothing until asked, and must not outlive the array.
+class ArrayName {
+ public:
+  template <class T, int Rank, class Layout>
+  explicit ArrayName(const Array<T, Rank, Layout>& array) : array_(ArrayAccess::reference(array)) {}
+  explicit ArrayName(const Hold& hold) : array_(hold.handle_.reference()) {}
+  std::string text() const { return name_of(array_); }
+
+ private:
+  Reference array_;
+};
+
+// Uninitialised memory from the pool, for code that does not know its element type. Code that does makes an
+// Array. Either may be dropped as soon as the work that uses it is queued.
+struct Temporary {
+  Temporary() = default;
+  Temporary(Device device, std::string_view label, Index count, Index element_size = 1);
+
+  Hold hold;
+  std::byte* data = nullptr;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,64 @@
+// Where an algorithm runs, and which of its versions runs there.
+//
+// Every algorithm has a portable version, written on the public launches. A family may overload it with a
+// version for the host, in its host/ folder, and with one that calls a vendor's library, in gpu/. All give
+// the same results. `with_version` makes the choice, and compiles no version that the back end cannot reach.
+#pragma once
+
+#include <weft/core/launch/dispatch.hpp>
+
+// Gives an algorithm its form with a Queue first.
+#define WEFT_DETAIL_ON_QUEUE(name)                          \
+  template <class... Arguments>                             \
+  auto name(const Queue& queue, Arguments&&... arguments) { \
+    const QueueScope scope(queue);                          \
+    return weft::name(arguments...);                        \
+  }
+
+namespace weft::detail {
+
+struct Portable {
+  Device device;
+};
+struct OnHost {
+  Host device;  // a launch that is given this compiles no GPU code
+};
+// Where a family has no overload for this, it gets the portable version.
+struct OnGpu : Portable {};
+
+// Returns run(version), where `version` is one of the three above.
+template <class Run>
+auto with_version([[maybe_unused]] Device device, const Run& run) {
+  using OnDevice = std::conditional_t<IsTuned<Backend>, OnGpu, Portable>;
+  if constexpr (!backend_has_devices) {
+    if constexpr (IsTuned<HostBackend>) {
+      return run(OnHost{});
+    } else {
+      return run(Portable{device});
+    }
+  } else if constexpr (IsTuned<HostBackend>) {
+    return device.is_host() ? run(OnHost{}) : run(OnDevice{Portable{device}});
+  } else {
+    return device.is_host() ? run(Portable{device}) : run(OnDevice{Portable{device}});
+  }
+}
+
+// Where a launch that holds these would run. Throws WrongDevice if it could not.
+template <class... Holders>
+Device device_for(const char* operation, const Holders&... holders) {
+  if constexpr (backend_has_devices) {
+    return weft::device_of(operation, holders...);
+  } else {
+    return host();
+  }
+}
+
+// The same for a launch that the caller sent to a place.
+template <class Holder>
+Device device_for(Place place, const Label& label, const Holder& holder) {
+  Launch launch(place, label);
+  launch.capture(holder);
+  return launch.resolve();
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,43 @@
+// The portable sorts.
+#pragma once
+
+#include <weft/algorithms/sorts/merge_sort.hpp>
+#include <weft/algorithms/sorts/order.hpp>
+
+namespace weft::detail {
+
+template <class Before>
+using OrderOf = std::conditional_t<std::is_same_v<Before, TotalOrder>, Before, NanLast<Before>>;
+
+// There are at least two keys. `values` may be NoValues.
+template <class Keys, class Values, class Before>
+void sort_records(Portable version, const char* operation, const Keys& keys, const Values& values,
+                  const Before& before) {
+  merge_sort_in_groups(operation, version.device, Records<Keys, Values>{keys, values},
+                       OrderOf<Before>{before});
+}
+
+template <class Order>
+struct WritePosition {
+  Order order;
+  WEFT_INLINE void operator()(Index i) const { order(i) = i; }
+};
+
+// Sorts a copy of the keys, with their positions as its values.
+template <class Version, class Keys, class Order, class Before>
+void sort_positions_of_copy(Version version, const char* operation, const Keys& keys, const Order& order,
+                            const Before& before) {
+  const Array<typename Keys::value_type> copied(Device(version.device), uninitialized, "argsort's keys",
+                                                keys.size());
+  weft::copy(copied, keys);
+  weft::for_each(version.device, operation, order.size(), WritePosition<Order>{order});
+  if (keys.size() > 1) sort_records(version, operation, copied, order, before);
+}
+
+template <std::derived_from<Portable> Version, class Keys, class Order, class Before>
+void sort_positions(Version version, const char* operation, const Keys& keys, const Order& order,
+                    const Before& before) {
+  sort_positions_of_copy(version, operation, keys, order, before);
+}
+
+}  // namespace weft::detail

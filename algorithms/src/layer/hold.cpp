@@ -1,0 +1,25 @@
+#include <algorithm>
+#include <weft/algorithms/layer/hold.hpp>
+
+namespace weft::detail {
+
+Hold Hold::of_object(Device device, std::string_view label, void* object, void (*release)(void*)) {
+  Index nothing = 0;
+  ArrayRequest request{1, &nothing, 1, device};
+  request.label = label;
+  return Hold(wrap_memory(request, nullptr, &nothing, {object, release}));
+}
+
+bool Hold::is_among(const Reference* arrays, int count) const {
+  return std::any_of(arrays, arrays + count,
+                     [&](Reference array) { return array.allocation() == handle_.reference().allocation(); });
+}
+
+Temporary::Temporary(Device device, std::string_view label, Index count, Index element_size) {
+  const NewArray made =
+      allocate({static_cast<std::size_t>(element_size), &count, 1, device, MemoryKind::local, false, label});
+  hold = Hold(made.reference);
+  data = static_cast<std::byte*>(made.data);
+}
+
+}  // namespace weft::detail
