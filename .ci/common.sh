@@ -31,6 +31,7 @@ is_present() {
     libhwy-dev) has_header hwy/contrib/sort/vqsort.h ;;
     # The reference BLAS has that header too, but is not used.
     libopenblas-dev) has_header cblas.h && { has_library openblas || has_library flexiblas || has_library blis; } ;;
+    locales-all) locale -a | grep -i '^de_DE.utf-\?8$' >/dev/null ;;
     libboost-dev) has_header boost/version.hpp ;;
     libopenmpi-dev) has_command mpicxx ;;
     openmpi-bin) has_command mpirun ;;

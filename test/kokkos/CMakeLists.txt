@@ -13,7 +13,7 @@ foreach(backend IN ITEMS kokkos checked)
   endif()
   weft_add_program(weft_views_on_${backend} views.cpp $<TARGET_OBJECTS:weft_kokkos_main> BACKEND ${backend})
   target_link_libraries(weft_views_on_${backend} PRIVATE weft_doctest Kokkos::kokkos)
-  add_test(NAME kokkos.views.${backend} COMMAND weft_views_on_${backend} --kokkos-disable-warnings)
+  weft_add_doctest(kokkos.views.${backend} views.cpp weft_views_on_${backend} ARGUMENTS --kokkos-disable-warnings)
 endforeach()
 
 weft_add_program(weft_kokkos_lifetime lifetime.cpp $<TARGET_OBJECTS:weft_doctest_suite_main>)

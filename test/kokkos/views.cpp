@@ -1,5 +1,5 @@
 // <weft/kokkos.hpp>: Views as arrays and back.
-#include <doctest/doctest.h>
+#include "conditional.hpp"
 
 #include <weft/kokkos.hpp>
 
@@ -143,16 +143,14 @@ TEST_CASE("a queue is shared with an execution space") {
   CHECK(weft::to_vector(counts) == std::vector<int>(64, 2046));
 }
 
-TEST_CASE("an array beyond the space's reach is refused" * doctest::skip(!weft::backend_has_devices)) {
-  if (weft::device_count() == 0) return;
+TEST_CASE_IF("an array beyond the space's reach is refused", !weft::current_device().is_host(), "a device") {
   const weft::Array<int> far(weft::device(0), "far", 8);
   CHECK_THROWS_WITH_AS(weft::kokkos_view<Kokkos::HostSpace>(far), Contains("'far' is on device 0"),
                        weft::WrongDevice);
 }
 
-TEST_CASE("the View of a unified array follows the kernels that wrote it" *
-          doctest::skip(!weft::backend_has_devices)) {
-  if (weft::device_count() == 0) return;
+TEST_CASE_IF("the View of a unified array follows the kernels that wrote it",
+             !weft::current_device().is_host(), "a device") {
   const weft::Array<int> shared(weft::unified, "shared", 8);
   weft::for_each(weft::device(0), 8, WEFT_KERNEL(Index i) { shared(i) = 5; });
   CHECK(weft::kokkos_view<Kokkos::HostSpace>(shared)(7) == 5);

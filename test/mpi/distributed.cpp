@@ -124,11 +124,10 @@ TEST_CASE("a kept plan sends each distinct row once, and can start early") {
   plan.start_gather(table);  // a plan that is dropped waits for its messages
 }
 
-TEST_CASE("device memory goes straight to MPI on request") {
-  // Only where MPI can read it: a real or simulated GPU's memory needs a GPU-aware MPI.
-  if (std::string(weft::backend_name).starts_with("cuda") ||
-      std::string(weft::backend_name).starts_with("hip"))
-    return;
+TEST_CASE_IF("device memory goes straight to MPI on request",
+             !std::string(weft::backend_name).starts_with("cuda") &&
+                 !std::string(weft::backend_name).starts_with("hip"),
+             "memory that any MPI can read") {
   const DistributedArray<double> d(MPI_COMM_WORLD, weft::MpiOptions{.gpu_aware = true}, 100'000);
   load(d, counting<double>(d.size()));
   const Array<Index> all = weft::from_host(counting<Index>(d.size()));
@@ -157,8 +156,8 @@ TEST_CASE("sum has the bits of one Array's, for any split") {
   CHECK(weft::sum(DistributedArray<double>(MPI_COMM_WORLD, 0)) == 0);
 }
 
-TEST_CASE("sum over three levels of the tree") {
-  if (support::on_device()) return;  // too slow where every access is simulated
+TEST_CASE_IF("sum over three levels of the tree", !support::on_device(),
+             "a back end that simulates no access") {
   const Index n = Index{4096} * 4096 + 9000;
   const DistributedArray<float> d(MPI_COMM_WORLD, n);
   const auto value = [](Index i) { return static_cast<float>(i % 1013) * 0.37F; };
@@ -205,7 +204,10 @@ TEST_CASE("an error on one rank throws on all, with nothing changed") {
   CHECK(contains(message_of([] { Vector(MPI_COMM_WORLD, std::vector<Index>(5)); }), "5 counts"));
   CHECK_THROWS_AS(Vector(MPI_COMM_WORLD, weft::LocalRows{is_last() ? Index{1} << 50 : 1}), weft::OutOfMemory);
   CHECK(contains(message_of([&] { weft::collect(d, is_last() ? ranks() : 0); }), "root"));
-  if (ranks() == 1) return;
+}
+
+TEST_CASE_IF("ranks that disagree on an extent are refused", ranks() > 1, "two ranks") {
+  using Vector = DistributedArray<double>;
   CHECK(contains(message_of<weft::ShapeMismatch>([] { Vector(MPI_COMM_WORLD, "v", is_last() ? 9 : 8); }),
                  "'v' is 9 here, but 8 on rank 0"));
 }

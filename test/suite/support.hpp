@@ -9,6 +9,8 @@
 #include <vector>
 #include <weft/core.hpp>
 
+#include "conditional.hpp"
+
 namespace support {
 
 /// The message of the `Expected` that `action` throws, or words that no message has.

@@ -77,7 +77,7 @@ void survive(const char* words) {
   sim::fail_allocation(0);
   std::fprintf(stderr, "the message is: %s\n", message.c_str());
   EXPECT(message.empty() || message.find(words) != std::string::npos);
-  if (weft::device_count() == 0) return;
+  if (weft::device_count() == 0) return;  // the call that failed was the one that finds the devices
   OK(GPU(GetLastError)());
   use_everything();
   expect_nothing_leaked();

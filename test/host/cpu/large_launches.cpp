@@ -19,16 +19,18 @@ class Streams {
   bool outer_ = weft::detail::cpu::likes_several_streams();
 };
 
+#ifdef __OPTIMIZE__
+constexpr bool is_optimised = true;
+#else
+constexpr bool is_optimised = false;
+#endif
+
 }  // namespace
 
-TEST_CASE("reduce counts past 2^31 and 2^32") {
-#ifndef __OPTIMIZE__
-  MESSAGE("skipped: too slow without optimisation");
-#else
+TEST_CASE_IF("reduce counts past 2^31 and 2^32", is_optimised, "an optimised build") {
   for (const Index n : {(Index{1} << 31) - 1, (Index{1} << 32) + 5}) {
     CHECK(weft::reduce(weft::host(), n, Index{0}, weft::max, [](Index i) { return i; }) == n - 1);
   }
-#endif
 }
 
 TEST_CASE("a launch so large that each thread takes turns at several places runs every item once") {

@@ -1,5 +1,6 @@
 #include <clocale>
 
+#include "conditional.hpp"
 #include "csv_support.hpp"
 
 namespace {
@@ -40,6 +41,13 @@ void check_files(std::initializer_list<FileCase> cases) {
     CAPTURE(input);
     CHECK(got == expected);
   }
+}
+
+bool has_locale(const char* name) {
+  const std::string before = std::setlocale(LC_NUMERIC, nullptr);
+  const bool found = std::setlocale(LC_NUMERIC, name) != nullptr;
+  std::setlocale(LC_NUMERIC, before.c_str());
+  return found;
 }
 
 }  // namespace
@@ -202,12 +210,9 @@ TEST_CASE("bad paths, options and column names for CSV are explained") {
   CHECK_THROWS_WITH(weft::read_csv(file.path, {.skip_lines = -1}), doctest::Contains("skip_lines is -1"));
 }
 
-TEST_CASE("CSV ignores the program's locale") {
+TEST_CASE_IF("CSV ignores the program's locale", has_locale("de_DE.UTF-8"), "the locale de_DE.UTF-8") {
   const std::string before = std::setlocale(LC_NUMERIC, nullptr);
-  if (std::setlocale(LC_NUMERIC, "de_DE.UTF-8") == nullptr) {
-    MESSAGE("skipped: the locale de_DE.UTF-8 is not installed");
-    return;
-  }
+  std::setlocale(LC_NUMERIC, "de_DE.UTF-8");
   CHECK(reading("1.5,12345.25\n") == "1.5,12345.25\n");
   std::setlocale(LC_NUMERIC, before.c_str());
 }

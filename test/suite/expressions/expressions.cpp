@@ -160,8 +160,11 @@ TEST_CASE("a plain array crosses devices, and an expression does not") {
   CHECK(weft::to_vector(converted) == std::vector<float>{4, 5, 6, 4, 5, 6});
   weft::assign(here.slice(StepSpan{1, 6, 2}), there);
   CHECK(weft::to_vector(here) == std::vector{1, 1, 3, 3, 5, 5});
+}
 
-  if (there.device().is_host()) return;
+TEST_CASE_IF("an expression of arrays on two devices is refused", support::on_device(), "a device") {
+  const Array<int> here(weft::host(), "here", 6);
+  const Array<int> there("there", 3);
   const std::string text =
       message_of<weft::WrongDevice>([&] { weft::assign(there, 3 * here.slice(Span{0, 3}) + there); });
   CHECK((contains(text, "assign") && contains(text, "'here'") && contains(text, "'there'")));

@@ -38,11 +38,15 @@ TEST_CASE("memory_info follows arrays into the cache and out of it") {
   CHECK(weft::memory_info().cached == 0);
 }
 
-TEST_CASE("the host's cache is bounded and leaves out large blocks") {
+TEST_CASE("the host's cache leaves out large blocks") {
   weft::trim_cache(weft::host());
   static_cast<void>(Array<char>(weft::host(), 4 << 20));
   CHECK(weft::memory_info(weft::host()).cached == 0);
-  if (support::on_device()) return;  // where uninitialised memory may be filled with a pattern, slowly
+}
+
+TEST_CASE_IF("the host's cache is bounded", !support::on_device(),
+             "a back end that fills no new memory with a pattern") {
+  weft::trim_cache(weft::host());
   {
     std::vector<Array<char>> many;
     many.reserve(100);

@@ -1,5 +1,5 @@
 // ode::solve on every back end. The orders of the method are tested in test/host/algorithms/ode_order.cpp.
-#include <doctest/doctest.h>
+#include "../support.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -185,8 +185,7 @@ TEST_CASE("ode::solve refuses nonsense") {
                        doctest::Contains("2 starts in 'u0' but 3 parameters in 'p'"), weft::ShapeMismatch);
 }
 
-TEST_CASE("ode::solve refuses arrays on two devices") {
-  if (weft::current_device().is_host()) return;
+TEST_CASE_IF("ode::solve refuses arrays on two devices", support::on_device(), "a device") {
   CHECK_THROWS_WITH_AS(
       solve_scalar(weft::Array<double>(weft::host(), "u0", 2), weft::Array<Terms>("p", 2), {}),
       doctest::Contains("'u0'"), weft::WrongDevice);

@@ -161,8 +161,7 @@ TEST_CASE("work runs where its arrays live, whichever device is current") {
   CHECK(contains(message_of([] { weft::device(weft::device_count()); }), "there is no device"));
 }
 
-TEST_CASE("mixing devices throws before anything runs") {
-  if (!support::on_device()) return;
+TEST_CASE_IF("mixing devices throws before anything runs", support::on_device(), "a device") {
   const weft::Device other = weft::device_count() > 1 ? weft::device(1) : weft::Device(weft::host());
   const Array<int> a(weft::device(0), "A", 4);
   const Array<int> b(other, "B", 4);
