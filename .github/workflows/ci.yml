@@ -24,7 +24,7 @@ jobs:
       matrix:
         include:
           - command: matrix openmp
-          - command: matrix openmp-clang serial serial-clang
+          - command: matrix openmp-clang serial serial-clang minimal
           - command: matrix sanitize tsan
           - command: matrix checked kokkos bench
           - command: matrix hip-sim hip
@@ -38,7 +38,11 @@ jobs:
       CCACHE_DIR: /tmp/ccache
       CCACHE_MAXSIZE: 400M
     steps:
+      # The package tests take the released examples from the history, and the checkout needs git for that.
+      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
       - uses: actions/cache@v4
         with:
           path: /tmp/ccache
