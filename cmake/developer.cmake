@@ -37,7 +37,6 @@ if(WEFT_BUILD_TESTS)
   if(WEFT_DOCTEST_INCLUDE_DIR)
     add_library(weft_doctest INTERFACE)
     target_include_directories(weft_doctest SYSTEM INTERFACE ${WEFT_DOCTEST_INCLUDE_DIR})
-    target_include_directories(weft_doctest INTERFACE ${PROJECT_SOURCE_DIR}/test)
     # Each assertion becomes one call instead of a try block, which compiles much faster.
     target_compile_definitions(weft_doctest INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
     target_compile_features(weft_doctest INTERFACE cxx_std_20)

@@ -9,7 +9,7 @@
 #include <vector>
 #include <weft/core.hpp>
 
-#include "conditional.hpp"
+#include "../conditional.hpp"
 
 namespace support {
 

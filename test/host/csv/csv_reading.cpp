@@ -1,6 +1,6 @@
 #include <clocale>
 
-#include "conditional.hpp"
+#include "../../conditional.hpp"
 #include "csv_support.hpp"
 
 namespace {

@@ -146,8 +146,8 @@ void check_threads(const Checkup& checkup, Problems& problems) {
   if (processor.threads == 1 && cores > 1) {
     const std::string what =
         formatted("Kernels on the host use one thread of %s", counted(cores, "core").c_str());
-    if (checkup.build.backend == "serial") {
-      add(problems, "one-thread", what + ", as the back end is serial.",
+    if (checkup.build.backend == "serial" || checkup.build.backend == "minimal") {
+      add(problems, "one-thread", what + ", as the back end is " + checkup.build.backend + ".",
           "Configure with -DWEFT_BACKEND=openmp.");
     } else if (std::atoi(processor.omp_num_threads.c_str()) == 1) {
       add(problems, "one-thread", what + ", as OMP_NUM_THREADS=1.",
