@@ -1,4 +1,5 @@
-# Each file is a program and a test; a `// test-args: ...` comment gives the test's arguments.
+# Each file, and each folder with a main.cpp, is a program and a test;
+# a `// test-args: ...` comment gives the test's arguments.
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/doctor.cpp)
   weft_add_program(weft-doctor doctor.cpp)
@@ -19,7 +20,7 @@ set(WEFT_EXAMPLE_FILES . CACHE STRING "Build and test by default only the exampl
 
 function(weft_example_name result source)
   file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
-  string(REGEX REPLACE "\\.cpp$" "" name ${name})
+  string(REGEX REPLACE "(/main)?\\.cpp$" "" name ${name})
   string(REPLACE "/" "_" name ${name})
   set(${result} ${name} PARENT_SCOPE)
 endfunction()
@@ -41,13 +42,14 @@ function(weft_add_batched_example name source batch)
   target_link_libraries(${name} PRIVATE $<LINK_ONLY:${library}>)
 endfunction()
 
-weft_glob(sources examples/*.cpp examples/tutorial/*.cpp)
+weft_glob(sources examples/*.cpp examples/tutorial/*.cpp examples/*/main.cpp)
 list(FILTER sources EXCLUDE REGEX "/examples/doctor\\.cpp$")
 set(joinable "")
 foreach(source IN LISTS sources)
   weft_example_name(name ${source})
   weft_needs_mpi(needs_mpi ${source})
-  if(name MATCHES "${WEFT_EXAMPLE_FILES}" AND NOT needs_mpi AND NOT name STREQUAL "tour")
+  if(name MATCHES "${WEFT_EXAMPLE_FILES}" AND NOT needs_mpi AND NOT name STREQUAL "tour"
+     AND NOT source MATCHES "/main\\.cpp$")
     list(APPEND joinable ${source})
   endif()
 endforeach()
@@ -69,6 +71,9 @@ foreach(source IN LISTS sources)
     weft_add_batched_example(${name} ${source} ${batch})
   elseif(name STREQUAL "tour")  # It stands for the rest on the other GPU architectures.
     weft_add_program(${name} ${source})
+  elseif(source MATCHES "/main\\.cpp$")
+    weft_glob(parts examples/${name}/*.cpp)
+    weft_add_program(${name} ${parts} ONE_ARCHITECTURE)
   else()
     weft_add_program(${name} ${source} ONE_ARCHITECTURE)
   endif()

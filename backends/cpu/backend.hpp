@@ -2,7 +2,9 @@
 #pragma once
 
 #include "loops/atomics.hpp"
+#include "loops/groups.hpp"
 #include "loops/loops.hpp"
+#include "loops/order.hpp"
 #include "loops/phases.hpp"
 #include "loops/reduce.hpp"
 
@@ -16,16 +18,16 @@ struct Backend : Atomics, Phases {
 
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
-    using Loop = ItemLoop<Rank, Body>;
-    const Loop loop{box, Turns::length_for(box, launch.array_count()), body};
-    Scheduler::run(Job{Loop::entry(), &loop, box.size(), grain_of(box), &cost_history<Loop>, &launch});
+    static ItemHistory history;
+    run_items(ItemLoop<Rank, Body, NoResults>::walk(box, body), box.size(), history, launch, Scheduler::run);
   }
 
   template <class Shape, int Rank, class Body>
   static void for_groups(Launch& launch, const Box<Rank>& groups, std::size_t scratch_bytes, Body& body) {
     using Loop = GroupLoop<Rank, Body>;
     const Loop loop{groups, scratch_bytes, body};
-    Scheduler::run(Job{Loop::run, &loop, groups.size(), 1, &cost_history<Loop>, &launch});
+    static CostHistory history;
+    Scheduler::run(Job{Loop::run, &loop, groups.size(), 1, &history, &launch});
   }
 
   template <class T, int Rank, class Op, class Body>

@@ -87,6 +87,9 @@ endfunction()
 
 weft_bench_sources(rows rows)
 weft_bench_add_program(weft_bench openmp ${rows} peers/versions.cpp)
+if(rows MATCHES "/everyday\\.cpp")
+  add_subdirectory(everyday)
+endif()
 
 weft_bench_sources(programs programs)
 foreach(source IN LISTS programs)

@@ -1,209 +1,170 @@
-// The loops that run a piece of a launch on one thread.
+// The loops that a kernel of items is compiled into.
 #pragma once
 
-#include <weft/core/contract/contract.hpp>
-#include <weft/core/contract/job.hpp>
+#include <climits>
+#include <weft/core/launch/range.hpp>
 
-#include "order.hpp"
 #include "vector_hints.hpp"
+#include "walk.hpp"
+#include "workspace.hpp"
 
 namespace weft::detail::cpu {
 
-// A worker's own copy of a kernel shows the compiler that no store changes the kernel's pointers and strides.
-// A kernel that is dear to copy is shared instead.
-template <class Body>
-using WorkerCopy =
-    std::conditional_t<std::is_nothrow_copy_constructible_v<Body> && sizeof(Body) <= 2048, Body, Body&>;
+// How a loop counts for a parameter of type P, so that the compiler sees an index that rises by one and never
+// wraps. That holds from `least` to `greatest`.
+template <class P>
+struct Counting {
+  // Where vectors cannot convert 64-bit integers, `double(i)` vectorises only if i is seen to fit 32 bits.
+  static constexpr bool narrows = sizeof(P) > sizeof(int) && !converts_wide_integers;
+  using type = std::conditional_t<narrows || sizeof(P) <= sizeof(int), int, Index>;
+  // Whether there are values of `type` that P does not hold.
+  static constexpr bool may_wrap =
+      std::is_same_v<type, int> && (std::is_unsigned_v<P> || sizeof(P) < sizeof(int));
+  static constexpr bool covers_all = !narrows && !may_wrap;
 
-template <class Body>
-inline CostHistory cost_history;
+  // An `unsigned` i - 4 must not wrap either.
+  static constexpr Index least = !may_wrap                     ? limits_of<type>().least
+                                 : std::is_same_v<P, unsigned> ? 4
+                                 : std::is_signed_v<P>         ? limits_of<P>().least
+                                                               : 0;
+  static constexpr Index greatest = !may_wrap                 ? limits_of<type>().greatest
+                                    : sizeof(P) < sizeof(int) ? limits_of<P>().greatest - 1
+                                                              : INT_MAX - 1;
+};
 
-// Calls row(at, length, done) for each run along the last axis among the positions from `begin` up to `end`.
-// `at` holds the run's first indices, and `done` counts the items before it.
-template <int Rank, class Row>
-[[gnu::always_inline]] inline void for_rows(const Box<Rank> box, Index begin, Index end, const Row& row) {
-  constexpr int last = Rank - 1;
-  if constexpr (Rank == 1) {
-    row(Extents<1>{{box.begin[0] + begin}}, end - begin, Index{0});
-  } else {
-    Extents<Rank> at = begin == 0 ? Extents<Rank>{} : box.offsets_at(begin);
-    Index length = box.extent[last] - at[last];
-    for (int axis = 0; axis < Rank; ++axis) at[axis] += box.begin[axis];
-    for (Index position = begin; position < end; position += length, length = box.extent[last]) {
-      if (length > end - position) length = end - position;
-      row(at, length, position - begin);
-      at[last] = box.begin[last];
-      bool carry = true;
+// For a kernel that returns nothing.
+struct NoResults {
+  explicit NoResults(const Results& /*results*/) {}
+};
+
+// `Values` is NoResults, or has `set(place, value)`.
+template <int Rank, class Body, class Values>
+class ItemLoop {
+  template <int Axis>
+  using Parameter = typename IndexFor<Body, Rank, Axis>::type;
+  using Along = Counting<Parameter<Rank - 1>>;
+  using Counter = typename Along::type;
+
+  // The state of one call.
+  struct Nest {
+    WorkerCopy<Body> kernel;
+    Values values;
+    Box<Rank> box;
+    Index place, row_length;
+
+    [[gnu::always_inline]] Nest(void* body, const Index* begin, const Index* extent, const Results& results)
+        : kernel(*static_cast<Body*>(body)),
+          values(results),
+          place(results.first),
+          row_length(results.row_length) {
       WEFT_UNROLL
-      for (int axis = last - 1; axis >= 0; --axis) {
-        at[axis] += carry ? 1 : 0;
-        carry = at[axis] == box.begin[axis] + box.extent[axis];
-        if (carry) at[axis] = box.begin[axis];
+      for (int axis = 0; axis < Rank; ++axis) {
+        box.begin[axis] = begin[axis];
+        box.extent[axis] = extent[axis];
       }
     }
-  }
-}
 
-// Calls `body` at the indices `at`, moved on by `step` along their last axis, and then at any `inner` ones.
-template <class Body, int Rank, int... Axes, class... Inner>
-[[gnu::always_inline, gnu::flatten]] inline decltype(auto) call_along(
-    Body& body, const Extents<Rank>& at, Index step, std::integer_sequence<int, Axes...> /*outer*/,
-    Inner... inner) {
-  return body(at[Axes]..., at[Rank - 1] + step, inner...);
-}
-
-template <int Rank>
-using OuterAxes = std::make_integer_sequence<int, Rank - 1>;
-
-// Runs one item, and if T is not void stores its value at a place in `results`.
-template <class T, class Body, int Rank, class... Inner>
-[[gnu::always_inline]] inline void run_item([[maybe_unused]] T* __restrict results,
-                                            [[maybe_unused]] Index place, Body& body, const Extents<Rank>& at,
-                                            Index step, Inner... inner) {
-  if constexpr (std::is_void_v<T>) {
-    call_along(body, at, step, OuterAxes<Rank>{}, inner...);
-  } else {
-    results[place] = static_cast<T>(call_along(body, at, step, OuterAxes<Rank>{}, inner...));
-  }
-}
-
-// Runs the items at the positions from `begin` up to `end`, row by row. Their results go from `place` on.
-template <int Rank, class Body, class T>
-[[gnu::always_inline]] inline void run_by_rows(const Box<Rank>& box, Index begin, Index end, Body& body,
-                                               T* __restrict results, Index place) {
-  for_rows(box, begin, end,
-           [&](const Extents<Rank>& at, Index length, Index done) __attribute__((always_inline)) {
-             WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-             for (Index step = 0; step < length; ++step)
-               run_item(results, place + done + step, body, at, step);
-           });
-}
-
-// The same for whole rows, from `first_row` up to `last_row`: a few rows at a time, column by column.
-template <int Rank, class Body, class T>
-[[gnu::always_inline]] inline void run_by_columns(const Box<Rank>& box, Index first_row, Index last_row,
-                                                  Body& body, T* __restrict results, Index place) {
-  const Index width = box.extent[Rank - 1];
-  Box<Rank - 1> rows;
-  for (int axis = 0; axis < Rank - 1; ++axis) {
-    rows.begin[axis] = box.begin[axis];
-    rows.extent[axis] = box.extent[axis];
-  }
-  const auto columns = [&](const Extents<Rank - 1>& at, Index length, Index done)
-                           __attribute__((always_inline)) {
-                             for (Index top = 0; top < length; top += vector_grain) {
-                               const Index bottom = length - top < vector_grain ? length : top + vector_grain;
-                               for (Index column = 0; column < width; ++column) {
-                                 WEFT_INDEPENDENT
-                                 for (Index step = top; step < bottom; ++step)
-                                   run_item(results, place + (done + step) * width + column, body, at, step,
-                                            box.begin[Rank - 1] + column);
-                               }
-                             }
-                           };
-  for_rows(rows, first_row, last_row, columns);
-}
-
-// Runs the items at the positions from `begin` up to `end`. With `results`, it stores their values there in
-// order. Starting a row costs as much as several items, so rows too short for a vector are taken column by
-// column, and only the broken rows at either end are left.
-template <int Rank, class Body, class T = void>
-[[gnu::always_inline]] inline void run_items(const Box<Rank>& box, Index begin, Index end, Body& body,
-                                             T* __restrict results = nullptr) {
-  Index columns_begin = end;
-  Index columns_end = end;
-  if constexpr (Rank > 1) {
-    const Index width = box.extent[Rank - 1];
-    if (width < 8 && box.extent[Rank - 2] > width && end - begin > 16) {
-      const Index first_row = (begin + width - 1) / width;
-      const Index last_row = end / width;
-      columns_begin = first_row * width;
-      columns_end = last_row * width;
-      run_by_columns(box, first_row, last_row, body, results, columns_begin - begin);
+    template <class... Indices>
+    [[gnu::always_inline, gnu::flatten]] void item([[maybe_unused]] Index at, Indices... indices) {
+      if constexpr (std::is_same_v<Values, NoResults>) {
+        kernel(Indices(indices)...);
+      } else {
+        values.set(at, kernel(Indices(indices)...));
+      }
     }
+
+    template <class... Outer>
+    [[gnu::always_inline]] void rows(Outer... outer) {
+      constexpr int axis = sizeof...(Outer);
+      if constexpr (axis < Rank - 1) {
+        for (Index step = 0; step < box.extent[axis]; ++step)
+          rows(outer..., static_cast<Parameter<axis>>(box.begin[axis] + step));
+      } else {
+        row(outer...);
+        place += row_length;
+      }
+    }
+
+    template <class... Outer>
+    [[gnu::always_inline]] void row(Outer... outer) {
+      using P = Parameter<Rank - 1>;
+      if constexpr (Along::may_wrap) {
+        // The limits change nothing, but show the compiler the range.
+        constexpr int least = Along::least, past = Along::greatest + 1;
+        const Index from = box.begin[Rank - 1];
+        const auto begin = static_cast<int>(from), end = static_cast<int>(from + box.extent[Rank - 1]);
+        const int first = begin < least ? least : begin, stop = end > past ? past : end;
+        WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
+        for (int index = first; index < stop; ++index)
+          item(place + (index - from), outer..., static_cast<P>(index));
+      } else {
+        const auto first = static_cast<Counter>(box.begin[Rank - 1]),
+                   count = static_cast<Counter>(box.extent[Rank - 1]);
+        WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
+        for (Counter step = 0; step < count; ++step)
+          item(place + step, outer..., static_cast<P>(first + step));
+      }
+    }
+
+    template <class... Outer>
+    [[gnu::always_inline]] void columns(Outer... outer) {
+      constexpr int axis = sizeof...(Outer);
+      const Index first = box.begin[axis], count = box.extent[axis];
+      if constexpr (Rank == 1) {
+        WEFT_INDEPENDENT
+        for (Index step = 0; step < count; ++step)
+          item(place + step, static_cast<Parameter<0>>(first + step));
+      } else if constexpr (axis < Rank - 2) {
+        for (Index step = 0; step < count; ++step)
+          columns(outer..., static_cast<Parameter<axis>>(first + step));
+      } else {
+        using Down = std::conditional_t<std::is_same_v<Parameter<axis>, int>, int, Index>;
+        for (Index top = 0; top < count; top += vector_grain) {
+          const auto start = static_cast<Down>(first + top);
+          const auto height = static_cast<Down>(count - top < vector_grain ? count - top : vector_grain);
+          for (Index column = 0; column < box.extent[Rank - 1]; ++column) {
+            const auto index = static_cast<Parameter<Rank - 1>>(box.begin[Rank - 1] + column);
+            WEFT_INDEPENDENT
+            for (Down step = 0; step < height; ++step)
+              item(place + step * row_length + column, outer..., static_cast<Parameter<axis>>(start + step),
+                   index);
+          }
+          place += height * row_length;
+        }
+      }
+    }
+  };
+
+  WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS static void by_wide_rows(void* body, const Index* begin,
+                                                                const Index* extent, const Results& results) {
+    Nest(body, begin, extent, results).rows();
   }
-  // What lies before those rows and then what lies after, as a loop, so that the kernel is compiled once.
-  for (Index from = begin, to = columns_begin;; from = columns_end, to = end) {
-    run_by_rows(box, from, to, body, results, from - begin);
-    if (Rank == 1 || to == end) return;
+  WEFT_KERNEL_LOOP static void by_rows(void* body, const Index* begin, const Index* extent,
+                                       const Results& results) {
+    Nest(body, begin, extent, results).rows();
   }
-}
+  WEFT_KERNEL_LOOP static void by_columns(void* body, const Index* begin, const Index* extent,
+                                          const Results& results) {
+    Nest(body, begin, extent, results).columns();
+  }
 
-// Whole rows where they are short, else whole vectors.
-template <int Rank>
-Index grain_of(const Box<Rank>& box) {
-  return Rank > 1 && box.extent[Rank - 1] <= 64 * vector_grain ? box.extent[Rank - 1] : vector_grain;
-}
-
-template <int Rank, class Body>
-struct ItemLoop {
-  Box<Rank> box;
-  Index turn;
-  Body& body;
-
-  // The rows of a box seldom start on a cache line, and then the widest vectors would each straddle two.
-  static constexpr auto entry() {
+  static constexpr Loops choose() {
+    Loops chosen{nullptr, Along::least, Along::greatest, nullptr};
+    // The rows of a box seldom start on a cache line, and then the widest vectors would each straddle two.
     if constexpr (Rank == 1) {
-      return run_wide;
+      chosen.by_rows = by_wide_rows;
     } else {
-      return run_plain;
+      chosen.by_rows = by_rows;
     }
+    if constexpr (Rank > 1 || !Along::covers_all) chosen.by_columns = by_columns;
+    return chosen;
   }
 
- private:
-  WEFT_WIDEST_VECTORS [[gnu::flatten]] static void run_wide(const void* context, Index begin, Index end) {
-    static_cast<const ItemLoop*>(context)->run(begin, end);
-  }
-  [[gnu::flatten]] static void run_plain(const void* context, Index begin, Index end) {
-    static_cast<const ItemLoop*>(context)->run(begin, end);
-  }
-
-  [[gnu::always_inline]] void run(Index begin, Index end) const {
-    WorkerCopy<Body> kernel = body;
-    const Box<Rank> items = box;
-    const Strips strips(items);
-    while (begin < end) {
-      Index first = 0;
-      Index last = 0;
-      strips.take(begin, end, first, last);
-      for (Turns turns(first, last, turn); turns.take(first, last);) run_items(items, first, last, kernel);
-    }
-  }
-};
-
-// Memory for one piece of a launch: on the stack if small, else from the heap.
-class Workspace {
  public:
-  explicit Workspace(std::size_t bytes) : heap_(bytes <= sizeof local_ ? nullptr : allocate(bytes)) {}
-  ~Workspace() {
-    if (heap_ != nullptr) release(heap_);
-  }
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  void* data() { return heap_ != nullptr ? heap_ : local_; }
-
- private:
-  static void* allocate(std::size_t bytes);
-  static void release(void* memory) noexcept;
-  alignas(128) unsigned char local_[8192];
-  void* heap_;
-};
-
-template <int Rank, class Body>
-struct GroupLoop {
-  const Box<Rank>& groups;
-  std::size_t scratch_bytes;
-  Body& body;
-
-  WEFT_WIDEST_VECTORS [[gnu::flatten]] static void run(const void* context, Index begin, Index end) {
-    const auto& loop = *static_cast<const GroupLoop*>(context);
-    WorkerCopy<Body> body = loop.body;
-    Workspace workspace(loop.scratch_bytes);
-    void* const scratch = workspace.data();
-    for_rows(loop.groups, begin, end,
-             [&](Extents<Rank> at, Index length, Index /*done*/) __attribute__((always_inline)) {
-               for (Index step = 0; step < length; ++step, ++at[Rank - 1]) body(at, scratch);
-             });
+  static Walk walk(const Box<Rank>& box, Body& body) {
+    static constexpr Loops loops = choose();
+    return {loops, const_cast<void*>(static_cast<const void*>(__builtin_addressof(body))), Rank,
+            box.begin.values, box.extent.values};
   }
 };
 

@@ -14,6 +14,9 @@
 #define WEFT_WIDEST_VECTORS [[gnu::target("prefer-vector-width=512")]]
 #endif
 
+// Before a function that holds a loop around a user's kernel.
+#define WEFT_KERNEL_LOOP [[gnu::flatten]]
+
 // Left alone, clang unrolls a loop with a small constant count and then vectorises the one around it, with
 // gathers. WEFT_ACROSS_LANES, in place of WEFT_INDEPENDENT, keeps the inner loop; its width is a power of
 // two. WEFT_AROUND_LANES, on the outer loop, keeps that one as it is.
@@ -42,6 +45,12 @@
 #endif
 
 namespace weft::detail::cpu {
+
+#if defined(__x86_64__) && !defined(__AVX512DQ__)
+inline constexpr bool converts_wide_integers = false;
+#else
+inline constexpr bool converts_wide_integers = true;
+#endif
 
 // Makes g++ take up to 32 items of a loop in one step, as several vectors whose chains of arithmetic overlap.
 // It sizes a step by the loop's narrowest type, so each item adds a byte to a checksum that nothing uses.

@@ -1,8 +1,8 @@
+#include "workspace.hpp"
+
 #include <cstdlib>
 #include <string>
 #include <weft/core/error.hpp>
-
-#include "loops.hpp"
 
 namespace weft::detail::cpu {
 

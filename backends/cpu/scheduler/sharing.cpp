@@ -13,15 +13,8 @@ namespace {
 // The least work that repays waking and joining a team.
 float worth_a_fork(int threads) { return (3 + 0.1F * static_cast<float>(threads)) * microsecond; }
 
-float pace_of(const CostHistory& history) {
-  float pace = 0;
-  __atomic_load(&history.ticks_per_unit, &pace, __ATOMIC_RELAXED);
-  return pace;
-}
-
 void note_pace(CostHistory& history, Ticks ticks, Index units) {
-  float pace = static_cast<float>(ticks < 0 ? 0 : ticks) / static_cast<float>(units);
-  __atomic_store(&history.ticks_per_unit, &pace, __ATOMIC_RELAXED);
+  history.set_pace(static_cast<float>(ticks < 0 ? 0 : ticks) / static_cast<float>(units));
 }
 
 // Runs the units from `first` on, whose pace is known unless negative.
@@ -103,7 +96,7 @@ void run_shared(const Job& job, const Team& team) {
   } const restore{std::exchange(thread_state.running, job.launch)};
 
   if (job.units == 1) return job.run(job.context, 0, 1);
-  const float pace = job.history == nullptr ? -1 : pace_of(*job.history);
+  const float pace = job.history == nullptr ? -1 : job.history->pace();
   if (pace >= 0 && pace * static_cast<float>(job.units) < worth_a_fork(2)) return run_small(job, team);
   run_large(job, team, 0, pace);
 }

@@ -32,6 +32,16 @@ void check_range(int rank, const Index* begin, const Index* end) {
   }
 }
 
+[[noreturn]] void reject_indices(const Label& label, int rank, int axis, Index begin, Index end,
+                                 IndexLimits limits) {
+  const bool too_large = end - 1 > limits.greatest;
+  throw Error(label.describe() + " would get the index " + std::to_string(too_large ? end - 1 : begin) +
+              (rank == 1 ? "" : " along axis " + std::to_string(axis)) + ", but its parameter holds " +
+              (too_large ? "at most " + std::to_string(limits.greatest)
+                         : "at least " + std::to_string(limits.least)) +
+              ". Give the parameter a wider type, such as weft::Index.");
+}
+
 Index items_in_groups(Index groups, int group_size) {
   Index items = 0;
   if (__builtin_mul_overflow(groups, Index{group_size}, &items)) {

@@ -68,6 +68,7 @@ struct Result {
   std::string name;
   std::string description;
   std::string headline;  // which of the headline rows this is, if any
+  std::string group;     // the rows with which its ratios are averaged, if any
   std::string sizes;     // what --scale and --odd made of the row's sizes, if they changed any
   std::string skipped;   // the reason, if the whole row did not run
   std::string error;     // what the row threw
@@ -113,6 +114,9 @@ class Row {
   long scaled(long extent, int rank = 1, long step = 1);
   /// Counts the peer "Kokkos" in the geometric mean, under one of `headline_names`.
   void headline(std::string name);
+
+  /// Counts each peer in a geometric mean with the other rows that give this name.
+  void group(std::string name) { result_.group = std::move(name); }
 
   /// The work of one run, from which rates follow.
   void bytes(double count, Limit kind = Limit::none) { work(count, "B", kind); }

@@ -74,6 +74,7 @@ std::string json(const Result& result) {
        {"description", json(result.description)},
        {"sizes", or_null(result.sizes)},
        {"headline", or_null(result.headline)},
+       {"group", or_null(result.group)},
        {"failed", boolean(result.failed())},
        {"error", or_null(result.error)},
        {"skipped", or_null(result.skipped)},
@@ -92,13 +93,24 @@ std::string json_report(const Facts& facts, const std::vector<Result>& results) 
   Facts machine;
   for (const auto& [name, value] : facts) machine.emplace_back(name, json(value));
   const auto row = [](const Result& result) { return json(result); };
+  const auto group = [](const GroupMean& mean) {
+    return object({{"name", json(mean.group)},
+                   {"peer", json(mean.peer)},
+                   {"rows", std::to_string(mean.rows)},
+                   {"geometric_mean", json(mean.mean)},
+                   {"lowest", json(mean.lowest)},
+                   {"verdict", json(mean.verdict())}});
+  };
   const Headline headline = headline_of(results);
   const std::string summary =
       object({{"geometric_mean", json(headline.mean)},
               {"lowest", or_null(headline.lowest)},
               {"missing", array(headline.missing, [](const std::string& name) { return json(name); })},
               {"verdict", or_null(headline.verdict())}});
-  return object({{"machine", object(machine)}, {"headline", summary}, {"rows", array(results, row, ",\n")}}) +
+  return object({{"machine", object(machine)},
+                 {"headline", summary},
+                 {"groups", array(group_means(results), group)},
+                 {"rows", array(results, row, ",\n")}}) +
          "\n";
 }
 

@@ -61,6 +61,7 @@ std::string markdown_report(const Facts& facts, const std::vector<Result>& resul
   for (const auto& [name, value] : facts) text += "- " + name + ": " + escaped(value) + "\n";
   if (const Headline headline = headline_of(results); !headline.rows.empty())
     text += headline_table(headline);
+  for (const GroupMean& mean : group_means(results)) text += "\n" + escaped(mean.text()) + "\n";
   text += heading({"Row", "Work", "Contender", "Median", "Spread", "Rate", "Ratio", "Target", "Verdict"});
   for (const Result& result : results) {
     text += row_lines(result);

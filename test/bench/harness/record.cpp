@@ -19,9 +19,9 @@ void transfer(Bytes& bytes, T& value) {
   } else if constexpr (std::is_same_v<T, Goal>) {
     transfer_each(bytes, value.name, value.value, value.target, value.at_least);
   } else if constexpr (std::is_same_v<T, Result>) {
-    transfer_each(bytes, value.name, value.description, value.headline, value.sizes, value.skipped,
-                  value.error, value.work, value.unit, value.limit_name, value.limit, value.timings,
-                  value.goals, value.notes);
+    transfer_each(bytes, value.name, value.description, value.headline, value.group, value.sizes,
+                  value.skipped, value.error, value.work, value.unit, value.limit_name, value.limit,
+                  value.timings, value.goals, value.notes);
   } else {
     std::size_t size = value.size();
     transfer(bytes, size);

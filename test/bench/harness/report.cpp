@@ -1,6 +1,7 @@
 // What the forms of the report share.
 #include "report.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <iterator>
@@ -70,6 +71,34 @@ std::string Headline::text() const {
   if (verdict().empty()) return line + " The targets apply to all the rows at their own sizes.";
   return line + " Targets " + number("%g", mean_target) + " and " + number("%g", lowest_target) + ": " +
          verdict() + ".";
+}
+
+std::vector<GroupMean> group_means(const std::vector<Result>& results) {
+  std::vector<GroupMean> means;
+  for (const Result& result : results) {
+    if (result.group.empty() || result.failed()) continue;
+    for (const Timing& peer : result.timings) {
+      if (&peer == &result.timings.front() || peer.samples.empty()) continue;
+      auto entry = std::ranges::find_if(means, [&](const GroupMean& known) {
+        return known.group == result.group && known.peer == peer.name;
+      });
+      if (entry == means.end()) entry = means.insert(entry, {result.group, peer.name});
+      const double value = ratio(result, peer);
+      entry->mean += std::log(value);
+      if (entry->rows++ == 0 || value < entry->lowest) {
+        entry->lowest = value;
+        entry->lowest_row = &result;
+      }
+    }
+  }
+  for (GroupMean& entry : means) entry.mean = std::exp(entry.mean / entry.rows);
+  return means;
+}
+
+std::string GroupMean::text() const {
+  return "Geometric mean of " + peer + "'s time over weft's, in " + std::to_string(rows) + " " + group +
+         ": " + number("%.2f", mean) + "; target " + number("%g", target()) + ", " + verdict() +
+         ". The lowest is " + number("%.2f", lowest) + ", in " + lowest_row->name + ".";
 }
 
 std::string share_of_limit(const Result& result, const Timing& timing) {

@@ -35,6 +35,20 @@ struct Headline {
 };
 Headline headline_of(const std::vector<Result>& results);
 
+/// One peer's ratios over the rows of a group.
+struct GroupMean {
+  std::string group, peer;
+  int rows = 0;
+  double mean = 0;
+  const Result* lowest_row = nullptr;
+  double lowest = 0;
+
+  double target() const { return peer == "Kokkos" ? 2 : 1.3; }
+  std::string verdict() const { return mean >= target() ? "met" : "missed"; }
+  std::string text() const;
+};
+std::vector<GroupMean> group_means(const std::vector<Result>& results);
+
 std::string number(const char* format, double value);
 /// Three or four digits and an SI prefix.
 std::string with_prefix(double value, const std::string& unit);

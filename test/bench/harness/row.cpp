@@ -161,6 +161,7 @@ void Row::measure() {
     note(
         "these times mean little: threads are waiting for cores; stop other work, or set OMP_PROC_BIND=true");
     result_.headline.clear();
+    result_.group.clear();
   }
   if (bound_ != Limit::none && !settings_.quick)
     limit(limit_name(bound_), measured_limit(bound_, bound_count_) * result_.work / bound_count_);

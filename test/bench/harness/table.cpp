@@ -73,6 +73,11 @@ std::string table_summary(const std::vector<Result>& results) {
     text += headline.text() + "\n";
     if (!headline.verdict().empty()) ++count[headline.verdict()];
   }
+  for (const GroupMean& mean : group_means(results)) {
+    text += "\n" + mean.text();
+    ++count[mean.verdict()];
+  }
+  if (!text.empty() && text.back() != '\n') text += "\n";
   return text + "\nTargets met: " + std::to_string(count["met"]) +
          ", missed: " + std::to_string(count["missed"]) + ". Skipped: " + std::to_string(count["skipped"]) +
          ". Failed rows: " + std::to_string(count["failed"]) + ".\n";

@@ -10,6 +10,14 @@ class Launch;
 // What a kernel's units cost when it last ran, in clock ticks each. Negative until it has run.
 struct CostHistory {
   float ticks_per_unit = -1;
+
+  // Any thread may be launching the same kernel.
+  float pace() const {
+    float ticks = 0;
+    __atomic_load(&ticks_per_unit, &ticks, __ATOMIC_RELAXED);
+    return ticks;
+  }
+  void set_pace(float ticks) { __atomic_store(&ticks_per_unit, &ticks, __ATOMIC_RELAXED); }
 };
 
 struct Job {

@@ -89,15 +89,26 @@ constexpr bool takes() {
   }
 }
 
-// An alias or a decltype would not do: nvcc rewrites those to Index, and loses the pack.
-template <int Axis>
-struct IndexFor {
-  using type = Index;
-};
+template <class Callable, int Rank, int Axis>
+struct IndexFor<Borrowed<Callable>, Rank, Axis> : IndexFor<Callable, Rank, Axis> {};
 
 template <class Kernel, int... Axes>
 constexpr bool takes_indices(std::integer_sequence<int, Axes...> /*axes*/) {
-  return takes<Kernel, typename IndexFor<Axes>::type...>();
+  return takes<Kernel, typename IndexFor<Kernel, sizeof...(Axes), Axes>::type...>();
+}
+
+[[noreturn]] void reject_indices(const Label& label, int rank, int axis, Index begin, Index end,
+                                 IndexLimits limits);
+
+// Throws unless the kernel's parameters hold every index of a range that is not empty.
+template <class Kernel, int Axis = 0, int Rank, class Order>
+void check_indices(const Label& label, const Range<Rank, Order>& range) {
+  constexpr IndexLimits limits = limits_of<typename IndexFor<Kernel, Rank, Axis>::type>();
+  if constexpr (limits.greatest != INT64_MAX) {
+    if ((range.begin(Axis) < limits.least || range.end(Axis) > limits.greatest + 1) && range.size() != 0)
+      reject_indices(label, Rank, Axis, range.begin(Axis), range.end(Axis), limits);
+  }
+  if constexpr (Axis + 1 < Rank) check_indices<Kernel, Axis + 1>(label, range);
 }
 
 // Turns a box's indices back into those of a range whose first index runs fastest.
@@ -110,10 +121,13 @@ struct Reversed {
     constexpr int rank = sizeof...(Indices);
     Extents<rank> at{};
     int axis = rank;
-    ((at[--axis] = indices), ...);
+    ((at[--axis] = static_cast<Index>(indices)), ...);
     return call_at(kernel, at);
   }
 };
+
+template <class Kernel, int Rank, int Axis>
+struct IndexFor<Reversed<Kernel>, Rank, Axis> : IndexFor<Kernel, Rank, Rank - 1 - Axis> {};
 
 template <class Order, int Rank, class Kernel>
 decltype(auto) in_order(Kernel& kernel) {

@@ -12,8 +12,10 @@ void launch_items(const Where& where, const Label& label, const Range<Rank, Orde
   using Kernel = Held<Callable>;
   require_launchable<Where, Kernel>();
   constexpr bool fits = takes_indices<Kernel>(std::make_integer_sequence<int, Rank>{});
-  static_assert(fits, "A for_each kernel takes one weft::Index for each axis of its range.");
+  static_assert(fits,
+                "A for_each kernel takes one integer, such as weft::Index, for each axis of its range.");
   if constexpr (fits) {
+    check_indices<Kernel>(label, range);
     Launch launch(where, label);
     Kernel kernel = capture(launch, callable);
     const Box<Rank> box = box_of<Order>(range);

@@ -45,21 +45,24 @@ struct LaneKernel {
   mutable Step step;
   mutable Finish finish;
 
+  using StartIndex = typename IndexFor<Start, 1, 0>::type;
+  using FinishIndex = typename IndexFor<Finish, 1, 0>::type;
+
   // Whether the item goes on stepping.
   WEFT_CALLS_ANY_CODE
   WEFT_INLINE bool resumes(Index item, State& state) const {
     if constexpr (std::is_void_v<std::invoke_result_t<Finish&, Index, State&>>) {
-      finish(item, state);
+      finish(static_cast<FinishIndex>(item), state);
       return false;
     } else {
-      return finish(item, state);
+      return finish(static_cast<FinishIndex>(item), state);
     }
   }
 
   // One flat loop, so that the threads of a GPU's warp meet again at every step.
   WEFT_CALLS_ANY_CODE
   WEFT_INLINE void operator()(Index item) const {
-    State state = start(item);
+    State state = start(static_cast<StartIndex>(item));
     while (step(state) || resumes(item, state)) {
     }
   }
@@ -135,7 +138,7 @@ class LaneBlock {
     }
     if (next == end) return;
     items[lane] = next;
-    State state = kernel.start(next++);
+    State state = kernel.start(static_cast<typename Kernel::StartIndex>(next++));
     pack.store(lane, state);
     live |= mine;
   }
@@ -192,6 +195,8 @@ void launch_lanes(const Where& where, const Label& label, const Range<Rank, Orde
   static_assert(Rank == 1, "for_lanes takes a count or a Range of rank 1.");
   if constexpr (Rank == 1 && is_lane_kernel<Held<Start>, Held<Step>, Held<Finish>>()) {
     using Kernel = LaneKernel<Held<Start>, Held<Step>, Held<Finish>>;
+    check_indices<Held<Start>>(label, range);
+    check_indices<Held<Finish>>(label, range);
     Launch launch(where, label);
     Kernel kernel{capture(launch, start), capture(launch, step), capture(launch, finish)};
     const Box<1> box = box_of(range);

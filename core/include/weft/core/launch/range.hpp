@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <utility>
 #include <weft/core/array/layout.hpp>
+#include <weft/core/launch/parameters.hpp>
 
 namespace weft {
 
@@ -35,12 +36,12 @@ struct Box {
   }
 };
 
-// Calls `body` with one argument per axis.
+// Calls `body` with one argument per axis, each in the type that it takes.
 WEFT_CALLS_ANY_CODE
 template <class Body, int Rank, int... Axes>
 WEFT_FLATTEN WEFT_INLINE decltype(auto) call_at(Body& body, const Extents<Rank>& at,
                                                 std::integer_sequence<int, Axes...> /*axes*/) {
-  return body(at[Axes]...);
+  return body(static_cast<typename IndexFor<Body, Rank, Axes>::type>(at[Axes])...);
 }
 
 template <class Body, int Rank>

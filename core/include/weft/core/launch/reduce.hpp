@@ -47,9 +47,11 @@ T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>
   static_assert(std::is_trivially_copyable_v<T>, "The value of a reduce must be trivially copyable.");
   constexpr bool fits = takes_indices<Kernel>(std::make_integer_sequence<int, Rank>{});
   static_assert(fits,
-                "A reduce kernel takes one weft::Index for each axis of its range, and returns a value.");
+                "A reduce kernel takes one integer, such as weft::Index, for each axis of its range, and "
+                "returns a value.");
   T result = initial;
   if constexpr (fits) {
+    check_indices<Kernel>(label, range);
     const Box<Rank> box = box_of<Order>(range);
     Launch launch(where, label);
     Kernel kernel = capture(launch, callable);

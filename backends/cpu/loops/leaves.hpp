@@ -1,0 +1,123 @@
+// The tree of <weft/core/contract/reduce_tree.hpp>, with a leaf's 32 lanes in vector registers.
+#pragma once
+
+#include <weft/core/contract/reduce_tree.hpp>
+#include <weft/core/launch/tile.hpp>
+
+#include "stored_values.hpp"
+#include "vector_hints.hpp"
+
+namespace weft::detail::cpu {
+
+// Combines the lanes with the 32 values from value(first) on, or starts them with two such rows. One alone
+// could become a `memcpy`, whose narrow stores stall the wide loads after it.
+template <bool Starts, class T, class Op, class Value>
+[[gnu::always_inline, gnu::flatten]] inline void take_row(T* __restrict lanes, Op& op, const Value& value,
+                                                          int first) {
+  WEFT_ACROSS_LANES(row_lanes)
+  for (int lane = 0; lane < row_lanes; ++lane) {
+    if constexpr (Starts) {
+      const T top = value(first + lane);
+      lanes[lane] = static_cast<T>(op(top, value(first + row_lanes + lane)));
+    } else {
+      lanes[lane] = static_cast<T>(op(lanes[lane], value(first + lane)));
+    }
+  }
+}
+
+// `fold_row` of a whole row, in vectors for as long as its halves fill one.
+template <int Half = row_lanes / 2, class T, class Op>
+[[gnu::always_inline]] inline T fold_lanes(T* __restrict lanes, Op& op) {
+  if constexpr (Half < 8) {
+    return fold_row<Half>(lanes, 2 * Half, op);
+  } else {
+    WEFT_UNROLL_AS_VECTORS
+    for (int lane = 0; lane < Half; ++lane) lanes[lane] = static_cast<T>(op(lanes[lane], lanes[lane + Half]));
+    return fold_lanes<Half / 2>(lanes, op);
+  }
+}
+
+// A whole leaf, whose k-th value is value(k).
+template <class T, class Op, class Value>
+[[gnu::always_inline, gnu::flatten]] inline T fold_whole_leaf(Op& op, const Value& value, int first = 0) {
+  Storage<T, row_lanes> lanes;
+  take_row<true>(lanes.data(), op, value, first);
+  WEFT_AROUND_LANES
+  for (int row = 2 * row_lanes; row < leaf_size; row += row_lanes) {
+    WEFT_ONE_ROW_A_STEP;
+    take_row<false>(lanes.data(), op, value, first + row);
+  }
+  return fold_lanes(lanes.data(), op);
+}
+
+// Up to a block of whole leaves, a row of each in turn. From memory, several streams may fetch faster than
+// one; otherwise it is better to take one leaf at a time and keep its lanes in registers.
+template <class T, class Op, class Value>
+[[gnu::always_inline, gnu::flatten]] inline void fold_leaves_in_turn(Op& op, const Value& value, int count,
+                                                                     T* leaves) {
+  Storage<T, block_leaves * row_lanes> lanes;
+  WEFT_AROUND_LANES
+  for (int leaf = 0; leaf < count; ++leaf)
+    take_row<true>(lanes.data() + leaf * row_lanes, op, value, leaf * leaf_size);
+  for (int row = 2 * row_lanes; row < leaf_size; row += row_lanes) {
+    WEFT_AROUND_LANES
+    for (int leaf = 0; leaf < count; ++leaf) {
+      take_row<false>(lanes.data() + leaf * row_lanes, op, value, leaf * leaf_size + row);
+    }
+  }
+  WEFT_AROUND_LANES
+  for (int leaf = 0; leaf < count; ++leaf) leaves[leaf] = fold_lanes(lanes.data() + leaf * row_lanes, op);
+}
+
+// A leaf of 1 to 512 stored values, from `stored.first` on.
+template <class T, class Values, class Op>
+WEFT_WIDEST_VECTORS [[gnu::noinline, gnu::flatten]] T fold_stored_leaf(const Results& stored, int count,
+                                                                       Op& op) {
+  const Values values(stored);
+  const Index start = stored.first;
+  Storage<T, row_lanes> lanes;
+  if constexpr (std::is_same_v<Values, WholeValues<T>>) {
+    if (count == leaf_size) return fold_whole_leaf<T>(op, [&](int k) { return values.get(start + k); });
+  }
+  // The first row gathers the others.
+  for (int first = row_lanes; first < count; first += row_lanes) {
+    const int present = count - first < row_lanes ? count - first : row_lanes;
+    WEFT_INDEPENDENT
+    for (int lane = 0; lane < present; ++lane) {
+      const T above = values.get(start + lane), below = values.get(start + first + lane);
+      values.set(start + lane, op(above, below));
+    }
+  }
+  const int present = count < row_lanes ? count : row_lanes;
+  for (int lane = 0; lane < present; ++lane) lanes[lane] = values.get(start + lane);
+  return fold_row(lanes.data(), present, op);
+}
+
+// Replaces each run of `size` values by fold(run, length), and returns how many results there are.
+template <class T, class Fold>
+Index fold_runs(T* values, Index count, int size, const Fold& fold) {
+  Index results = 0;
+  for (Index first = 0; first < count; first += size) {
+    values[results++] = fold(values + first, count - first < size ? static_cast<int>(count - first) : size);
+  }
+  return results;
+}
+
+// What a buffer holds on the way up the tree.
+enum class Level { values, leaves };
+
+template <class T, class Op>
+[[gnu::noinline]] T finish_tree(T* buffer, Index count, Level level, Op& op) {
+  for (; count > 1; level = level == Level::values ? Level::leaves : Level::values) {
+    count = level == Level::values
+                ? fold_runs(buffer, count, leaf_size,
+                            [&](T* run, int length) {
+                              return fold_stored_leaf<T, WholeValues<T>>({run}, length, op);
+                            })
+                : fold_runs(buffer, count, block_leaves,
+                            [&](T* run, int length) { return fold_row<block_leaves / 2>(run, length, op); });
+  }
+  return buffer[0];
+}
+
+}  // namespace weft::detail::cpu

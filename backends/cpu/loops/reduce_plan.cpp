@@ -1,0 +1,39 @@
+#include "reduce_plan.hpp"
+
+namespace weft::detail::cpu {
+
+namespace {
+
+// Whether the items were so cheap, when they last ran, that a leaf is not too large a unit to share.
+bool are_cheap(ReducePlan::Histories& histories) {
+  constexpr float cheap = 16;
+  if (histories.few_leaves.pace() > cheap * leaf_size) {
+    histories.few_leaves.set_pace(-1);
+    histories.items.set_pace(-1);
+  }
+  const float pace = histories.items.pace();
+  return pace >= 0 && pace < cheap;
+}
+
+}  // namespace
+
+// At rank 1 few items meet the same instructions whether they go one by one or by leaves, so their cost may
+// choose. At a higher rank a unit ends within a row, and so its size depends on the count alone.
+ReducePlan::ReducePlan(int rank, Index count, Histories& histories)
+    : unit_leaves(1), history(&histories.leaves) {
+  if (count > 1024 * leaf_size) {
+    unit_leaves = block_leaves;
+    history = &histories.blocks;
+  } else if (count > few) {
+    unit_leaves = count > 128 * leaf_size ? 4 : 1;
+    if (unit_leaves > 1) history = &histories.half_blocks;
+  } else if (rank == 1 && count > 2 * leaf_size && are_cheap(histories)) {
+    history = &histories.few_leaves;
+  } else {
+    unit_leaves = 0;
+    history = &histories.items;
+  }
+  units = unit_leaves == 0 ? count : pieces_in(count, Index{unit_leaves} * leaf_size);
+}
+
+}  // namespace weft::detail::cpu

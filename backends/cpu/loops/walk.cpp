@@ -1,0 +1,97 @@
+#include "walk.hpp"
+
+#include <algorithm>
+
+namespace weft::detail::cpu {
+
+namespace {
+
+// The longest row that a loop may be given, as it may count in `int`.
+constexpr Index longest_row = Index{1} << 30;
+
+struct Part {
+  Index begin[max_rank], extent[max_rank];
+};
+
+// Cuts a box along its last axis into what each of the kernel's loops can take.
+[[gnu::noinline]] void run_in_slices(const Walk& walk, Part part, Results results) {
+  const int last = walk.rank - 1;
+  const Loops& loops = walk.loops;
+  Index& from = part.begin[last];
+  Index& width = part.extent[last];
+  for (const Index end = from + width; from < end; from += width, results.first += width) {
+    const bool by_rows = from >= loops.least && from <= loops.greatest;
+    width = end - from;
+    if (by_rows) {
+      width = std::min(std::min(end - 1, loops.greatest) - from + 1, longest_row);
+    } else if (from < loops.least && end > loops.least) {
+      width = loops.least - from;
+      if (last == 0) width = std::min(end - from, (width + vector_grain - 1) / vector_grain * vector_grain);
+    }
+    (by_rows ? loops.by_rows : loops.by_columns)(walk.body, part.begin, part.extent, results);
+  }
+}
+
+inline void run_part(const Walk& walk, const Index* begin, const Index* extent, const Results& results) {
+  const int last = walk.rank - 1;
+  const Loops& loops = walk.loops;
+  const Index width = extent[last];
+  // Starting a row costs as much as several items. The launch's own shape decides, and not the piece's.
+  if (last > 0 && walk.extent[last] < 8 && walk.extent[last - 1] > walk.extent[last]) {
+    loops.by_columns(walk.body, begin, extent, results);
+  } else if (begin[last] >= loops.least && begin[last] + (width - 1) <= loops.greatest &&
+             width <= longest_row) {
+    loops.by_rows(walk.body, begin, extent, results);
+  } else {
+    Part part{};
+    std::copy_n(begin, walk.rank, part.begin);
+    std::copy_n(extent, walk.rank, part.extent);
+    run_in_slices(walk, part, results);
+  }
+}
+
+// Takes the largest box that starts at the next position, again and again.
+[[gnu::noinline]] void run_boxes(const Walk& walk, Index first, Index last, Results results) {
+  const int rank = walk.rank;
+  Index offsets[max_rank], rest = first;
+  for (int axis = rank - 1; axis > 0; --axis) {
+    offsets[axis] = rest % walk.extent[axis];
+    rest /= walk.extent[axis];
+  }
+  offsets[0] = rest;
+
+  for (Index left = last - first; left > 0;) {
+    Part part;
+    for (int axis = 0; axis < rank; ++axis) {
+      part.begin[axis] = walk.begin[axis] + offsets[axis];
+      part.extent[axis] = 1;
+    }
+    int axis = rank - 1;
+    Index inner = 1;  // the items in one step along `axis`
+    for (; axis > 0 && offsets[axis] == 0 && inner * walk.extent[axis] <= left; --axis) {
+      part.extent[axis] = walk.extent[axis];
+      inner *= walk.extent[axis];
+    }
+    const Index room = walk.extent[axis] - offsets[axis];
+    const Index steps = room * inner <= left ? room : inner == 1 ? left : left / inner;
+    part.extent[axis] = steps;
+    run_part(walk, part.begin, part.extent, results);
+
+    left -= steps * inner;
+    results.first += steps * inner;
+    for (offsets[axis] += steps; axis > 0 && offsets[axis] == walk.extent[axis]; ++offsets[--axis])
+      offsets[axis] = 0;
+  }
+}
+
+}  // namespace
+
+void Walk::run(Index first, Index last, Results results) const {
+  if (first >= last) return;
+  results.row_length = extent[rank - 1];
+  if (rank > 1) return run_boxes(*this, first, last, results);
+  const Index from = begin[0] + first, count = last - first;
+  run_part(*this, &from, &count, results);
+}
+
+}  // namespace weft::detail::cpu

@@ -1,0 +1,49 @@
+// How the items of a launch reach a kernel's loops. A kernel is compiled into loops over a box, and all that
+// decides which boxes, and in what order, is compiled once.
+#pragma once
+
+#include <weft/core/contract/job.hpp>
+
+namespace weft::detail::cpu {
+
+// A multiple of every vector width. Pieces start at multiples of it, so an item meets the same instructions
+// however the launch is divided.
+inline constexpr Index vector_grain = 64;
+
+// Where the values of a box's items go, if they have any. Places count values.
+struct Results {
+  void* data = nullptr;
+  Index capacity = 0;
+  Index first = 0;       // the place of the box's first item
+  Index row_length = 0;  // from one row's place to the next's
+};
+
+// Runs the items of a box that is not empty.
+using BoxLoop = void(void* body, const Index* begin, const Index* extent, const Results& results);
+
+// A kernel's two loops.
+struct Loops {
+  // Row by row, and only for last indices from `least` to `greatest`.
+  BoxLoop* by_rows;
+  Index least, greatest;
+  // For all other indices, and for rows too short for a vector. It takes a few rows column by column.
+  BoxLoop* by_columns;
+};
+
+struct Walk {
+  const Loops& loops;
+  void* body;
+  int rank;
+  const Index* begin;
+  const Index* extent;
+
+  // Runs the items at the positions from `first` up to `last`, and stores their values in order.
+  void run(Index first, Index last, Results results = {}) const;
+
+  // Whole rows where they are short, else whole vectors.
+  Index grain() const {
+    return rank > 1 && extent[rank - 1] <= 64 * vector_grain ? extent[rank - 1] : vector_grain;
+  }
+};
+
+}  // namespace weft::detail::cpu

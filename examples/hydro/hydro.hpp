@@ -1,0 +1,58 @@
+// Compressible flow of an ideal gas in a box with walls: finite volumes, limited slopes, HLL fluxes, and two
+// stages in time.
+#pragma once
+
+#include <weft/core.hpp>
+
+namespace hydro {
+
+constexpr double adiabatic = 1.4;
+/// The rows and columns of cells beyond each wall.
+constexpr int ghosts = 2;
+
+using Field = weft::Array<double, 2>;
+
+/// Amounts per volume, or their fluxes.
+struct Conserved {
+  Field mass, momentum_x, momentum_y, energy;
+};
+
+/// The state as it is measured, or its slopes.
+struct Primitive {
+  Field density, u, v, pressure;
+};
+
+struct Flow {
+  /// A box of rows x columns square cells, whose longer side is 1.
+  Flow(int rows, int columns);
+
+  weft::Range<2> cells() const { return weft::Range({ghosts, ghosts}, {ghosts + ny, ghosts + nx}); }
+
+  int ny, nx;
+  double spacing;
+  Conserved now, half, flux_x, flux_y;
+  Primitive gas, slope_x, slope_y;
+};
+
+// start.cpp
+/// Sod's problem: dense gas in the first half of the box's longer side.
+void start_shock_tube(const Flow& flow);
+/// A disc of high pressure off the centre.
+void start_blast(const Flow& flow);
+
+// gas.cpp
+void find_primitives(const Flow& flow, const Conserved& from);
+void reflect_at_walls(const Flow& flow);
+double longest_step(const Flow& flow);
+double total(const Flow& flow, const Field& field);
+
+// fluxes.cpp
+void limit_slopes(const Flow& flow);
+void find_first_order_fluxes(const Flow& flow);
+void find_second_order_fluxes(const Flow& flow);
+
+// step.cpp
+/// Advances `now` by a stable step of at most `limit`, and returns that step.
+double advance(const Flow& flow, double limit);
+
+}  // namespace hydro

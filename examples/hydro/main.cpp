@@ -1,0 +1,94 @@
+// A gas dynamics code in several files, which counts in `int`. It checks itself on a shock tube along each
+// axis, and then follows a blast as it echoes from the walls.
+// test-args: --size 24
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "../options.hpp"
+#include "../picture.hpp"
+#include "../stopwatch.hpp"
+#include "hydro.hpp"
+#include "shock_tube.hpp"
+
+namespace {
+
+using hydro::Flow;
+using hydro::ghosts;
+
+int run_until(const Flow& flow, double end) {
+  int steps = 0;
+  for (double left = end; left > 0; ++steps) left -= hydro::advance(flow, left);
+  return steps;
+}
+
+bool matches_shock_tube(int cells, bool along_x) {
+  constexpr int width = 4;
+  constexpr double time = 0.2;
+  const Flow flow = along_x ? Flow(width, cells) : Flow(cells, width);
+  hydro::start_shock_tube(flow);
+  run_until(flow, time);
+
+  const hydro::Field density = flow.now.mass.to(weft::host());
+  weft::wait(density);
+  const hydro::ShockTube exact;
+  const int middle = cells / 2;
+  double error = 0;
+  for (int k = 0; k < cells; ++k) {
+    const double found = along_x ? density(ghosts, ghosts + k) : density(ghosts + k, ghosts);
+    error += weft::abs(found - exact.density((k + 0.5 - middle) * flow.spacing / time)) / cells;
+  }
+  // Jumps are smeared over a few cells, so the error falls a little more slowly than the cells shrink.
+  const double allowed = 0.3 * weft::pow(cells, -0.85);
+  std::printf("shock tube along %c: the density's mean error is %.5f, of %.5f allowed: %s\n",
+              along_x ? 'x' : 'y', error, allowed, error < allowed ? "correct" : "WRONG");
+  return error < allowed;
+}
+
+void draw(const Flow& flow, const std::string& path) {
+  const hydro::Field density = flow.now.mass;
+  const weft::Array<example::Shade, 2> shades("shades", flow.ny, flow.nx);
+  weft::for_each(
+      "shades", weft::indices(shades), WEFT_KERNEL(int i, int j) {
+        shades(i, j) = example::shade_of(static_cast<float>(density(ghosts + i, ghosts + j) / 3));
+      });
+  example::write_png(path, shades);
+  std::printf("wrote %s\n", path.c_str());
+}
+
+bool blast_conserves(int size, const std::string& output) {
+  const Flow flow(size * 2 / 3, size);
+  hydro::start_blast(flow);
+  const double mass = hydro::total(flow, flow.now.mass), energy = hydro::total(flow, flow.now.energy);
+
+  const example::Stopwatch watch;
+  const int steps = run_until(flow, 0.3);
+  const double seconds = watch.seconds();
+
+  const double mass_change = hydro::total(flow, flow.now.mass) / mass - 1;
+  const double energy_change = hydro::total(flow, flow.now.energy) / energy - 1;
+  const bool right = weft::abs(mass_change) < 1e-11 && weft::abs(energy_change) < 1e-11;
+  std::printf("blast: %d steps of %d x %d cells in %.3g s: %.3g million cell updates per second\n", steps,
+              flow.ny, flow.nx, seconds, 1e-6 * steps * flow.ny * flow.nx / seconds);
+  std::printf("the mass changed by %.1e of itself, and the energy by %.1e: %s\n", mass_change, energy_change,
+              right ? "correct" : "WRONG");
+  draw(flow, output);
+  return right;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  // The checked back end follows every access, and so gets less to do.
+  int size = std::string_view(weft::backend_name) == "checked" ? 36 : 480;
+  std::string output = "hydro.png";
+  example::Options options("Checks a gas dynamics code on a shock tube, then follows a blast and draws it.");
+  options.integer("--size N", "the cells along the longer side", size, 16, 16384)
+      .text("--output FILE", "where the PNG picture goes", output)
+      .device();
+  return options.run(argc, argv, [&] {
+    std::printf("device: %s\n", weft::current_device().name().c_str());
+    const bool along_x = matches_shock_tube(size, true), along_y = matches_shock_tube(size, false);
+    return blast_conserves(size, output) && along_x && along_y ? 0 : 1;
+  });
+}

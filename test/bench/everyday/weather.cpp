@@ -1,0 +1,93 @@
+// Kernels of a weather model, on levels of a grid.
+#include "kernels.hpp"
+
+namespace EVERYDAY_NAMESPACE {
+namespace {
+
+using Block = Array<double, 3>;
+
+Workload saturation() {
+  const Int nz = sizes().levels, ny = sizes().rows, nx = sizes().columns;
+  const Block temperature = noise(1, 250, 305, nz, ny, nx), pressure = noise(2, 5e4, 1e5, nz, ny, nx);
+  const Block vapour = noise(3, 0, 0.02, nz, ny, nx), cloud("cloud", nz, ny, nx);
+  const auto run = [=] {
+    weft::for_each(
+        "saturation", Range{nz, ny, nx}, WEFT_KERNEL(Int k, Int i, Int j) {
+          const double t = temperature(k, i, j);
+          const double most = 380 / pressure(k, i, j) * weft::exp(17.27 * (t - 273) / (t - 36));
+          const double excess = (vapour(k, i, j) - most) / (1 + most * 1.02e7 / ((t - 36) * (t - 36)));
+          cloud(k, i, j) = weft::max(excess, 0.0);
+        });
+  };
+  return {run, values_of(cloud)};
+}
+
+Workload rain() {
+  const Int nz = sizes().levels, ny = sizes().rows, nx = sizes().columns;
+  const auto water = noise<float>(1, -1e-3, 3e-3, nz, ny, nx);
+  const auto density = noise<float>(2, 0.4, 1.2, nz);
+  const Array<float, 3> speed("speed", nz, ny, nx);
+  const auto run = [=] {
+    weft::for_each(
+        "fall speed", Range{nz, ny, nx}, WEFT_KERNEL(Int k, Int i, Int j) {
+          if (water(k, i, j) > 1e-6F) {
+            speed(k, i, j) =
+                14.34F * weft::pow(density(k) * water(k, i, j), 0.1346F) * weft::sqrt(1.15F / density(k));
+          } else {
+            speed(k, i, j) = 0;
+          }
+        });
+  };
+  return {run, values_of(speed)};
+}
+
+Workload hyperdiffusion() {
+  const Int nz = sizes().levels, ny = sizes().rows, nx = sizes().columns;
+  const auto q = noise<float>(1, 0, 1, nz, ny, nx);
+  const Array<float, 3> next("next", nz, ny, nx);
+  const auto run = [=] {
+    weft::for_each(
+        "hyperdiffusion", Range({0, 2, 2}, {nz, ny - 2, nx - 2}), WEFT_KERNEL(Int k, Int i, Int j) {
+          const auto laplacian = [&](Int y, Int x) {
+            return 4 * q(k, y, x) - q(k, y - 1, x) - q(k, y + 1, x) - q(k, y, x - 1) - q(k, y, x + 1);
+          };
+          const auto flux = [&](Int y, Int x) {
+            const float full = laplacian(y, x) - laplacian(i, j);
+            return full * (q(k, y, x) - q(k, i, j)) < 0 ? 0 : full;
+          };
+          next(k, i, j) =
+              q(k, i, j) + 0.02F * (flux(i - 1, j) + flux(i + 1, j) + flux(i, j - 1) + flux(i, j + 1));
+        });
+  };
+  return {run, values_of(next)};
+}
+
+Workload column_solve() {
+  const Int nz = sizes().levels, ny = sizes().rows, nx = sizes().columns;
+  const Block mixing = noise(1, 0.1, 1, nz, ny, nx), q = noise(2, 0, 1, nz, ny, nx);
+  const Block upper("upper", nz, ny, nx), next("next", nz, ny, nx);
+  const auto run = [=] {
+    weft::for_each(
+        "implicit mixing", Range{ny, nx}, WEFT_KERNEL(Int i, Int j) {
+          upper(0, i, j) = 0;
+          next(0, i, j) = q(0, i, j);
+          for (Int k = 1; k < nz; ++k) {
+            const double m = mixing(k, i, j), pivot = 1 / (1 + 2 * m + m * upper(k - 1, i, j));
+            upper(k, i, j) = -m * pivot;
+            next(k, i, j) = (q(k, i, j) + m * next(k - 1, i, j)) * pivot;
+          }
+          for (Int k = nz - 2; k >= 0; --k) next(k, i, j) -= upper(k, i, j) * next(k + 1, i, j);
+        });
+  };
+  return {run, values_of(next)};
+}
+
+const everyday::Registration recipes{
+    EVERYDAY_VARIANT,
+    {{"saturation", "condensation, with an exp", saturation},
+     {"rain", "fall speeds, with a pow under an if, in floats", rain},
+     {"hyperdiffusion", "fourth order with limited fluxes, in floats", hyperdiffusion},
+     {"column-solve", "a tridiagonal system in each column", column_solve}}};
+
+}  // namespace
+}  // namespace EVERYDAY_NAMESPACE
