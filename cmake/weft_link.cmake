@@ -7,6 +7,10 @@ function(_weft_kernel_options result backend)
   # A kernel that captures `this` reads the host's object from the device. g++ has no narrower name for that
   # warning, and vectorises only while the arrays need no more overlap tests than the parameter allows.
   set(gnu ${math} -Werror=deprecated --param=vect-max-version-for-alias-checks=32)
+  # It vectorises across items only once a kernel's own loops are unrolled, such as over 27 lattice directions, and
+  # takes a long chain of branches only under `omp simd`, which needs no OpenMP library.
+  list(APPEND gnu --param=max-completely-peel-times=32 --param=max-completely-peeled-insns=2000
+    -fopenmp-simd -Wno-openmp-simd -DWEFT_DETAIL_OPENMP_SIMD)
   # clang reports each loop that it was asked to vectorise and could not, which is no fault in a kernel.
   set(clang ${math} -Werror=deprecated-this-capture -Wno-pass-failed)
   # Left as warnings, a call of a host function (20011, 20014) gives an empty kernel.

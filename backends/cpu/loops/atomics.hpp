@@ -22,13 +22,17 @@ struct Atomics {
     } else if constexpr (Operation == add && std::is_integral_v<T>) {
       return __atomic_fetch_add(&target, value, __ATOMIC_RELAXED);
     } else {
-      T old;
-      __atomic_load(&target, &old, __ATOMIC_RELAXED);
-      // The exchange compares bits, so the loop ends for NaN too.
-      for (;;) {
+      // The exchange compares bits, so the loop ends for NaN too. As integers they stay in registers.
+      using Bits [[gnu::may_alias]] = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+      auto* const word = reinterpret_cast<Bits*>(&target);
+      // A sum always writes, and a plain load would first fetch a line that it may only read.
+      if (Operation == add) __builtin_prefetch(word, 1);
+      for (Bits seen = __atomic_load_n(word, __ATOMIC_RELAXED);;) {
+        const T old = __builtin_bit_cast(T, seen);
         if (Operation != add && !displaces<Operation>(value, old)) return old;
-        T updated = Operation == add ? old + value : value;
-        if (__atomic_compare_exchange(&target, &old, &updated, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        const Bits updated = __builtin_bit_cast(Bits, static_cast<T>(Operation == add ? old + value : value));
+        if (__atomic_compare_exchange_n(word, &seen, updated, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            [[likely]]
           return old;
       }
     }

@@ -12,17 +12,17 @@ namespace weft::detail::cpu {
 // Combines the lanes with the 32 values from value(first) on, or starts them with two such rows. One alone
 // could become a `memcpy`, whose narrow stores stall the wide loads after it.
 template <bool Starts, class T, class Op, class Value>
-[[gnu::always_inline, gnu::flatten]] inline void take_row(T* __restrict lanes, Op& op, const Value& value,
-                                                          int first) {
-  WEFT_ACROSS_LANES(row_lanes)
-  for (int lane = 0; lane < row_lanes; ++lane) {
+WEFT_IN_LOOP void take_row(T* __restrict lanes, Op& op, const Value& value, int first) {
+  const auto take = [&](int lane) WEFT_LAMBDA_IN_LOOP {
     if constexpr (Starts) {
       const T top = value(first + lane);
       lanes[lane] = static_cast<T>(op(top, value(first + row_lanes + lane)));
     } else {
       lanes[lane] = static_cast<T>(op(lanes[lane], value(first + lane)));
     }
-  }
+  };
+  WEFT_ACROSS_LANES(row_lanes)
+  for (int lane = 0; lane < row_lanes; ++lane) take(lane);
 }
 
 // `fold_row` of a whole row, in vectors for as long as its halves fill one.
@@ -39,7 +39,7 @@ template <int Half = row_lanes / 2, class T, class Op>
 
 // A whole leaf, whose k-th value is value(k).
 template <class T, class Op, class Value>
-[[gnu::always_inline, gnu::flatten]] inline T fold_whole_leaf(Op& op, const Value& value, int first = 0) {
+WEFT_IN_LOOP T fold_whole_leaf(Op& op, const Value& value, int first = 0) {
   Storage<T, row_lanes> lanes;
   take_row<true>(lanes.data(), op, value, first);
   WEFT_AROUND_LANES
@@ -53,8 +53,7 @@ template <class T, class Op, class Value>
 // Up to a block of whole leaves, a row of each in turn. From memory, several streams may fetch faster than
 // one; otherwise it is better to take one leaf at a time and keep its lanes in registers.
 template <class T, class Op, class Value>
-[[gnu::always_inline, gnu::flatten]] inline void fold_leaves_in_turn(Op& op, const Value& value, int count,
-                                                                     T* leaves) {
+WEFT_IN_LOOP void fold_leaves_in_turn(Op& op, const Value& value, int count, T* leaves) {
   Storage<T, block_leaves * row_lanes> lanes;
   WEFT_AROUND_LANES
   for (int leaf = 0; leaf < count; ++leaf)

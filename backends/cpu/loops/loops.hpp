@@ -65,7 +65,7 @@ class ItemLoop {
     }
 
     template <class... Indices>
-    [[gnu::always_inline, gnu::flatten]] void item([[maybe_unused]] Index at, Indices... indices) {
+    WEFT_IN_LOOP void item([[maybe_unused]] Index at, Indices... indices) {
       if constexpr (std::is_same_v<Values, NoResults>) {
         kernel(Indices(indices)...);
       } else {
@@ -74,7 +74,7 @@ class ItemLoop {
     }
 
     template <class... Outer>
-    [[gnu::always_inline]] void rows(Outer... outer) {
+    WEFT_IN_LOOP void rows(Outer... outer) {
       constexpr int axis = sizeof...(Outer);
       if constexpr (axis < Rank - 1) {
         for (Index step = 0; step < box.extent[axis]; ++step)
@@ -86,7 +86,7 @@ class ItemLoop {
     }
 
     template <class... Outer>
-    [[gnu::always_inline]] void row(Outer... outer) {
+    WEFT_IN_LOOP void row(Outer... outer) {
       using P = Parameter<Rank - 1>;
       if constexpr (Along::may_wrap) {
         // The limits change nothing, but show the compiler the range.
@@ -107,7 +107,7 @@ class ItemLoop {
     }
 
     template <class... Outer>
-    [[gnu::always_inline]] void columns(Outer... outer) {
+    WEFT_IN_LOOP void columns(Outer... outer) {
       constexpr int axis = sizeof...(Outer);
       const Index first = box.begin[axis], count = box.extent[axis];
       if constexpr (Rank == 1) {

@@ -40,11 +40,12 @@ struct Phases {
     if constexpr (Axis + 1 == Shape::rank) {
       [[maybe_unused]] constexpr int width = size >= 32 ? 32 : 1 << (31 - __builtin_clz(size));
       WideSteps<size> steps;
-      WEFT_ACROSS_LANES(width)
-      for (int local = 0; local < size; ++local) {
+      const auto item = [&](int local) __attribute__((always_inline)) {
         steps.mark(local);
         body(typename Shape::Position{{outer..., local}, flat * size + local});
-      }
+      };
+      WEFT_ACROSS_LANES(width)
+      for (int local = 0; local < size; ++local) item(local);
       steps.end();
     } else {
       for (int local = 0; local < size; ++local)

@@ -78,7 +78,7 @@ struct ReduceLoop {
     WorkerCopy<Body> kernel = body;
     WorkerCopy<Op> own_op = shared_op;
     const auto start = static_cast<typename Counting<Parameter>::type>(first);
-    const auto value = [&](int k) __attribute__((always_inline, flatten)) {
+    const auto value = [&](int k) WEFT_LAMBDA_IN_LOOP {
       const auto index = start + k;
       if constexpr (Counting<Parameter>::may_wrap) {
         if (index < (std::is_signed_v<Parameter> ? Counting<Parameter>::least : 0) ||

@@ -14,8 +14,21 @@
 #define WEFT_WIDEST_VECTORS [[gnu::target("prefer-vector-width=512")]]
 #endif
 
-// Before a function that holds a loop around a user's kernel.
+// Before a function that holds a loop around a user's kernel. Left to thread jumps through a run of `?:`, g++
+// multiplies the paths that it must then merge again. And `omp simd` is not to vectorise at a loss.
+#if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12
 #define WEFT_KERNEL_LOOP [[gnu::flatten]]
+#else
+#define WEFT_KERNEL_LOOP [[gnu::flatten, gnu::optimize("no-thread-jumps", "simd-cost-model=dynamic")]]
+#endif
+
+// WEFT_ON_THE_WAY for host code.
+#ifdef __clang__
+#define WEFT_LAMBDA_IN_LOOP __attribute__((always_inline, flatten))
+#else
+#define WEFT_LAMBDA_IN_LOOP
+#endif
+#define WEFT_IN_LOOP WEFT_LAMBDA_IN_LOOP inline
 
 // Left alone, clang unrolls a loop with a small constant count and then vectorises the one around it, with
 // gathers. WEFT_ACROSS_LANES, in place of WEFT_INDEPENDENT, keeps the inner loop; its width is a power of
@@ -27,8 +40,13 @@
 #define WEFT_AROUND_LANES _Pragma("clang loop vectorize(disable) unroll(disable)")
 #define WEFT_ALONG_ROW(vectors) WEFT_DETAIL_PRAGMA(clang loop vectorize(enable) interleave_count(vectors))
 #else
+#if defined(WEFT_DETAIL_OPENMP_SIMD) && !defined(WEFT_GPU_COMPILER)
+// Only under this pragma does g++ turn more than four branches into one choice between vectors.
+#define WEFT_ALONG_ROW(vectors) _Pragma("omp simd")
+#else
 #define WEFT_ALONG_ROW(vectors) WEFT_INDEPENDENT
-#define WEFT_ACROSS_LANES(width) WEFT_INDEPENDENT
+#endif
+#define WEFT_ACROSS_LANES(width) WEFT_ALONG_ROW(1)
 #define WEFT_AROUND_LANES
 #endif
 

@@ -66,7 +66,7 @@ void prepare(Allocation& memory, const ArrayRequest& request, QueueState* queue)
   if (!request.zeroed) return;
   if (memory.pool->is_plain_host() || memory.kind == MemoryKind::pinned) {
     if (memory.pool->is_plain_host() && memory.bytes >= large_host_block) {
-      touch_first(memory.block.data, memory.bytes);
+      (memory.released_at == 0 ? touch_first : zero_on_host)(memory.block.data, memory.bytes);
     } else {
       std::memset(memory.block.data, 0, memory.bytes);
     }

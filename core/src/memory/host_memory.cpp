@@ -73,6 +73,14 @@ void touch_first(void* data, std::size_t bytes) {
   backend_runtime().run_on_host(Job{touch, data, pages, 1, nullptr, nullptr});
 }
 
+void zero_on_host(void* data, std::size_t bytes) {
+  const auto zero = [](const void* first, Index begin, Index end) {
+    std::memset(static_cast<char*>(const_cast<void*>(first)) + begin, 0,
+                static_cast<std::size_t>(end - begin));
+  };
+  backend_runtime().run_on_host(Job{zero, data, static_cast<Index>(bytes), page, nullptr, nullptr});
+}
+
 void expose_to_sanitizer(const Block& block, std::size_t used) noexcept {
   if (__asan_poison_memory_region == nullptr) return;
   auto* const base = static_cast<std::byte*>(block.base);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <weft/core/error.hpp>
 #include <weft/runtime/host_memory.hpp>
@@ -77,8 +78,8 @@ Pool& Pool::of(Device device, MemoryKind kind) {
 Pool::Pool(Device device, MemoryKind kind)
     : device_(device), kind_(kind), cache_limit_(shared_cache_limit), largest_cached_(shared_cache_limit) {
   if (is_plain_host()) {
-    cache_limit_ = host_cache_limit;
-    largest_cached_ = bytes_of(size_class_of(large_host_block) - 1);
+    cache_limit_ = std::max(host_cache_limit, host_memory().total / 8);
+    largest_cached_ = cache_limit_ / 2;
   } else if (kind == MemoryKind::local) {
     cache_limit_ = largest_cached_ = driver().memory(device.number()).total / 4;
   } else if (device.is_host()) {
@@ -167,6 +168,15 @@ Allocation* Pool::take_pending(int size_class, QueueState* queue) {
 
 Allocation* Pool::take_new(std::size_t bytes, int size_class) {
   const std::size_t rounded = size_class == uncached ? bytes : bytes_of(size_class);
+  if (is_plain_host() && bytes >= large_host_block) {
+    // The system promises more than it has, so idle blocks make room beforehand and not after a refusal.
+    std::size_t cached = 0;
+    {
+      const Locked locked(lock_);
+      cached = cached_bytes_;
+    }
+    shrink_to(std::max(host_cache_limit + bytes, cached) - bytes);
+  }
   Block block = allocate_block(rounded);
   if (block.base == nullptr) {
     trim(device_);
@@ -215,20 +225,25 @@ void Pool::uncache(Allocation* memory) {
 void Pool::give_back(Allocation* memory) noexcept {
   const bool kept = memory->size_class != uncached;
   if (kept && is_plain_host()) expose_to_sanitizer(memory->block, 0);
+  std::size_t limit = 0;
   {
     const Locked locked(lock_);
     live_.remove(memory);
     live_bytes_ -= memory->bytes;
+    limit = cache_limit();
     if (kept) {
       cache(memory);
-      if (cached_bytes_ <= cache_limit_) return;
+      if (cached_bytes_ <= limit) return;
     }
   }
-  if (kept) {
-    shrink_to(cache_limit_);
-  } else {
-    destroy(memory);
-  }
+  if (!kept) destroy(memory);
+  shrink_to(limit);
+}
+
+// The host's memory is the whole program's, so much is kept only beside as much that is in use. That is the
+// case in a time loop with temporaries.
+std::size_t Pool::cache_limit() const {
+  return is_plain_host() ? std::clamp(2 * live_bytes_, host_cache_limit, cache_limit_) : cache_limit_;
 }
 
 // Drops the blocks that have been idle longest.

@@ -1,5 +1,6 @@
 // The sharing of a job among a team, with teams that the test provides. No case depends on the machine's
 // speed beyond a sleep being slower than a fork is worth.
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -131,6 +132,45 @@ TEST_CASE("a job that was cheap runs inline, and forks when it turns out slow") 
   CHECK(owners[0] == -1);
   CHECK(owners[7] >= 0);
   CHECK(cheap.ticks_per_unit > 1e5F);
+}
+
+TEST_CASE("a job that was cheap forks wherever its slow items lie") {
+  reset_team(4, 4);
+  for (const auto& [from, to] : {std::pair<Index, Index>{16, 64}, {0, 32}, {32, 64}}) {
+    const auto slow = [first = from, last = to](Index at) {
+      if (at >= first && at < last) std::this_thread::sleep_for(std::chrono::microseconds(100));
+    };
+    // Once on its own, and once at the end of a burst of cheap launches.
+    for (const int burst : {0, 200}) {
+      CostHistory cheap{0};
+      for (int launch = 0; launch < burst; ++launch) {
+        cheap = {0};
+        run_shared(Job{[](const void*, Index, Index) {}, nullptr, 64, 1, &cheap, nullptr},
+                   Team{team_size, in_threads});
+      }
+      cheap = {0};
+      forks = 0;
+      const auto owners = owners_in(64, 1, &cheap, slow);
+      CHECK(forks == 1);
+      CHECK(*std::min_element(owners.begin(), owners.end()) == -1);
+    }
+  }
+}
+
+TEST_CASE("a brief job wakes no more threads than there are cores, and a long one wakes all") {
+  reset_team(64, 64);
+  static int woken = 0;
+  const Team team{team_size,
+                  [](int threads, Work work, void* context) {
+                    woken = threads;
+                    for (int k = 0; k < threads; ++k) work(context, k, threads);
+                  },
+                  [] { return 2; }};
+  for (const auto& [pace, threads] : {std::pair{1e3F, 2}, {1e7F, 64}}) {
+    CostHistory history{pace};
+    run_shared(Job{[](const void*, Index, Index) {}, nullptr, 30'000, 1, &history, nullptr}, team);
+    CHECK(woken == threads);
+  }
 }
 
 TEST_CASE("threads that launch at the same time divide the team") {

@@ -38,10 +38,36 @@ TEST_CASE("memory_info follows arrays into the cache and out of it") {
   CHECK(weft::memory_info().cached == 0);
 }
 
-TEST_CASE("the host's cache leaves out large blocks") {
+TEST_CASE("a large host block is used again, and is zero when it should be") {
   weft::trim_cache(weft::host());
-  static_cast<void>(Array<char>(weft::host(), 4 << 20));
-  CHECK(weft::memory_info(weft::host()).cached == 0);
+  constexpr Index size = (5 << 20) + 3;
+  const void* first = nullptr;
+  {
+    const Array<char> used(weft::host(), size);
+    first = used.data();
+    std::memset(used.data(), 7, size);
+  }
+  const Array<char> again(weft::host(), size);
+  CHECK(again.data() == first);
+  CHECK(weft::to_vector(again) == std::vector<char>(size, 0));
+}
+
+TEST_CASE_IF("the host keeps large blocks only beside live arrays and frees them for new ones",
+             !support::on_device() && weft::memory_info(weft::host()).total >= std::size_t{6} << 30,
+             "6 GiB and a back end that fills no new memory with a pattern") {
+  constexpr std::size_t size = 200 << 20;
+  const auto untouched = [](std::size_t bytes) {
+    return Array<char>(weft::host(), weft::uninitialized, bytes);
+  };
+  const auto cached = [] { return weft::memory_info(weft::host()).cached; };
+  weft::trim_cache(weft::host());
+  Array<char> field = untouched(size);
+  untouched(size);
+  CHECK(cached() >= size);
+  field = untouched(size * 3 / 2);
+  CHECK(cached() < 2 * size);
+  field = {};
+  CHECK(cached() <= std::size_t{128} << 20);
 }
 
 TEST_CASE_IF("the host's cache is bounded", !support::on_device(),

@@ -86,6 +86,21 @@
 #define WEFT_FLATTEN __attribute__((flatten))
 #endif
 
+// Before each function on the way from a loop to a user's kernel. g++ flattens the loop's function, but stops
+// short at the kernel's own calls if one of these is always inlined. The others need just that.
+#if defined(__clang__) || defined(WEFT_GPU_COMPILER)
+#define WEFT_ON_THE_WAY WEFT_FLATTEN WEFT_INLINE
+#else
+#define WEFT_ON_THE_WAY inline
+#endif
+
+// Whether the optimiser knows a value.
+#if defined(__CUDACC__) || defined(WEFT_DEVICE_PASS)
+#define WEFT_IS_CONSTANT(value) false
+#else
+#define WEFT_IS_CONSTANT(value) __builtin_constant_p(value)
+#endif
+
 // Before a loop whose iterations do not depend on each other. Clang is left to check for overlap at run
 // time: told to assume none, it lets the lanes of a vector share one copy of a kernel's local arrays.
 #if defined(__CUDACC__) || defined(WEFT_DEVICE_PASS)

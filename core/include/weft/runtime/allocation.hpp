@@ -72,8 +72,8 @@ struct alignas(64) Allocation {
   Pool* pool = nullptr;  // null for wrapped memory and empty arrays
   Block block;
   int size_class = 0;
-  std::uint64_t released_at = 0;
-  Allocation* older = nullptr;  // in the pool's list of live or of cached blocks
+  std::uint64_t released_at = 0;  // 0 until the block is first cached
+  Allocation* older = nullptr;    // in the pool's list of live or of cached blocks
   Allocation* newer = nullptr;
 
   // Whether queued work can use the memory while the host can address it.

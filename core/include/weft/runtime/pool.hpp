@@ -53,6 +53,7 @@ class Pool {
   void uncache(Allocation* memory);
   void cache(Allocation* memory);
   void make_live(Allocation* memory, std::size_t bytes, std::string_view label);
+  std::size_t cache_limit() const;
   void shrink_to(std::size_t cached_bytes) noexcept;
   Block allocate_block(std::size_t bytes) const;
   void destroy(Allocation* memory) noexcept;

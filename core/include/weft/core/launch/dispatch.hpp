@@ -117,7 +117,7 @@ struct Reversed {
   mutable Kernel kernel;
 
   template <class... Indices>
-  WEFT_INLINE auto operator()(Indices... indices) const {
+  WEFT_ON_THE_WAY auto operator()(Indices... indices) const {
     constexpr int rank = sizeof...(Indices);
     Extents<rank> at{};
     int axis = rank;

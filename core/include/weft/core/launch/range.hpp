@@ -39,13 +39,13 @@ struct Box {
 // Calls `body` with one argument per axis, each in the type that it takes.
 WEFT_CALLS_ANY_CODE
 template <class Body, int Rank, int... Axes>
-WEFT_FLATTEN WEFT_INLINE decltype(auto) call_at(Body& body, const Extents<Rank>& at,
-                                                std::integer_sequence<int, Axes...> /*axes*/) {
+WEFT_ON_THE_WAY decltype(auto) call_at(Body& body, const Extents<Rank>& at,
+                                       std::integer_sequence<int, Axes...> /*axes*/) {
   return body(static_cast<typename IndexFor<Body, Rank, Axes>::type>(at[Axes])...);
 }
 
 template <class Body, int Rank>
-WEFT_INLINE decltype(auto) call_at(Body& body, const Extents<Rank>& at) {
+WEFT_ON_THE_WAY decltype(auto) call_at(Body& body, const Extents<Rank>& at) {
   return call_at(body, at, std::make_integer_sequence<int, Rank>{});
 }
 

@@ -49,6 +49,8 @@ struct Extreme : Operator<Op> {
       // The two orders differ only for a NaN or for zeros of both signs. OR-ing their bits keeps the NaN and
       // the negative zero; for the maximum, the sign is then flipped back where they disagree.
       using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+      if (WEFT_IS_CONSTANT(b) && b == b) return against(a, b);
+      if (WEFT_IS_CONSTANT(a) && a == a) return against(b, a);
       const T other = (Greatest ? b > a : b < a) ? b : a;
       const Bits p = __builtin_bit_cast(Bits, one), q = __builtin_bit_cast(Bits, other);
       constexpr Bits sign = Greatest ? ~(~Bits{0} >> 1) : 0;
@@ -58,6 +60,18 @@ struct Extreme : Operator<Op> {
     } else {
       return one;
     }
+  }
+
+  // Against a known number one comparison is enough, but for the zero that must win a tie with the other
+  // zero.
+  template <class T>
+  WEFT_INLINE static constexpr T against(T x, T known) {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    constexpr Bits sign = ~(~Bits{0} >> 1);
+    const T one = (Greatest ? known > x : known < x) ? known : x;
+    if (__builtin_bit_cast(Bits, known) != (Greatest ? 0 : sign)) return one;
+    const Bits bits = __builtin_bit_cast(Bits, one);
+    return __builtin_bit_cast(T, Greatest ? bits & ~sign : bits | sign);
   }
 
   template <class T, int N>

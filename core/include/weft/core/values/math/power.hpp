@@ -83,6 +83,15 @@ WEFT_CPU_INLINE double positive_power(double x, double y) {
 
 template <class T>
 WEFT_CPU_INLINE T pow(T x, T y) {
+  // Compilers do the like for std::pow, and programs rely on it.
+  if (__builtin_constant_p(y)) {
+    if (y == 1) return x;
+    if (y == 2) return times(x, x);
+    if (y == 3) return times(x * x, x);
+    if (y == 4) return times(x * x, x * x);
+    if (y == -1) return 1 / x;
+    if (y == T(0.5)) return select(x == -infinity<T>, infinity<T>, sqrt(x + T(0)));
+  }
   const T a = abs(x);
   // Any y this large is even and gives 0, 1 or infinity, as an infinite one does.
   T result = positive_power(a, limit_magnitude(y, T(0x1p70)));
