@@ -68,27 +68,45 @@ WEFT_IN_LOOP void fold_leaves_in_turn(Op& op, const Value& value, int count, T* 
   for (int leaf = 0; leaf < count; ++leaf) leaves[leaf] = fold_lanes(lanes.data() + leaf * row_lanes, op);
 }
 
-// A leaf of 1 to 512 stored values, from `stored.first` on.
+// Combines each of the first `Lanes` stored values with `Count` more, from `first` on and `Step` apart.
+template <int Lanes, int Step, int Count, class T, class Values, class Op>
+WEFT_IN_LOOP void gather_stored(const Values& values, int first, Op& op) {
+  const auto gather = [&](int lane) WEFT_LAMBDA_IN_LOOP {
+    T total = values.get(lane);
+    WEFT_UNROLL
+    for (int k = 0; k < Count; ++k) total = static_cast<T>(op(total, values.get(first + k * Step + lane)));
+    values.set(lane, total);
+  };
+  WEFT_ACROSS_LANES(Lanes)
+  for (int lane = 0; lane < Lanes; ++lane) gather(lane);
+}
+
+// A leaf of 1 to 512 stored values, which it overwrites.
 template <class T, class Values, class Op>
-WEFT_WIDEST_VECTORS [[gnu::noinline, gnu::flatten]] T fold_stored_leaf(const Results& stored, int count,
-                                                                       Op& op) {
-  const Values values(stored);
-  const Index start = stored.first;
-  Storage<T, row_lanes> lanes;
-  if constexpr (std::is_same_v<Values, WholeValues<T>>) {
-    if (count == leaf_size) return fold_whole_leaf<T>(op, [&](int k) { return values.get(start + k); });
-  }
-  // The first row gathers the others.
-  for (int first = row_lanes; first < count; first += row_lanes) {
-    const int present = count - first < row_lanes ? count - first : row_lanes;
-    WEFT_INDEPENDENT
-    for (int lane = 0; lane < present; ++lane) {
-      const T above = values.get(start + lane), below = values.get(start + first + lane);
-      values.set(start + lane, op(above, below));
+WEFT_WIDEST_VECTORS [[gnu::noinline, gnu::flatten]] T fold_stored_leaf(T* stored, int count, Op& op) {
+  const Values values({stored});
+  int present = count < row_lanes ? count : row_lanes;
+  if (count < leaf_size) {
+    for (int first = row_lanes; first < count; first += row_lanes) {
+      const int lanes = count - first < row_lanes ? count - first : row_lanes;
+      WEFT_INDEPENDENT
+      for (int lane = 0; lane < lanes; ++lane) {
+        const T above = values.get(lane), below = values.get(first + lane);
+        values.set(lane, op(above, below));
+      }
     }
+  } else if constexpr (std::is_same_v<Values, WholeValues<T>>) {
+    return fold_whole_leaf<T>(op, [&](int k) { return values.get(k); });
+  } else {
+    WEFT_AROUND_LANES
+    for (int row = 1; row < leaf_rows; row += 5)
+      gather_stored<row_lanes, row_lanes, 5, T>(values, row * row_lanes, op);
+    gather_stored<16, 0, 1, T>(values, 16, op);
+    gather_stored<8, 0, 1, T>(values, 8, op);
+    present = 8;
   }
-  const int present = count < row_lanes ? count : row_lanes;
-  for (int lane = 0; lane < present; ++lane) lanes[lane] = values.get(start + lane);
+  Storage<T, row_lanes> lanes;
+  for (int lane = 0; lane < present; ++lane) lanes[lane] = values.get(lane);
   return fold_row(lanes.data(), present, op);
 }
 
@@ -108,13 +126,13 @@ enum class Level { values, leaves };
 template <class T, class Op>
 [[gnu::noinline]] T finish_tree(T* buffer, Index count, Level level, Op& op) {
   for (; count > 1; level = level == Level::values ? Level::leaves : Level::values) {
-    count = level == Level::values
-                ? fold_runs(buffer, count, leaf_size,
-                            [&](T* run, int length) {
-                              return fold_stored_leaf<T, WholeValues<T>>({run}, length, op);
-                            })
-                : fold_runs(buffer, count, block_leaves,
-                            [&](T* run, int length) { return fold_row<block_leaves / 2>(run, length, op); });
+    count = level == Level::values ? fold_runs(buffer, count, leaf_size,
+                                               [&](T* run, int length) {
+                                                 return fold_stored_leaf<T, WholeValues<T>>(run, length, op);
+                                               })
+                                   : fold_runs(buffer, count, block_leaves, [&](T* run, int length) {
+                                       return fold_row<block_leaves / 2>(run, length, op);
+                                     });
   }
   return buffer[0];
 }

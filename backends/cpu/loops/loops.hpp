@@ -93,10 +93,12 @@ class ItemLoop {
         constexpr int least = Along::least, past = Along::greatest + 1;
         const Index from = box.begin[Rank - 1];
         const auto begin = static_cast<int>(from), end = static_cast<int>(from + box.extent[Rank - 1]);
-        const int first = begin < least ? least : begin, stop = end > past ? past : end;
+        using Own = std::conditional_t<Along::narrows, int, P>;
+        const auto first = static_cast<Own>(begin < least ? least : begin),
+                   stop = static_cast<Own>(end > past ? past : end);
         WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-        for (int index = first; index < stop; ++index)
-          item(place + (index - from), outer..., static_cast<P>(index));
+        for (Own index = first; index < stop; ++index)
+          item(place + (Index{index} - from), outer..., static_cast<P>(index));
       } else {
         const auto first = static_cast<Counter>(box.begin[Rank - 1]),
                    count = static_cast<Counter>(box.extent[Rank - 1]);
@@ -124,7 +126,7 @@ class ItemLoop {
           const auto height = static_cast<Down>(count - top < vector_grain ? count - top : vector_grain);
           for (Index column = 0; column < box.extent[Rank - 1]; ++column) {
             const auto index = static_cast<Parameter<Rank - 1>>(box.begin[Rank - 1] + column);
-            WEFT_INDEPENDENT
+            WEFT_DOWN_COLUMN
             for (Down step = 0; step < height; ++step)
               item(place + step * row_length + column, outer..., static_cast<Parameter<axis>>(start + step),
                    index);

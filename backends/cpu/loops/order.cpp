@@ -102,7 +102,9 @@ class Tiles {
     const Index width = walk.extent[walk.rank - 1];
     if (width < 4 * vector_grain || walk.extent[walk.rank - 2] < 2 * band) return false;
     const float pace = history.cost.pace();
-    return votes_in(history) > 0 || pace < 0 || (pace > 1.5F && pace < 100);
+    const int votes = votes_in(history);
+    if (votes > 0) return true;
+    return (pace < 0 || (pace > 1.5F && pace < 100)) && (votes > -sure || (now() & 0x3F0) == 0);
   }
 
   Tiles(const Walk& walk, ItemHistory& history)
@@ -113,7 +115,7 @@ class Tiles {
   void run(Index& first, Index last) const {
     const Index start = (first + width_ - 1) / width_ * width_, size = band * width_;
     int votes = votes_in(history_);
-    const bool probes = last - start >= 2 * size && (std::abs(votes) < sure || (now() & 0x3F0) == 0);
+    const bool probes = last - start >= 2 * size && (votes < sure || (now() & 0x3F0) == 0);
     if (last - start < size || (votes <= 0 && !probes)) return;
     walk_.run(first, start);
     first = start;
@@ -210,7 +212,7 @@ void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& laun
   // Pieces of whole bands, if that leaves every thread enough of them.
   const Index bands = 2 * Tiles::band * walk.extent[walk.rank - 1];
   const bool by_bands =
-      tries_tiles && history.cost.pace() >= 0 && items / bands >= 4 * Index{host_thread_count()};
+      tries_tiles && history.cost.pace() >= 0 && items / bands >= 8 * Index{host_thread_count()};
   schedule(Job{run, &order, items, by_bands ? bands : walk.grain(), &history.cost, &launch});
 }
 

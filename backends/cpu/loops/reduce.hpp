@@ -6,6 +6,11 @@
 #include "order.hpp"
 #include "reduce_plan.hpp"
 
+namespace weft {
+struct Min;
+struct Max;
+}  // namespace weft
+
 namespace weft::detail::cpu {
 
 template <class T, int Rank, class Op, class Body>
@@ -21,52 +26,59 @@ struct ReduceLoop {
 
   static void store_items(const void* context, Index begin, Index end) {
     const auto& loop = *static_cast<const ReduceLoop*>(context);
-    loop.walk.run(begin, end, {loop.results, capacity_for(loop.count), begin});
+    if constexpr (is_split<T>) {
+      for (Index leaf = begin / leaf_size; begin < end; begin = ++leaf * leaf_size) {
+        const Index stop = end - leaf * leaf_size < leaf_size ? end : (leaf + 1) * leaf_size;
+        loop.walk.run(begin, stop, {loop.results + leaf * leaf_room<T>, begin % leaf_size});
+      }
+    } else {
+      loop.walk.run(begin, end, {loop.results, begin});
+    }
   }
 
   static void fold_units(const void* context, Index begin, Index end) {
     const auto& loop = *static_cast<const ReduceLoop*>(context);
-    const int unit_size = loop.unit_leaves * leaf_size;
-    const int at_once = Rank == 1 ? leaf_size : unit_size < chunk ? unit_size : chunk;
-    Workspace workspace(sizeof(T) * static_cast<std::size_t>(capacity_for(at_once)));
+    const bool by_blocks = loop.unit_leaves == block_leaves;
+    const Index unit_size = Index{loop.unit_leaves} * leaf_size;
+    const Index last = end * unit_size < loop.count ? end * unit_size : loop.count;
+    // At rank 1 it does not matter where a run of items ends, so small units are taken together.
+    const int stretch = Rank == 1 ? block_size : static_cast<int>(unit_size);
+    Workspace workspace(sizeof(T) * leaf_room<T> * chunk_leaves);
     Storage<T, block_leaves> block;
-    for (Index unit = begin; unit < end; ++unit) {
-      const Index first = unit * unit_size;
-      const int present = loop.count - first < unit_size ? static_cast<int>(loop.count - first) : unit_size;
-      T* const leaves =
-          loop.unit_leaves == block_leaves ? block.data() : loop.results + unit * loop.unit_leaves;
+    for (Index first = begin * unit_size; first < last; first += stretch) {
+      const int present = last - first < stretch ? static_cast<int>(last - first) : stretch;
+      T* const leaves = by_blocks ? block.data() : loop.results + first / leaf_size;
       int done = 0;
       if constexpr (Rank == 1 && sizeof(T) <= 16)
         done = loop.fold_as_computed(first, present / leaf_size, leaves);
       for (int next = done * leaf_size; next < present;) {
-        const int stop = present - next < at_once ? present : next + at_once;
-        Results stored{workspace.data(), capacity_for(at_once)};
-        loop.walk.run(first + next, first + stop, stored);
-        for (; next < stop; next += leaf_size, stored.first += leaf_size)
+        const int stop =
+            present - next < chunk_leaves * leaf_size ? present : next + chunk_leaves * leaf_size;
+        T* stored = static_cast<T*>(workspace.data());
+        loop.walk.run(first + next, first + stop, {stored});
+        for (; next < stop; next += leaf_size, stored += leaf_size)
           leaves[done++] =
               fold_stored_leaf<T, Values>(stored, stop - next < leaf_size ? stop - next : leaf_size, loop.op);
       }
-      if (loop.unit_leaves == block_leaves)
-        loop.results[unit] = fold_row<block_leaves / 2>(leaves, done, loop.op);
+      if (by_blocks) loop.results[first / block_size] = fold_row<block_leaves / 2>(leaves, done, loop.op);
     }
   }
 
-  // Columns of split values start on cache lines, and not all in one set of the cache.
-  static Index capacity_for(Index values) { return is_split<T> ? (values + 31) / 32 * 32 + 16 : values; }
-
  private:
-  // How many values are stored before they are combined: as many as stay in the first cache.
-  static constexpr int chunk = sizeof(T) <= 4 ? 8 * leaf_size : sizeof(T) <= 8 ? 4 * leaf_size : leaf_size;
+  using Along = Counting<Parameter>;
+
+  // How many leaves are stored before they are combined. They stay in the first cache.
+  static constexpr int chunk_leaves = is_split<T> || sizeof(T) > 8 ? 1 : sizeof(T) == 8 ? 2 : 4;
+  static constexpr Index least = Along::may_wrap && std::is_unsigned_v<Parameter> ? 0 : Along::least;
 
   // Folds whole leaves without storing their values, and returns how many. A multiply in the kernel may then
-  // fuse with the operator's add, so whether this is done depends on the range alone.
+  // fuse with the operator's add, so where that could happen, whether this is done depends on the range
+  // alone.
   int fold_as_computed(Index first, int whole, T* leaves) const {
+    constexpr bool cannot_fuse = std::is_integral_v<T> || std::is_same_v<Op, Min> || std::is_same_v<Op, Max>;
     const Index start = walk.begin[0] + first;
-    constexpr Index least =
-        Counting<Parameter>::may_wrap && std::is_unsigned_v<Parameter> ? 0 : Counting<Parameter>::least;
-    if (count <= ReducePlan::few || whole == 0 || start < least ||
-        start + (whole * leaf_size - 1) > Counting<Parameter>::greatest)
-      return 0;
+    if ((count <= ReducePlan::few && !cannot_fuse) || whole == 0) return 0;
+    if (walk.begin[0] < least || walk.begin[0] + (count - 1) > Along::greatest) return 0;
     fold_leaves(*static_cast<Body*>(walk.body), op, start, whole, leaves,
                 unit_leaves == block_leaves && likes_several_streams());
     return whole;
@@ -77,13 +89,11 @@ struct ReduceLoop {
                                                                                  T* leaves, bool in_turn) {
     WorkerCopy<Body> kernel = body;
     WorkerCopy<Op> own_op = shared_op;
-    const auto start = static_cast<typename Counting<Parameter>::type>(first);
+    const auto start = static_cast<typename Along::type>(first);
     const auto value = [&](int k) WEFT_LAMBDA_IN_LOOP {
       const auto index = start + k;
-      if constexpr (Counting<Parameter>::may_wrap) {
-        if (index < (std::is_signed_v<Parameter> ? Counting<Parameter>::least : 0) ||
-            index > Counting<Parameter>::greatest)
-          __builtin_unreachable();
+      if constexpr (Along::may_wrap) {
+        if (index < least || index > Along::greatest) __builtin_unreachable();
       }
       return static_cast<T>(kernel(static_cast<Parameter>(index)));
     };
@@ -103,7 +113,8 @@ T reduce(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
   const ReducePlan plan(Rank, count, histories);
   const bool by_blocks = plan.unit_leaves == block_leaves;
   const Index folded = by_blocks ? plan.units : pieces_in(count, leaf_size);
-  const Index stored = plan.unit_leaves == 0 ? Loop::capacity_for(count) : 0;
+  const Index room = is_split<T> ? folded * leaf_room<T> : count;
+  const Index stored = plan.unit_leaves == 0 ? room : 0;
 
   Workspace workspace(sizeof(T) * static_cast<std::size_t>(stored + folded));
   T* const values = static_cast<T*>(workspace.data());
@@ -113,7 +124,7 @@ T reduce(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
     Scheduler::run(Job{Loop::store_items, &loop, count, loop.walk.grain(), plan.history, &launch});
     for (Index leaf = 0; leaf < folded; ++leaf) {
       const Index left = count - leaf * leaf_size;
-      results[leaf] = fold_stored_leaf<T, Values>({values, stored, leaf * leaf_size},
+      results[leaf] = fold_stored_leaf<T, Values>(values + leaf * leaf_room<T>,
                                                   left < leaf_size ? static_cast<int>(left) : leaf_size, op);
     }
   } else {

@@ -4,10 +4,19 @@
 #include <cstdint>
 #include <type_traits>
 #include <utility>
+#include <weft/core/contract/reduce_tree.hpp>
 
 #include "walk.hpp"
 
 namespace weft::detail::cpu {
+
+template <class T>
+inline constexpr bool is_split = std::is_class_v<T> && (alignof(T) == 4 || alignof(T) == 8) &&
+                                 sizeof(T) > alignof(T) && sizeof(T) <= 16 * alignof(T);
+
+// How many values a stored leaf takes up. Columns must not all lie in one set of the cache.
+template <class T>
+inline constexpr Index leaf_room = leaf_size + (is_split<T> ? 16 : 0);
 
 // Values side by side.
 template <class T>
@@ -25,23 +34,23 @@ class WholeValues {
   T* __restrict values_;
 };
 
-// Values that have several members, with a column for each word. Loops over them then need no shuffles.
+// Up to a leaf of values that have several members, with a column for each word. Loops over them then need no
+// shuffles.
 template <class T, class Word, class = std::make_index_sequence<sizeof(T) / sizeof(Word)>>
 class SplitValues;
 
 template <class T, class Word, std::size_t... K>
 class SplitValues<T, Word, std::index_sequence<K...>> {
  public:
-  explicit SplitValues(const Results& results)
-      : words_(static_cast<Word*>(results.data)), capacity_(results.capacity) {}
+  explicit SplitValues(const Results& results) : words_(static_cast<Word*>(results.data)) {}
 
   [[gnu::always_inline]] T get(Index place) const {
-    return __builtin_bit_cast(T, Words{{words_[Index{K} * capacity_ + place]...}});
+    return __builtin_bit_cast(T, Words{{words_[Index{K} * leaf_room<T> + place]...}});
   }
   template <class Value>
   [[gnu::always_inline]] void set(Index place, const Value& value) const {
     const auto split = __builtin_bit_cast(Words, static_cast<T>(value));
-    ((words_[Index{K} * capacity_ + place] = split.word[K]), ...);
+    ((words_[Index{K} * leaf_room<T> + place] = split.word[K]), ...);
   }
 
  private:
@@ -49,12 +58,7 @@ class SplitValues<T, Word, std::index_sequence<K...>> {
     Word word[sizeof...(K)];
   };
   Word* __restrict words_;
-  Index capacity_;
 };
-
-template <class T>
-inline constexpr bool is_split = std::is_class_v<T> && (alignof(T) == 4 || alignof(T) == 8) &&
-                                 sizeof(T) > alignof(T) && sizeof(T) <= 16 * alignof(T);
 
 template <class T>
 using StoredValues =

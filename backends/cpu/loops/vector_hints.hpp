@@ -50,6 +50,15 @@
 #define WEFT_AROUND_LANES
 #endif
 
+// Before a loop whose items lie a row apart. It seldom vectorises, and then counting is much of its cost.
+#if defined(__clang__) || defined(WEFT_GPU_COMPILER)
+#define WEFT_DOWN_COLUMN WEFT_INDEPENDENT
+#else
+#define WEFT_DOWN_COLUMN \
+  WEFT_INDEPENDENT       \
+  _Pragma("GCC unroll 2")
+#endif
+
 // g++ unrolls a loop of up to 16 steps before it tries to vectorise it, and then often fails.
 // WEFT_UNROLL_AS_VECTORS lets it unroll only the few steps that vectorising leaves.
 // WEFT_ONE_ROW_A_STEP, in the body of a loop around lanes, keeps it from joining two steps into one, after

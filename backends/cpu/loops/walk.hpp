@@ -13,7 +13,6 @@ inline constexpr Index vector_grain = 64;
 // Where the values of a box's items go, if they have any. Places count values.
 struct Results {
   void* data = nullptr;
-  Index capacity = 0;
   Index first = 0;       // the place of the box's first item
   Index row_length = 0;  // from one row's place to the next's
 };

@@ -18,10 +18,15 @@ namespace {
 constexpr std::size_t page = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-// Arrays that all start on a huge page would share cache sets and memory banks at equal indices.
+// Below this size, a page more would be too much.
+constexpr std::size_t staggered_block = std::size_t{32} << 10;
+
+// A kernel uses many arrays at equal indices. Where those lie at or near one offset within a page, they share
+// sets of the first cache, and loads wait for stores that only seem to overlap them. So each block starts
+// about 0.4 of a page further on, which keeps any few in a row well apart.
 std::size_t next_stagger() {
   static std::atomic<unsigned> blocks{0};
-  return blocks.fetch_add(1, std::memory_order_relaxed) % 16 * (2 * page + 256);
+  return std::size_t{blocks.fetch_add(1, std::memory_order_relaxed) % 32} * (page + 13 * std::size_t{128});
 }
 
 // The first number after `key` in a file of /proc.
@@ -38,12 +43,14 @@ std::size_t number_in(const char* path, const char* key) {
 }  // namespace
 
 Block allocate_on_host(std::size_t bytes) {
-  if (bytes < large_host_block) {
+  const std::size_t slack = bytes < staggered_block ? 0 : page;
+  const std::size_t stagger = bytes < staggered_block ? 0 : next_stagger();
+  if (bytes + slack < large_host_block) {
     void* memory = nullptr;
-    if (posix_memalign(&memory, 128, bytes) != 0) return {};
-    return {memory, bytes, memory};
+    if (posix_memalign(&memory, 128, bytes + slack) != 0) return {};
+    const std::size_t offset = slack == 0 ? 0 : (stagger - reinterpret_cast<std::uintptr_t>(memory)) % page;
+    return {memory, bytes + slack, static_cast<std::byte*>(memory) + offset};
   }
-  const std::size_t stagger = next_stagger();
   const std::size_t mapped = (bytes + stagger + huge_page + page - 1) / page * page;
   void* const base = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (base == MAP_FAILED) return {};  // NOLINT(performance-no-int-to-ptr)

@@ -38,6 +38,16 @@ TEST_CASE("memory_info follows arrays into the cache and out of it") {
   CHECK(weft::memory_info().cached == 0);
 }
 
+TEST_CASE("host arrays of one size start at different places within a page") {
+  for (const Index size : {1 << 16, 1 << 23}) {
+    weft::trim_cache(weft::host());
+    const Array<char> a(weft::host(), weft::uninitialized, size), b(weft::host(), weft::uninitialized, size);
+    const auto apart =
+        (reinterpret_cast<std::uintptr_t>(b.data()) - reinterpret_cast<std::uintptr_t>(a.data())) % 4096;
+    CHECK((apart >= 1024 && apart <= 3072 && apart % 128 == 0));
+  }
+}
+
 TEST_CASE("a large host block is used again, and is zero when it should be") {
   weft::trim_cache(weft::host());
   constexpr Index size = (5 << 20) + 3;
@@ -78,7 +88,8 @@ TEST_CASE_IF("the host's cache is bounded", !support::on_device(),
     many.reserve(100);
     for (int k = 0; k < 100; ++k) many.emplace_back(weft::host(), weft::uninitialized, 2 << 20);
   }
-  CHECK(weft::memory_info(weft::host()).cached == std::size_t{128} << 20);
+  CHECK(weft::memory_info(weft::host()).cached <= std::size_t{128} << 20);
+  CHECK(weft::memory_info(weft::host()).cached >= std::size_t{126} << 20);
   weft::trim_cache(weft::host());
 }
 
