@@ -67,6 +67,7 @@ write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY
 install(FILES ${PROJECT_BINARY_DIR}/package/weft-config.cmake ${PROJECT_BINARY_DIR}/package/weft-config-version.cmake
   cmake/weft_dependencies.cmake cmake/weft_languages.cmake cmake/weft_link.cmake cmake/weft_select.cmake
   DESTINATION ${package_directory})
+install(DIRECTORY cmake/explain DESTINATION ${package_directory} FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -1,5 +1,7 @@
 # weft_link, and the flags and language that it gives to the files that hold kernels.
 
+option(WEFT_EXPLAIN "Say for each kernel, as it is compiled, whether it was vectorised, and if not, why" OFF)
+
 # Sets `result` to the flags for kernels, each guarded by the language and compiler that it is meant for.
 function(_weft_kernel_options result backend)
   # Neither changes a value; without them a loop that takes a root or selects between floats stays scalar.
@@ -9,7 +11,7 @@ function(_weft_kernel_options result backend)
   set(gnu ${math} -Werror=deprecated --param=vect-max-version-for-alias-checks=32)
   # It vectorises across items only once a kernel's own loops are unrolled, such as over 27 lattice directions, and
   # takes a long chain of branches only under `omp simd`, which needs no OpenMP library.
-  list(APPEND gnu --param=max-completely-peel-times=32 --param=max-completely-peeled-insns=2000
+  list(APPEND gnu --param=max-completely-peel-times=27 --param=max-completely-peeled-insns=1200
     -fopenmp-simd -Wno-openmp-simd -DWEFT_DETAIL_OPENMP_SIMD)
   # clang reports each loop that it was asked to vectorise and could not, which is no fault in a kernel.
   set(clang ${math} -Werror=deprecated-this-capture -Wno-pass-failed)
@@ -153,6 +155,26 @@ function(_weft_forbid_other_backends target backend)
   endforeach()
 endfunction()
 
+# Puts the script in explain/ ahead of the target's compiler, and sets `result` to the flag that marks its kernel files.
+function(_weft_explain result target backend)
+  set(${result} "" PARENT_SCOPE)
+  if(NOT backend MATCHES "^(openmp|serial|kokkos)$" OR NOT CMAKE_CXX_COMPILER_ID MATCHES "^(GNU|Clang)$")
+    message(NOTICE "weft: WEFT_EXPLAIN leaves out ${target}, since it reads the loops that g++ or clang make for a "
+                   "CPU; configure with one of them and -DWEFT_BACKEND=openmp")
+    return()
+  endif()
+  find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+  if(NOT Python3_FOUND)
+    message(FATAL_ERROR "weft: WEFT_EXPLAIN needs Python 3.10 or later to read the compiler's records; install it, "
+                        "name it with -DPython3_EXECUTABLE=, or configure with -DWEFT_EXPLAIN=OFF")
+  endif()
+  get_property(others TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER)
+  list(LENGTH others skipped)
+  set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+    "${Python3_EXECUTABLE}" -B "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/explain" ${CMAKE_CXX_COMPILER_ID} ${skipped} ${others})
+  set(${result} -DWEFT_DETAIL_EXPLAIN PARENT_SCOPE)
+endfunction()
+
 # Gives the target's kernel files their language and flags. It runs when the whole project has been read, so that
 # sources added after weft_link count too.
 function(_weft_compile_kernels target)
@@ -167,6 +189,10 @@ function(_weft_compile_kernels target)
     set(language CXX)
     list(TRANSFORM CMAKE_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE architectures)
     set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS ${architectures})
+  endif()
+  if(WEFT_EXPLAIN)
+    _weft_explain(mark ${target} ${backend})
+    list(APPEND options ${mark})
   endif()
   _weft_linked_by(linked ${target})
   _weft_forbid_other_backends(${target} ${backend} ${linked})

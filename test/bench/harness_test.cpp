@@ -95,6 +95,23 @@ TEST_CASE("sizes follow --scale and --odd") {
   CHECK(bench::Row(result, program, {.odd = true}).scaled(1024, 3, 32) == 1056);
 }
 
+TEST_CASE("each peer has a mean over the rows of a group") {
+  std::vector<bench::Result> results(3);
+  for (int row = 0; row < 3; ++row) {
+    results[row].name = "row " + std::to_string(row);
+    results[row].group = row < 2 ? "kernels" : "";
+    results[row].timings = {{.name = "weft", .samples = {1}},
+                            {.name = "Kokkos", .samples = {row == 0 ? 9.0 : 1.0}},
+                            {.name = "OpenMP", .samples = {1.25}}};
+  }
+  const std::vector<bench::GroupMean> means = bench::group_means(results);
+  REQUIRE(means.size() == 2);
+  CHECK(means[0].mean == doctest::Approx(3));
+  CHECK(means[0].verdict() == "met");
+  CHECK(means[0].lowest_row->name == "row 1");
+  CHECK(means[1].verdict() == "missed");
+}
+
 TEST_CASE("the geometric mean is judged only over all the headline rows") {
   std::vector<bench::Result> results;
   for (const char* name : bench::headline_names) {

@@ -4,8 +4,8 @@
 #include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/tile.hpp>
 
+#include "escape.hpp"
 #include "stored_values.hpp"
-#include "vector_hints.hpp"
 
 namespace weft::detail::cpu {
 
@@ -21,8 +21,10 @@ WEFT_IN_LOOP void take_row(T* __restrict lanes, Op& op, const Value& value, int 
       lanes[lane] = static_cast<T>(op(lanes[lane], value(first + lane)));
     }
   };
+  Escape escape;
   WEFT_ACROSS_LANES(row_lanes)
-  for (int lane = 0; lane < row_lanes; ++lane) take(lane);
+  for (int lane = 0; lane < row_lanes; ++lane) escape.call(take, lane);
+  escape.pass_on();
 }
 
 // `fold_row` of a whole row, in vectors for as long as its halves fill one.
@@ -77,8 +79,10 @@ WEFT_IN_LOOP void gather_stored(const Values& values, int first, Op& op) {
     for (int k = 0; k < Count; ++k) total = static_cast<T>(op(total, values.get(first + k * Step + lane)));
     values.set(lane, total);
   };
+  Escape escape;
   WEFT_ACROSS_LANES(Lanes)
-  for (int lane = 0; lane < Lanes; ++lane) gather(lane);
+  for (int lane = 0; lane < Lanes; ++lane) escape.call(gather, lane);
+  escape.pass_on();
 }
 
 // A leaf of 1 to 512 stored values, which it overwrites.
@@ -106,7 +110,8 @@ WEFT_WIDEST_VECTORS [[gnu::noinline, gnu::flatten]] T fold_stored_leaf(T* stored
     present = 8;
   }
   Storage<T, row_lanes> lanes;
-  for (int lane = 0; lane < present; ++lane) lanes[lane] = values.get(lane);
+  lanes[0] = values.get(0);
+  for (int lane = 1; lane < present; ++lane) lanes[lane] = values.get(lane);
   return fold_row(lanes.data(), present, op);
 }
 

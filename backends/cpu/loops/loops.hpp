@@ -4,7 +4,7 @@
 #include <climits>
 #include <weft/core/launch/range.hpp>
 
-#include "vector_hints.hpp"
+#include "escape.hpp"
 #include "walk.hpp"
 #include "workspace.hpp"
 
@@ -52,7 +52,8 @@ class ItemLoop {
     Box<Rank> box;
     Index place, row_length;
 
-    [[gnu::always_inline]] Nest(void* body, const Index* begin, const Index* extent, const Results& results)
+    [[gnu::always_inline, gnu::flatten]] Nest(void* body, const Index* begin, const Index* extent,
+                                              const Results& results)
         : kernel(*static_cast<Body*>(body)),
           values(results),
           place(results.first),
@@ -88,24 +89,26 @@ class ItemLoop {
     template <class... Outer>
     WEFT_IN_LOOP void row(Outer... outer) {
       using P = Parameter<Rank - 1>;
+      const Index from = box.begin[Rank - 1];
+      Escape escape;
       if constexpr (Along::may_wrap) {
-        // The limits change nothing, but show the compiler the range.
-        constexpr int least = Along::least, past = Along::greatest + 1;
-        const Index from = box.begin[Rank - 1];
-        const auto begin = static_cast<int>(from), end = static_cast<int>(from + box.extent[Rank - 1]);
         using Own = std::conditional_t<Along::narrows, int, P>;
-        const auto first = static_cast<Own>(begin < least ? least : begin),
-                   stop = static_cast<Own>(end > past ? past : end);
-        WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-        for (Own index = first; index < stop; ++index)
+        const auto one = [&](Own index) WEFT_LAMBDA_IN_LOOP {
+          if (Index{index} < Along::least) __builtin_unreachable();
           item(place + (Index{index} - from), outer..., static_cast<P>(index));
-      } else {
-        const auto first = static_cast<Counter>(box.begin[Rank - 1]),
-                   count = static_cast<Counter>(box.extent[Rank - 1]);
+        };
+        const auto first = static_cast<Own>(from), stop = static_cast<Own>(from + box.extent[Rank - 1]);
         WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-        for (Counter step = 0; step < count; ++step)
+        for (Own index = first; index < stop; ++index) escape.call(one, index);
+      } else {
+        const auto first = static_cast<Counter>(from), count = static_cast<Counter>(box.extent[Rank - 1]);
+        const auto one = [&](Counter step) WEFT_LAMBDA_IN_LOOP {
           item(place + step, outer..., static_cast<P>(first + step));
+        };
+        WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
+        for (Counter step = 0; step < count; ++step) escape.call(one, step);
       }
+      escape.pass_on();
     }
 
     template <class... Outer>

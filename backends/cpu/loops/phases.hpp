@@ -3,7 +3,7 @@
 
 #include <weft/core/contract/contract.hpp>
 
-#include "vector_hints.hpp"
+#include "escape.hpp"
 
 namespace weft::detail::cpu {
 
@@ -44,8 +44,10 @@ struct Phases {
         steps.mark(local);
         body(typename Shape::Position{{outer..., local}, flat * size + local});
       };
+      Escape escape;
       WEFT_ACROSS_LANES(width)
-      for (int local = 0; local < size; ++local) item(local);
+      for (int local = 0; local < size; ++local) escape.call(item, local);
+      escape.pass_on();
       steps.end();
     } else {
       for (int local = 0; local < size; ++local)

@@ -6,11 +6,6 @@
 #include "order.hpp"
 #include "reduce_plan.hpp"
 
-namespace weft {
-struct Min;
-struct Max;
-}  // namespace weft
-
 namespace weft::detail::cpu {
 
 template <class T, int Rank, class Op, class Body>
@@ -72,12 +67,11 @@ struct ReduceLoop {
   static constexpr Index least = Along::may_wrap && std::is_unsigned_v<Parameter> ? 0 : Along::least;
 
   // Folds whole leaves without storing their values, and returns how many. A multiply in the kernel may then
-  // fuse with the operator's add, so where that could happen, whether this is done depends on the range
+  // fuse with the operator's add, so whether this is done depends on the range
   // alone.
   int fold_as_computed(Index first, int whole, T* leaves) const {
-    constexpr bool cannot_fuse = std::is_integral_v<T> || std::is_same_v<Op, Min> || std::is_same_v<Op, Max>;
     const Index start = walk.begin[0] + first;
-    if ((count <= ReducePlan::few && !cannot_fuse) || whole == 0) return 0;
+    if (count <= ReducePlan::few || whole == 0) return 0;
     if (walk.begin[0] < least || walk.begin[0] + (count - 1) > Along::greatest) return 0;
     fold_leaves(*static_cast<Body*>(walk.body), op, start, whole, leaves,
                 unit_leaves == block_leaves && likes_several_streams());

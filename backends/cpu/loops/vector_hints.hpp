@@ -41,7 +41,8 @@
 #define WEFT_ALONG_ROW(vectors) WEFT_DETAIL_PRAGMA(clang loop vectorize(enable) interleave_count(vectors))
 #else
 #if defined(WEFT_DETAIL_OPENMP_SIMD) && !defined(WEFT_GPU_COMPILER)
-// Only under this pragma does g++ turn more than four branches into one choice between vectors.
+// Only under this pragma does g++ turn more than four branches into one choice between vectors. The loop
+// needs an Escape.
 #define WEFT_ALONG_ROW(vectors) _Pragma("omp simd")
 #else
 #define WEFT_ALONG_ROW(vectors) WEFT_INDEPENDENT
@@ -59,15 +60,11 @@
   _Pragma("GCC unroll 2")
 #endif
 
-// g++ unrolls a loop of up to 16 steps before it tries to vectorise it, and then often fails.
-// WEFT_UNROLL_AS_VECTORS lets it unroll only the few steps that vectorising leaves.
-// WEFT_ONE_ROW_A_STEP, in the body of a loop around lanes, keeps it from joining two steps into one, after
+// WEFT_ONE_ROW_A_STEP, in the body of a loop around lanes, keeps g++ from joining two steps into one, after
 // which it holds the lanes in memory.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER)
-#define WEFT_UNROLL_AS_VECTORS
 #define WEFT_ONE_ROW_A_STEP
 #else
-#define WEFT_UNROLL_AS_VECTORS _Pragma("GCC unroll 4")
 #define WEFT_ONE_ROW_A_STEP asm volatile("" :)
 #endif
 

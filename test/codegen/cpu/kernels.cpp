@@ -34,6 +34,46 @@ struct Sine {
   void operator()(Index i) const { y(i) = weft::sin(x(i)); }
 };
 
+struct Narrow {
+  Array<double, 2> u, v;
+  void operator()(int i, int j) const { v(i, j) = u(i, j - 1) + u(i, j + 1) + u(i - 1, j); }
+};
+
+struct Unsigned {
+  Array<float> x, y;
+  void operator()(unsigned i) const { y(i) = x(i - 1) + x(i + 1); }
+};
+
+struct Ramp {
+  Array<double> y;
+  void operator()(Index i) const { y(i) = 0.5 * static_cast<double>(i); }
+};
+
+struct Pieces {
+  Array<double> x, y;
+  void operator()(int i) const {
+    const double t = x(i);
+    y(i) = t < 2 ? 0 : t < 5 ? 2 * t : t < 8 ? t * t : t < 11 ? 1 - t : t < 14 ? 3 * t + 1 : t - 4;
+  }
+};
+
+struct Directions {
+  Array<float, 2> f;
+  void operator()(int i) const {
+    float density = 0;
+    for (int q = 0; q < 19; ++q) density += f(q, i);
+    f(0, i) = density * density;
+  }
+};
+
+struct Nested {
+  Array<double> x, y;
+  void operator()(int i) const {
+    const auto normal = [](double d) { return 0.5 + 0.5 * weft::erf(d); };
+    y(i) = normal(x(i)) - normal(x(i) - 1);
+  }
+};
+
 struct Dot {
   Array<double> x, y;
   double operator()(Index i) const { return x(i) * y(i); }
@@ -81,6 +121,12 @@ double launch_all(Index n) {
   weft::for_each(weft::Range<2, weft::ColMajor>(n, n), ColumnMajor{});
   weft::for_each(n, Select{});
   weft::for_each(n, Sine{});
+  weft::for_each(weft::Range{n, n}, Narrow{});
+  weft::for_each(n, Unsigned{});
+  weft::for_each(n, Ramp{});
+  weft::for_each(n, Pieces{});
+  weft::for_each(n, Directions{});
+  weft::for_each(n, Nested{});
   weft::for_each(n, Opaque{});
   const Array<float> starts;
   weft::for_lanes(n, [=](Index i) { return starts(i); }, Iterate{}, [=](Index i, float z) { starts(i) = z; });

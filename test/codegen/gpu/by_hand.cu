@@ -36,6 +36,19 @@ extern "C" __global__ void __launch_bounds__(256)
 }
 
 extern "C" __global__ void __launch_bounds__(256)
+    hand_narrow(int nz, int ny, int nx, float* out, size_t out_plane, size_t out_pitch, const float* in,
+                size_t plane, size_t pitch, float centre, float side) {
+  const int k = blockIdx.x * blockDim.x + threadIdx.x + 1;
+  const int j = blockIdx.y * blockDim.y + threadIdx.y + 1;
+  const int i = blockIdx.z * blockDim.z + threadIdx.z + 1;
+  if (i >= nz - 1 || j >= ny - 1 || k >= nx - 1) return;
+  const auto at = [&](int z, int y, int x) { return in[z * plane + y * pitch + x]; };
+  out[i * out_plane + j * out_pitch + k] =
+      centre * at(i, j, k) + side * (at(i - 1, j, k) + at(i + 1, j, k) + at(i, j - 1, k) + at(i, j + 1, k) +
+                                     at(i, j, k - 1) + at(i, j, k + 1));
+}
+
+extern "C" __global__ void __launch_bounds__(256)
     hand_transpose(size_t rows, size_t columns, float* out, size_t out_pitch, const float* in, size_t pitch) {
   __shared__ float tile[32][33];
   const size_t top = size_t{blockIdx.y} * 32;

@@ -23,6 +23,15 @@ void weft_stencil(Array<float, 3> out, Array<const float, 3> in, float centre, f
       });
 }
 
+void weft_narrow(Array<float, 3> out, Array<const float, 3> in, float centre, float side) {
+  const weft::Range interior({1, 1, 1}, {in.extent(0) - 1, in.extent(1) - 1, in.extent(2) - 1});
+  weft::for_each(
+      interior, WEFT_KERNEL(int i, int j, int k) {
+        out(i, j, k) = centre * in(i, j, k) + side * (in(i - 1, j, k) + in(i + 1, j, k) + in(i, j - 1, k) +
+                                                      in(i, j + 1, k) + in(i, j, k - 1) + in(i, j, k + 1));
+      });
+}
+
 void weft_transpose(Array<float, 2> out, Array<const float, 2> in) {
   const Index rows = in.extent(0);
   const Index columns = in.extent(1);

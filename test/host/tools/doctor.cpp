@@ -44,6 +44,7 @@ void check_problem(const Checkup& facts, const std::string& id, const char* what
 
 TEST_CASE("the doctor finds nothing wrong with a healthy machine") {
   CHECK(healthy_cpu().text().ends_with("Kernels run. No problems found.\n"));
+  CHECK(healthy_cpu().text().find("-DWEFT_EXPLAIN=ON") != std::string::npos);
   CHECK(healthy_gpu().problems().empty());
   Checkup facts = healthy_cpu();
   facts.processor.threads = 20;  // one for each physical core

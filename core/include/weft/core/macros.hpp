@@ -72,6 +72,14 @@
 #define WEFT_KEEP_ROLLED
 #endif
 
+// g++ unrolls a loop of a few steps before it tries to vectorise it, and then often fails. This lets it
+// unroll only the steps that vectorising leaves.
+#if defined(__clang__) || defined(WEFT_GPU_COMPILER)
+#define WEFT_UNROLL_AS_VECTORS
+#else
+#define WEFT_UNROLL_AS_VECTORS _Pragma("GCC unroll 4")
+#endif
+
 // Before a template that is handed host callables as well as kernels; nvcc would refuse the former.
 #if defined(__CUDACC__) && !defined(__clang__)
 #define WEFT_CALLS_ANY_CODE _Pragma("nv_exec_check_disable")

@@ -137,6 +137,9 @@ std::string Checkup::text() const {
   if (!gpus.compiled_architectures.empty()) text += fact("compiled for", gpus.compiled_architectures);
   for (const Trial& device : devices) text += device_text(device);
 
+  if (!build.has_devices)
+    text += "\nTo see which of your kernels are vectorised, configure with -DWEFT_EXPLAIN=ON.\n";
+
   const std::vector<Problem> found = problems();
   text += kernels_run ? "\nKernels run. " : "\nKernels CANNOT run. ";
   text += found.empty() ? "No problems found.\n"

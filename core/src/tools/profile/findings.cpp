@@ -125,6 +125,8 @@ std::vector<std::string> profile_findings(const ProfileSummary& summary) {
   if (findings.empty()) {
     findings.push_back(formatted("Nothing stands out: kernels take %.0f%% of the run, led by %s.",
                                  percent(summary.in_kernels), name_of(*all.slowest).c_str()));
+    if (!summary.has_devices)
+      findings.back() += " To see which are vectorised, configure with -DWEFT_EXPLAIN=ON.";
   }
   return findings;
 }

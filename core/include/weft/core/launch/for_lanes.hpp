@@ -11,10 +11,14 @@
 #define WEFT_LANE_LOOP _Pragma("clang loop vectorize_width(16) interleave_count(1) unroll(disable)")
 #elif defined(__AVX512F__)
 #define WEFT_WIDEST_FUNCTION __attribute__((target("prefer-vector-width=512")))
-#define WEFT_LANE_LOOP WEFT_INDEPENDENT
+#define WEFT_LANE_LOOP \
+  WEFT_INDEPENDENT     \
+  WEFT_UNROLL_AS_VECTORS
 #else
 #define WEFT_WIDEST_FUNCTION
-#define WEFT_LANE_LOOP WEFT_INDEPENDENT
+#define WEFT_LANE_LOOP \
+  WEFT_INDEPENDENT     \
+  WEFT_UNROLL_AS_VECTORS
 #endif
 
 namespace weft {
