@@ -98,7 +98,7 @@ class Tiles {
 
   // Most kernels are too quick to be missing the cache, or too slow for that to matter.
   static bool may_help(const Walk& walk, Index items, const ItemHistory& history) {
-    if (walk.rank < 2 || items < 65536) return false;
+    if (walk.rank < 2 || items < fewest_to_order) return false;
     const Index width = walk.extent[walk.rank - 1];
     if (width < 4 * vector_grain || walk.extent[walk.rank - 2] < 2 * band) return false;
     const float pace = history.cost.pace();
@@ -198,12 +198,8 @@ bool& likes_several_streams() {
 void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch,
                void (*schedule)(const Job&)) {
   const bool tries_tiles = Tiles::may_help(walk, items, history);
-  if (!tries_tiles && items < large_launch) {
-    const auto run = [](const void* plain, Index begin, Index end) {
-      static_cast<const Walk*>(plain)->run(begin, end);
-    };
-    return schedule(Job{run, &walk, items, walk.grain(), &history.cost, &launch});
-  }
+  if (!tries_tiles && items < large_launch)
+    return schedule(Job{Walk::run_piece, &walk, items, walk.grain(), &history.cost, &launch});
   const Order order{walk, history, Strips(walk, items), Turns::length_for(walk, items, launch.array_count()),
                     tries_tiles};
   const auto run = [](const void* chosen, Index begin, Index end) {

@@ -10,6 +10,9 @@ namespace weft::detail::cpu {
 // change it to reach both orders.
 bool& likes_several_streams();
 
+// Fewer items than this are taken in their own order.
+inline constexpr Index fewest_to_order = 65536;
+
 // What is remembered of one kernel from launch to launch.
 struct ItemHistory {
   CostHistory cost;

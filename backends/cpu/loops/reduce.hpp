@@ -24,10 +24,10 @@ struct ReduceLoop {
     if constexpr (is_split<T>) {
       for (Index leaf = begin / leaf_size; begin < end; begin = ++leaf * leaf_size) {
         const Index stop = end - leaf * leaf_size < leaf_size ? end : (leaf + 1) * leaf_size;
-        loop.walk.run(begin, stop, {loop.results + leaf * leaf_room<T>, begin % leaf_size});
+        loop.walk.run(begin, stop, loop.results + leaf * leaf_room<T>, begin % leaf_size);
       }
     } else {
-      loop.walk.run(begin, end, {loop.results, begin});
+      loop.walk.run(begin, end, loop.results, begin);
     }
   }
 
@@ -50,7 +50,7 @@ struct ReduceLoop {
         const int stop =
             present - next < chunk_leaves * leaf_size ? present : next + chunk_leaves * leaf_size;
         T* stored = static_cast<T*>(workspace.data());
-        loop.walk.run(first + next, first + stop, {stored});
+        loop.walk.run(first + next, first + stop, stored);
         for (; next < stop; next += leaf_size, stored += leaf_size)
           leaves[done++] =
               fold_stored_leaf<T, Values>(stored, stop - next < leaf_size ? stop - next : leaf_size, loop.op);

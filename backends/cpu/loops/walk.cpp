@@ -14,7 +14,11 @@ struct Part {
 };
 
 // Cuts a box along its last axis into what each of the kernel's loops can take.
-[[gnu::noinline]] void run_in_slices(const Walk& walk, Part part, Results results) {
+[[gnu::noinline]] void run_in_slices(const Walk& walk, const Index* begin, const Index* extent,
+                                     Results results) {
+  Part part{};
+  std::copy_n(begin, walk.rank, part.begin);
+  std::copy_n(extent, walk.rank, part.extent);
   const int last = walk.rank - 1;
   const Loops& loops = walk.loops;
   Index& from = part.begin[last];
@@ -32,29 +36,28 @@ struct Part {
   }
 }
 
-inline void run_part(const Walk& walk, const Index* begin, const Index* extent, const Results& results) {
-  const int last = walk.rank - 1;
+template <int Rank>
+void run_part(const Walk& walk, const Index* begin, const Index* extent, const Results& results) {
+  constexpr int last = Rank - 1;
   const Loops& loops = walk.loops;
   const Index width = extent[last];
   // Starting a row costs as much as several items. The launch's own shape decides, and not the piece's.
-  if (last > 0 && walk.extent[last] < 8 && walk.extent[last - 1] > walk.extent[last]) {
+  if (last > 0 && walk.extent[last] < 8 && walk.extent[std::max(last - 1, 0)] > walk.extent[last]) {
     loops.by_columns(walk.body, begin, extent, results);
   } else if (begin[last] >= loops.least && begin[last] + (width - 1) <= loops.greatest &&
              width <= longest_row) {
     loops.by_rows(walk.body, begin, extent, results);
   } else {
-    Part part{};
-    std::copy_n(begin, walk.rank, part.begin);
-    std::copy_n(extent, walk.rank, part.extent);
-    run_in_slices(walk, part, results);
+    run_in_slices(walk, begin, extent, results);
   }
 }
 
 // Takes the largest box that starts at the next position, again and again.
-[[gnu::noinline]] void run_boxes(const Walk& walk, Index first, Index last, Results results) {
-  const int rank = walk.rank;
-  Index offsets[max_rank], rest = first;
-  for (int axis = rank - 1; axis > 0; --axis) {
+template <int Rank>
+[[gnu::noinline]] void run_boxes(const Walk& walk, Index first, Index last, void* values, Index place) {
+  Results results{values, place, walk.extent[Rank - 1]};
+  Index offsets[Rank], rest = first;
+  for (int axis = Rank - 1; axis > 0; --axis) {
     offsets[axis] = rest % walk.extent[axis];
     rest /= walk.extent[axis];
   }
@@ -62,11 +65,11 @@ inline void run_part(const Walk& walk, const Index* begin, const Index* extent, 
 
   for (Index left = last - first; left > 0;) {
     Part part;
-    for (int axis = 0; axis < rank; ++axis) {
+    for (int axis = 0; axis < Rank; ++axis) {
       part.begin[axis] = walk.begin[axis] + offsets[axis];
       part.extent[axis] = 1;
     }
-    int axis = rank - 1;
+    int axis = Rank - 1;
     Index inner = 1;  // the items in one step along `axis`
     for (; axis > 0 && offsets[axis] == 0 && inner * walk.extent[axis] <= left; --axis) {
       part.extent[axis] = walk.extent[axis];
@@ -75,7 +78,7 @@ inline void run_part(const Walk& walk, const Index* begin, const Index* extent, 
     const Index room = walk.extent[axis] - offsets[axis];
     const Index steps = room * inner <= left ? room : inner == 1 ? left : left / inner;
     part.extent[axis] = steps;
-    run_part(walk, part.begin, part.extent, results);
+    run_part<Rank>(walk, part.begin, part.extent, results);
 
     left -= steps * inner;
     results.first += steps * inner;
@@ -86,12 +89,19 @@ inline void run_part(const Walk& walk, const Index* begin, const Index* extent, 
 
 }  // namespace
 
-void Walk::run(Index first, Index last, Results results) const {
+void Walk::run(Index first, Index last, void* values, Index place) const {
   if (first >= last) return;
-  results.row_length = extent[rank - 1];
-  if (rank > 1) return run_boxes(*this, first, last, results);
+  if (rank > 1) {
+    static constexpr decltype(&run_boxes<2>) of_rank[] = {run_boxes<2>, run_boxes<3>, run_boxes<4>,
+                                                          run_boxes<5>, run_boxes<6>};
+    return of_rank[rank - 2](*this, first, last, values, place);
+  }
   const Index from = begin[0] + first, count = last - first;
-  run_part(*this, &from, &count, results);
+  run_part<1>(*this, &from, &count, {values, place, 0});
+}
+
+void Walk::run_piece(const void* walk, Index first, Index last) {
+  static_cast<const Walk*>(walk)->run(first, last);
 }
 
 }  // namespace weft::detail::cpu

@@ -36,8 +36,10 @@ struct Walk {
   const Index* begin;
   const Index* extent;
 
-  // Runs the items at the positions from `first` up to `last`, and stores their values in order.
-  void run(Index first, Index last, Results results = {}) const;
+  // Runs the items at the positions from `first` up to `last`, and stores their values from a place on.
+  void run(Index first, Index last, void* values = nullptr, Index place = 0) const;
+  // The same as a Job's function.
+  static void run_piece(const void* walk, Index first, Index last);
 
   // Whole rows where they are short, else whole vectors.
   Index grain() const {

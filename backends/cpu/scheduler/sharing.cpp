@@ -100,8 +100,8 @@ void run_small(const Job& job, const Team& team) {
   if (!small_jobs.in_burst || sampled || job.units < 3 * opening)
     return run_watched(job, team, 0, opening, 2 * opening, sampled);
 
-  Index closing = 2 * opening;
-  while (closing + 2 * opening <= job.units) closing += opening;
+  Index closing = 7 * opening;
+  while (closing + opening > job.units) closing -= opening;
   job.run(job.context, 0, opening);
   job.run(job.context, closing, job.units);
   small_jobs.last = now();

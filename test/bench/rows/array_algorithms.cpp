@@ -59,7 +59,7 @@ void fused_assign(bench::Row& row) {
 }
 
 void histogram(bench::Row& row) {
-  constexpr double target = 4;
+  constexpr double target = 1;
   constexpr int bins = 256;
   const Index n = row.scaled(Index{1} << 25);
   row.headline("histogram");
@@ -84,14 +84,15 @@ void histogram(bench::Row& row) {
   Kokkos::View<Index*> view_counts("counts", bins);
   Kokkos::parallel_for(Policy(0, n), [&](Index i) { view_values(i) = values(i); });
   Kokkos::Experimental::ScatterView<Index*> scatter(view_counts);
-  // Each item takes `Length` values. ScatterView's manual has one; more spare a CPU the look-up of its copy.
-  const auto count_in_runs = [&]<Index Length>(std::integral_constant<Index, Length>) {
+  // ScatterView's manual gives each item one value. A run of them spares a CPU the look-up of its copy.
+  constexpr Index length = 4096;
+  const auto count_in_runs = [&] {
     Kokkos::deep_copy(view_counts, 0);
     scatter.reset();
-    Kokkos::parallel_for(Policy(0, (n + Length - 1) / Length), [=](Index run) {
+    Kokkos::parallel_for(Policy(0, (n + length - 1) / length), [=](Index run) {
       auto access = scatter.access();
-      const Index end = Length == 1 ? run + 1 : Kokkos::min(n, (run + 1) * Length);
-      for (Index i = run * Length; i < end; ++i) {
+      const Index end = Kokkos::min(n, (run + 1) * length);
+      for (Index i = run * length; i < end; ++i) {
         if (const int value = view_values(i); value >= 0 && value < bins) access(value) += 1;
       }
     });
@@ -99,11 +100,7 @@ void histogram(bench::Row& row) {
   };
   row.add({.name = "Kokkos",
            .target = target,
-           .run = [&] { count_in_runs(std::integral_constant<Index, 1>{}); },
-           .finish = [] { Kokkos::fence(); },
-           .check = [&] { return is_right(view_counts.data()); }});
-  row.add({.name = "Kokkos, in runs",
-           .run = [&] { count_in_runs(std::integral_constant<Index, 4096>{}); },
+           .run = count_in_runs,
            .finish = [] { Kokkos::fence(); },
            .check = [&] { return is_right(view_counts.data()); }});
 #else

@@ -1,4 +1,5 @@
-// The time to compile a small file, with the compiler and flags of this program and without a cache.
+// The time to compile a small file and an application, with the compiler and flags of this program and
+// without a cache.
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
@@ -15,11 +16,17 @@ namespace {
 
 constexpr double kokkos_target = 2;
 
-bench::Contender compiling(const char* name, double target, const char* sample, const std::string& object) {
-  const std::string command = std::string("CCACHE_DISABLE=1 ") + bench::build.compiler + " " +
-                              bench::compile_flags() + " " + bench::build.preprocessor_flags + " -w -c " +
-                              bench::shell_word(std::string(BENCH_SOURCE_DIR "/compile_samples/") + sample) +
-                              " -o " + bench::shell_word(object);
+// Compiles files one after the other. The last one's object must hold the name `expected`.
+bench::Contender compiling(const char* name, double target, const std::string& flags,
+                           const std::vector<const char*>& sources, const char* expected,
+                           const std::string& object) {
+  std::string command = "true";
+  for (const char* source : sources) {
+    command += std::string(" && CCACHE_DISABLE=1 ") + bench::build.compiler + " " + bench::compile_flags() +
+               " " + flags + " " + bench::build.preprocessor_flags + " -w -c " +
+               bench::shell_word(std::string(BENCH_SOURCE_DIR "/") + source) + " -o " +
+               bench::shell_word(object);
+  }
   return {.name = name,
           .target = target,
           .reset = [=] { const std::ofstream emptied(object); },
@@ -32,22 +39,40 @@ bench::Contender compiling(const char* name, double target, const char* sample, 
               [=] {
                 std::ifstream file(object, std::ios::binary);
                 const std::string contents(std::istreambuf_iterator<char>(file), {});
-                return contents.find("sum_of_squares") != std::string::npos;
+                return contents.find(expected) != std::string::npos;
               }};
 }
 
 void compile(bench::Row& row) {
   const bench::ScratchFile object;
   row.samples(3);
-  row.add(compiling("weft", 0, "with_weft.cpp", object.path()));
+  row.add(compiling("weft", 0, "", {"compile_samples/with_weft.cpp"}, "sum_of_squares", object.path()));
 #ifdef BENCH_HAS_KOKKOS
-  row.add(compiling("Kokkos", kokkos_target, "with_kokkos.cpp", object.path()));
+  row.add(compiling("Kokkos", kokkos_target, "", {"compile_samples/with_kokkos.cpp"}, "sum_of_squares",
+                    object.path()));
 #else
   bench::skip_kokkos(row, kokkos_target);
 #endif
   row.measure();
 }
 
-const bench::Registration rows{{"compile/small-file", "one for_each and one reduce", compile}};
+void application(bench::Row& row) {
+  const std::vector sources{"../../examples/hydro/start.cpp", "../../examples/hydro/gas.cpp",
+                            "../../examples/hydro/fluxes.cpp", "../../examples/hydro/step.cpp"};
+  const bench::ScratchFile object;
+  row.samples(3);
+  row.add(compiling("weft", 0, "", sources, "advance", object.path()));
+#ifdef BENCH_HAS_KOKKOS
+  const std::string stand_in = "-I" + bench::shell_word(BENCH_SOURCE_DIR "/peers/as_kokkos");
+  row.add(compiling("Kokkos", 1, stand_in, sources, "advance", object.path()));
+#else
+  bench::skip_kokkos(row, 1);
+#endif
+  row.measure();
+}
+
+const bench::Registration rows{
+    {"compile/small-file", "one for_each and one reduce", compile},
+    {"compile/hydro", "the 14 kernels of the hydro example, in four files", application}};
 
 }  // namespace

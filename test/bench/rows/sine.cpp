@@ -5,6 +5,18 @@
 #include "harness/bench.hpp"
 #include "peers/kokkos.hpp"
 
+// The C library's sine of a whole vector, which is also within 4 ulp.
+#if defined(__GLIBC__) && defined(__AVX512F__)
+#define VECTOR_SINE "_ZGVeN16v_sinf"
+using Floats [[gnu::vector_size(64)]] = float;
+#elif defined(__GLIBC__) && defined(__AVX2__)
+#define VECTOR_SINE "_ZGVdN8v_sinf"
+using Floats [[gnu::vector_size(32)]] = float;
+#endif
+#ifdef VECTOR_SINE
+extern "C" Floats vector_sine(Floats) __asm__(VECTOR_SINE);
+#endif
+
 namespace {
 
 using weft::Index;
@@ -49,6 +61,22 @@ void sine(bench::Row& row) {
            .check = [&] { return within_4_ulp(view_y.data(), n); }});
 #else
   bench::skip_kokkos(row, kokkos_target);
+#endif
+
+#ifdef VECTOR_SINE
+  const weft::Array<float> z("z", n);
+  const auto by_vectors = [n, in = x.data(), out = z.data()] {
+    constexpr Index width = sizeof(Floats) / sizeof(float);
+#pragma omp parallel for schedule(static)
+    for (Index step = 0; step < n / width; ++step)
+      reinterpret_cast<Floats*>(out)[step] = vector_sine(reinterpret_cast<const Floats*>(in)[step]);
+    for (Index i = n / width * width; i < n; ++i) out[i] = std::sin(in[i]);
+  };
+  row.add({.name = "libmvec", .target = 1, .run = by_vectors, .check = [&] {
+             return within_4_ulp(z.data(), n);
+           }});
+#else
+  row.skip_peer("libmvec", 1, "it needs glibc and AVX2");
 #endif
   row.measure();
 }
