@@ -113,7 +113,7 @@ TEST_CASE("a kernel whose parameters cannot be seen gets Index") {
 TEST_CASE("for_lanes takes int") {
   const Array<int> steps(100);
   weft::for_lanes(
-      100, WEFT_KERNEL(int i) { return weft::Vec{i, 0}; },
+      100, WEFT_KERNEL(int i) { return weft::Vec<int, 2>{i, 0}; },
       WEFT_KERNEL(weft::Vec<int, 2> & state) { return ++state[1] <= state[0]; },
       WEFT_KERNEL(int i, const weft::Vec<int, 2>& state) { steps(i) = state[1]; });
   CHECK(weft::to_vector(steps) == counting<int>(100, 1));
