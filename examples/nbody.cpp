@@ -1,4 +1,4 @@
-// A cloud of stars under their own gravity, with every pair summed through tiles and leapfrog steps in time.
+// A cloud of stars under their own gravity, with every pair summed in packs and leapfrog steps in time.
 // test-args: -n 150 --steps 4
 #include <cstdio>
 #include <weft/weft.hpp>
@@ -13,7 +13,8 @@ using Vector = weft::Vec<float, 3>;
 
 constexpr float dt = 0.005F;
 constexpr float softening = 0.01F;  // added to a squared distance, so a star exerts no force on itself
-constexpr int group_size = 64;
+constexpr int width = weft::pack_size<float>;
+using Floats = weft::Pack<float, width>;
 
 struct Stars {
   weft::Array<float> mass;
@@ -35,42 +36,19 @@ Stars random_cloud(Index n) {
   return stars;
 }
 
-// Each item owns a star. The group loads as many other stars at a time, and every item uses them all.
+// Each lane owns a star, and all lanes meet the other stars together.
 void accelerate(const Stars& stars) {
   const Index n = stars.mass.size();
-  weft::for_groups<group_size>(
-      "forces", n, WEFT_KERNEL(weft::Group<group_size> g) {
-        WEFT_SHARED weft::Tile<weft::Vec<float, 4>, group_size> others;
-
-        // One value for each component, so that on a CPU neighbouring items' values fill a vector.
-        auto x = g.per_item(0.0F), y = x, z = x, ax = x, ay = x, az = x;
-        g.each([&](auto it) {
-          const Vector own = stars.position(it.inside() ? it.global(0) : 0);
-          x(it) = own[0], y(it) = own[1], z(it) = own[2];
-        });
-
-        for (Index first = 0; first < n; first += group_size) {
-          g.each([&](auto it) {
-            const Index other = first + it.local(0);
-            const Vector place = stars.position(other < n ? other : 0);
-            others(it.local(0)) = {place[0], place[1], place[2], other < n ? stars.mass(other) : 0};
-          });
-          g.each([&](auto it) {
-            float sum_x = ax(it), sum_y = ay(it), sum_z = az(it);
-            WEFT_UNROLL
-            for (int k = 0; k < group_size; ++k) {
-              const float dx = others(k)[0] - x(it), dy = others(k)[1] - y(it), dz = others(k)[2] - z(it);
-              const float squared = softening + dx * dx + dy * dy + dz * dz;
-              const float pull = others(k)[3] / (squared * weft::sqrt(squared));
-              sum_x += pull * dx, sum_y += pull * dy, sum_z += pull * dz;
-            }
-            ax(it) = sum_x, ay(it) = sum_y, az(it) = sum_z;
-          });
+  weft::for_packs<width>(
+      "forces", n, WEFT_KERNEL(weft::PackIndex<width> i) {
+        const weft::Vec<Floats, 3> own = stars.position(i);
+        weft::Vec<Floats, 3> sum{};
+        for (Index other = 0; other < n; ++other) {
+          const auto apart = stars.position(other) - own;
+          const Floats squared = softening + weft::dot(apart, apart);
+          sum += stars.mass(other) / (squared * weft::sqrt(squared)) * apart;
         }
-
-        g.each([&](auto it) {
-          if (it.inside()) stars.acceleration(it.global(0)) = {ax(it), ay(it), az(it)};
-        });
+        stars.acceleration(i) = sum;
       });
 }
 

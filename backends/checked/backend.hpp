@@ -157,6 +157,8 @@ struct Atomics {
 
 struct HostBackend : cpu::Backend<serial::Scheduler>, Launches {
   static constexpr const char* name = "checked";
+  // Each lane of a pack is then an item, which is checked against the others and named in a report.
+  static constexpr bool has_packs = false;
   using Launches::for_each;
   using Launches::for_groups;
   using Launches::reduce;

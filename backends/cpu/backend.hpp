@@ -5,6 +5,7 @@
 #include "loops/groups.hpp"
 #include "loops/loops.hpp"
 #include "loops/order.hpp"
+#include "loops/packs.hpp"
 #include "loops/phases.hpp"
 #include "loops/reduce.hpp"
 
@@ -15,6 +16,7 @@ struct Backend : Atomics, Phases {
   using HostBackend = Backend;
   static constexpr const char* name = Scheduler::name;
   static constexpr bool is_tuned = true;
+  static constexpr bool has_packs = true;
 
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
@@ -35,6 +37,18 @@ struct Backend : Atomics, Phases {
   template <class T, int Rank, class Op, class Body>
   static T reduce(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
     return cpu::reduce<Scheduler, T>(launch, box, op, body);
+  }
+
+  template <int Rank, class Body>
+  static void for_packs(Launch& launch, const Box<Rank>& box, Body& body) {
+    static CostHistory history;
+    PackWalk walk = PackLoop<Rank, Body>::walk(box, body);
+    Scheduler::run(walk.job(history, launch));
+  }
+
+  template <int Rank, class Op, class Body>
+  static auto reduce_packs(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
+    return cpu::reduce_packs<Scheduler>(launch, box, op, body);
   }
 
   static void record_fault(const Fault& fault) { record_host_fault(fault); }

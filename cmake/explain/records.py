@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 # The main loop of each launch form, as its name is mangled.
 LOOP = re.compile(
     r"_ZN4weft6detail("
-    r"3cpu8ItemLoopI.*E(7by_rows|12by_wide_rows)E|3cpu9GroupLoopILi\dENS0_9GroupBodyI.*E3runE|9LaneBlockI.*E3runE)"
+    r"3cpu8ItemLoopI.*E(7by_rows|12by_wide_rows)E|3cpu9GroupLoopILi\dENS0_9GroupBodyI.*E3runE|9LaneBlockI.*E3runE"
+    r"|3cpu8PackLoopILi\dENS0_10PackKernelILi(?P<lanes>\d+)E.*E10over_packsILb1E)"
 )
 
 

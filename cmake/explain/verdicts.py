@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from assembly import Code, readable
-from records import Attempt, Place, Records
+from records import LOOP, Attempt, Place, Records
 
 VECTOR_MATH = re.compile(
     r"(a?(sin|cos|tan)h?|atan2|exp|exp2|expm1|log|log2|log10|log1p|cbrt|erf|pow|hypot"
@@ -67,8 +67,8 @@ def scalar_cause(attempts: list[Attempt], code: Code, without_fma: bool) -> str:
         return call_cause(code.calls.most_common(1)[0][0], without_fma)
     if inner := [attempt.place for attempt in attempts if attempt.place and is_users(attempt.place)]:
         return (
-            f"it holds an inner loop, at line {inner[0].line}. If its count is constant, put WEFT_UNROLL before it; "
-            "otherwise launch once for each of its steps, or use weft::for_lanes"
+            f"it holds an inner loop, at line {inner[0].line}. Write it in packs, with weft::for_packs; "
+            "or if the loop's count is a small constant, put WEFT_UNROLL before it"
         )
     if code.divides_integers:
         return "it divides integers, which vectors cannot. Write (j + 1) % n as j + 1 == n ? 0 : j + 1"
@@ -105,6 +105,8 @@ def report(records: Records, loops: dict[str, Code], without_fma: bool) -> list[
         places = list(kernel_places(records, function, set()))
         # A for_lanes kernel has three parts, and stands where the first does.
         place = min(places, default=None) if "9LaneBlock" in function else next(iter(places), None)
-        if place and not found.get(place, "").startswith("scalar"):
+        if place and (loop := LOOP.match(function)) and loop["lanes"]:
+            found.setdefault(place, f"vectorised in packs of {loop['lanes']} items")
+        elif place and not found.get(place, "").startswith("scalar"):
             found[place] = verdict(records.attempts[function], code, without_fma)
     return [f"{os.path.basename(place.file)}:{place.line}: {text}" for place, text in sorted(found.items())]

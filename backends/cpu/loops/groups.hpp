@@ -14,7 +14,8 @@ struct GroupLoop {
   std::size_t scratch_bytes;
   Body& body;
 
-  WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS static void run(const void* context, Index begin, Index end) {
+  WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS [[gnu::noinline]] static void run(const void* context, Index begin,
+                                                                         Index end) {
     const auto& loop = *static_cast<const GroupLoop*>(context);
     WorkerCopy<Body> body = loop.body;
     Workspace workspace(loop.scratch_bytes);

@@ -22,6 +22,14 @@
 #define WEFT_KERNEL_LOOP [[gnu::flatten, gnu::optimize("no-thread-jumps", "simd-cost-model=dynamic")]]
 #endif
 
+// The same for a pack kernel. Its inner loops are often a few instructions, which should lie in one line.
+#if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12
+#define WEFT_PACK_LOOP [[gnu::flatten]]
+#else
+#define WEFT_PACK_LOOP \
+  [[gnu::flatten, gnu::optimize("no-thread-jumps", "simd-cost-model=dynamic", "align-loops=32")]]
+#endif
+
 // WEFT_ON_THE_WAY for host code.
 #ifdef __clang__
 #define WEFT_LAMBDA_IN_LOOP __attribute__((always_inline, flatten))

@@ -9,6 +9,7 @@
 #include <weft/core/launch/for_each.hpp>
 #include <weft/core/launch/for_groups.hpp>
 #include <weft/core/launch/for_lanes.hpp>
+#include <weft/core/launch/for_packs.hpp>
 #include <weft/core/launch/reduce.hpp>
 #include <weft/core/region.hpp>
 #include <weft/core/values/atomic.hpp>

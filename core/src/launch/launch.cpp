@@ -1,5 +1,6 @@
 #include <cstring>
 #include <utility>
+#include <weft/core/contract/contract.hpp>
 #include <weft/core/error.hpp>
 #include <weft/runtime/allocation.hpp>
 #include <weft/runtime/observer.hpp>
@@ -29,6 +30,8 @@ std::string expression_for(Device device) {
 }
 
 }  // namespace
+
+constinit thread_local int idle_lanes = 0;
 
 std::string Label::name() const { return text.empty() ? source_text(source) : std::string(text); }
 

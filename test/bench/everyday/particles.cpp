@@ -6,35 +6,6 @@ namespace {
 
 using Column = Array<double>;
 
-Workload pair_forces() {
-  const Int n = sizes().particles / 25, most = 48;
-  const Column x = noise(1, 0, 4, n), y = noise(2, 0, 4, n), z = noise(3, 0, 4, n);
-  const auto counts = noise<int>(4, 32, most, n);
-  const auto neighbours = noise<int>(5, 0, static_cast<double>(n), n, most);
-  const Array<double, 2> force("force", n, 3);
-  const auto run = [=] {
-    weft::for_each(
-        "Lennard-Jones", n, WEFT_KERNEL(Int i) {
-          double fx = 0, fy = 0, fz = 0;
-          for (Int k = 0; k < counts(i); ++k) {
-            const Int other = neighbours(i, k);
-            const double dx = x(i) - x(other), dy = y(i) - y(other), dz = z(i) - z(other);
-            const double r2 = dx * dx + dy * dy + dz * dz + 0.8;
-            if (r2 < 12) {
-              const double s2 = 1 / r2, s6 = s2 * s2 * s2, strength = 48 * s6 * (s6 - 0.5) * s2;
-              fx += strength * dx;
-              fy += strength * dy;
-              fz += strength * dz;
-            }
-          }
-          force(i, 0) = fx;
-          force(i, 1) = fy;
-          force(i, 2) = fz;
-        });
-  };
-  return {run, values_of(force)};
-}
-
 Workload verlet() {
   const Int n = sizes().particles / 3;
   const auto x = noise(1, 0, 4, n, 3), v = noise(2, -1, 1, n, 3), force = noise(3, -1, 1, n, 3);
@@ -127,8 +98,7 @@ Workload boris_push() {
 
 const everyday::Registration recipes{
     EVERYDAY_VARIANT,
-    {{"pair-forces", "Lennard-Jones over neighbour lists", pair_forces},
-     {"verlet", "a step of positions in rows of 3", verlet},
+    {{"verlet", "a step of positions in rows of 3", verlet},
      {"bonds", "Morse bonds in a periodic box", bonds},
      {"kinetic-energy", "a sum over particles", kinetic_energy},
      {"deposit", "cloud in cell, by atomics", deposit},

@@ -7,40 +7,6 @@ namespace {
 using Vector = Array<double>;
 using Block = Array<double, 3>;
 
-Workload csr_product() {
-  const Int n = sizes().particles / 5;
-  const auto starts = noise<int>(1, 5, 15, n + 1);
-  starts(0) = 0;
-  for (Int row = 0; row < n; ++row) starts(row + 1) += starts(row);
-  const auto columns = noise<int>(2, 0, static_cast<double>(n), starts(n));
-  const Vector values = noise(3, -1, 1, starts(n)), x = noise(4, -1, 1, n), y("y", n);
-  const auto run = [=] {
-    weft::for_each(
-        "CSR", n, WEFT_KERNEL(Int row) {
-          double sum = 0;
-          for (Int k = starts(row); k < starts(row + 1); ++k) sum += values(k) * x(columns(k));
-          y(row) = sum;
-        });
-  };
-  return {run, values_of(y)};
-}
-
-Workload ell_product() {
-  const Int n = sizes().particles / 5;
-  const auto columns = noise<int>(1, 0, static_cast<double>(n), 7, n);
-  const auto values = noise(2, -1, 1, 7, n);
-  const Vector x = noise(3, -1, 1, n), y("y", n);
-  const auto run = [=] {
-    weft::for_each(
-        "ELL", n, WEFT_KERNEL(Int row) {
-          double sum = 0;
-          for (int k = 0; k < 7; ++k) sum += values(k, row) * x(columns(k, row));
-          y(row) = sum;
-        });
-  };
-  return {run, values_of(y)};
-}
-
 Workload cg_update() {
   const Int n = sizes().particles;
   const Vector x = noise(1, -1, 1, n), r = noise(2, -1, 1, n), p = noise(3, -1, 1, n), q = noise(4, -1, 1, n);
@@ -117,9 +83,7 @@ Workload transposed_sweep() {
 
 const everyday::Registration recipes{
     EVERYDAY_VARIANT,
-    {{"csr-product", "a sparse product by rows", csr_product},
-     {"ell-product", "a sparse product with 7 entries a row", ell_product},
-     {"cg-update", "two updates and a norm in one pass", cg_update},
+    {{"cg-update", "two updates and a norm in one pass", cg_update},
      {"flat-jacobi", "a 5-point sweep with computed offsets", flat_jacobi},
      {"residual", "3-D diffusion with varying coefficients", residual},
      {"restriction", "full weighting to a coarser grid", restriction},

@@ -62,32 +62,11 @@ Workload hyperdiffusion() {
   return {run, values_of(next)};
 }
 
-Workload column_solve() {
-  const Int nz = sizes().levels, ny = sizes().rows, nx = sizes().columns;
-  const Block mixing = noise(1, 0.1, 1, nz, ny, nx), q = noise(2, 0, 1, nz, ny, nx);
-  const Block upper("upper", nz, ny, nx), next("next", nz, ny, nx);
-  const auto run = [=] {
-    weft::for_each(
-        "implicit mixing", Range{ny, nx}, WEFT_KERNEL(Int i, Int j) {
-          upper(0, i, j) = 0;
-          next(0, i, j) = q(0, i, j);
-          for (Int k = 1; k < nz; ++k) {
-            const double m = mixing(k, i, j), pivot = 1 / (1 + 2 * m + m * upper(k - 1, i, j));
-            upper(k, i, j) = -m * pivot;
-            next(k, i, j) = (q(k, i, j) + m * next(k - 1, i, j)) * pivot;
-          }
-          for (Int k = nz - 2; k >= 0; --k) next(k, i, j) -= upper(k, i, j) * next(k + 1, i, j);
-        });
-  };
-  return {run, values_of(next)};
-}
-
 const everyday::Registration recipes{
     EVERYDAY_VARIANT,
     {{"saturation", "condensation, with an exp", saturation},
      {"rain", "fall speeds, with a pow under an if, in floats", rain},
-     {"hyperdiffusion", "fourth order with limited fluxes, in floats", hyperdiffusion},
-     {"column-solve", "a tridiagonal system in each column", column_solve}}};
+     {"hyperdiffusion", "fourth order with limited fluxes, in floats", hyperdiffusion}}};
 
 }  // namespace
 }  // namespace EVERYDAY_NAMESPACE

@@ -43,7 +43,10 @@ struct GroupMean {
   const Result* lowest_row = nullptr;
   double lowest = 0;
 
-  double target() const { return peer == "Kokkos" ? 2 : 1.3; }
+  double target() const {
+    if (peer == "Kokkos") return group.ends_with("packs") ? 3 : 2;
+    return peer == "OpenMP" ? 1.3 : peer == "plain weft" ? 3 : 0.9;
+  }
   std::string verdict() const { return mean >= target() ? "met" : "missed"; }
   std::string text() const;
 };

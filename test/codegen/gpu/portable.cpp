@@ -32,6 +32,24 @@ void weft_narrow(Array<float, 3> out, Array<const float, 3> in, float centre, fl
       });
 }
 
+void weft_filter(Array<float> out, Array<const float> in, Array<const float> w) {
+  weft::for_each(
+      out.size(), WEFT_KERNEL(Index i) {
+        float sum = 0;
+        for (Index k = 0; k < w.size(); ++k) sum += w(k) * in(i + k);
+        out(i) = weft::select(sum > 0, sum, 0.0F);
+      });
+}
+
+void weft_packs(Array<float> out, Array<const float> in, Array<const float> w) {
+  weft::for_packs<16>(
+      out.size(), WEFT_KERNEL(weft::PackIndex<16> i) {
+        weft::Pack<float, 16> sum = 0;
+        for (Index k = 0; k < w.size(); ++k) sum += w(k) * in(i + k);
+        out(i) = weft::select(sum > 0, sum, 0.0F);
+      });
+}
+
 void weft_transpose(Array<float, 2> out, Array<const float, 2> in) {
   const Index rows = in.extent(0);
   const Index columns = in.extent(1);

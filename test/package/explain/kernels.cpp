@@ -50,13 +50,20 @@ void lanes(const Array<double>& x, int n) {
 void slow(const Array<double>& x, const Array<double>& y, const Array<double, 2>& a, int n) {
   // says: scalar: it calls std::exp, .*\. Call weft::exp
   weft::for_each(n, WEFT_KERNEL(int i) { y(i) = std::exp(x(i)); });
-  // says: scalar: it holds an inner loop, .*WEFT_UNROLL
+  // says: scalar: it holds an inner loop, .*weft::for_packs.*WEFT_UNROLL
   const auto row_sum = WEFT_KERNEL(int i) {
     double sum = 0;
     for (int k = 0; k < n; ++k) sum += a(i, k);
     y(i) = sum;
   };
   weft::for_each(n, row_sum);
+  // says: vectorised in packs of 4 items
+  const auto row_sums = WEFT_KERNEL(weft::PackIndex<4> i) {
+    weft::Pack<double, 4> sum = 0;
+    for (int k = 0; k < n; ++k) sum += a(i, k);
+    y(i) = sum;
+  };
+  weft::for_packs<4>(n, row_sums);
   // says: scalar: it holds an atomic\. Use weft::reduce
   weft::for_each(n, WEFT_KERNEL(int i) { weft::atomic_add(y(0), x(i)); });
   // says: scalar: it calls defined_elsewhere, which is not inlined\. Define

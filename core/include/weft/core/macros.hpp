@@ -58,6 +58,13 @@
 #define WEFT_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+// Before a deduction guide that kernels use.
+#if defined(__HIP__) && __clang_major__ < 18
+#define WEFT_DETAIL_GUIDE WEFT_HOST_DEVICE
+#else
+#define WEFT_DETAIL_GUIDE
+#endif
+
 // Before a constant that kernels may name. Device code cannot refer to a host object, so it has its own.
 #ifdef WEFT_DEVICE_PASS
 #define WEFT_GLOBAL_CONSTANT [[maybe_unused]] static WEFT_DEVICE_ONLY constexpr

@@ -1,36 +1,10 @@
 // Random numbers inside kernels.
 #pragma once
 
-#include <weft/algorithms/random/distributions.hpp>
-#include <weft/algorithms/random/philox.hpp>
-#include <weft/core/array/layout.hpp>
+#include <weft/algorithms/random/pack_random.hpp>
+#include <weft/core/launch/assert.hpp>
 
 namespace weft {
-
-/// Names one sequence of random numbers. A plain integer converts to it, with stream and step 0.
-class Seed {
- public:
-  template <detail::Integer A, detail::Integer B = int, detail::Integer C = int>
-  WEFT_INLINE constexpr Seed(A seed, B stream = 0, C step = 0)
-      : seed_(static_cast<std::uint64_t>(seed)),
-        stream_(static_cast<std::uint64_t>(stream)),
-        step_(static_cast<std::uint64_t>(step)) {}
-
-  /// The arguments of `philox` for a block of four words of the sequence.
-  WEFT_INLINE constexpr Vec<std::uint32_t, 4> counter(std::uint64_t block) const {
-    return {low(block), low(step_), low(stream_), high(stream_)};
-  }
-  WEFT_INLINE constexpr Vec<std::uint32_t, 2> key(std::uint64_t block) const {
-    // The counter has no room for these high halves. Odd factors send them far from any nearby seed.
-    return {low(seed_) + high(block) * 0x85EBCA6Bu, high(seed_) + high(step_) * 0xC2B2AE35u};
-  }
-
- private:
-  WEFT_INLINE static constexpr std::uint32_t low(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
-  WEFT_INLINE static constexpr std::uint32_t high(std::uint64_t x) { return low(x >> 32); }
-
-  std::uint64_t seed_, stream_, step_;
-};
 
 /// A Philox4x32-10 generator that costs nothing to make: give each item a stream of its own. What it draws
 /// depends on the seed, the stream, the time step and the draws before, and on nothing else.
@@ -38,6 +12,16 @@ class Random {
  public:
   template <detail::Integer A, detail::Integer B, detail::Integer C = int>
   WEFT_INLINE Random(A seed, B stream, C step = 0) : seed_(seed, stream, step) {}
+  /// A stream for each lane. Its draws name a pack as their type, as in `uniform<Pack<float, N>>()`.
+  template <detail::Integer A, int N, detail::Integer C = int>
+  WEFT_INLINE Random(A seed, const PackIndex<N>& streams, C step = 0)
+      : seed_(seed, streams.weft_first, step),
+        lanes_(static_cast<std::int16_t>(streams.weft_count)),
+        packed_(true) {}
+  template <detail::Integer A, class T, int N, detail::Integer C = int>
+  WEFT_INLINE Random(A seed, const Pack<T, N>& /*streams*/, C step = 0) : seed_(seed, 0, step) {
+    static_assert(N == 0, "A weft::Random has no room for a Pack of streams. Make it a weft::PackRandom.");
+  }
   WEFT_INLINE explicit Random(Seed seed) : seed_(seed) {}
 
   /// 64 random bits.
@@ -46,15 +30,24 @@ class Random {
   /// A float or double in [0, 1), or any value of an integer type.
   template <class T>
   WEFT_INLINE T uniform() {
-    return draw<T>(detail::Uniform<T>{})[0];
+    if constexpr (detail::PackLike<T>) {
+      return in_lanes<T>([](auto& lanes) WEFT_DETAIL_PART { return lanes.template uniform<T>(); });
+    } else {
+      return draw<T>(detail::Uniform<T>{})[0];
+    }
   }
 
   /// A float, double or integer in [low, high), by default in the ends' common type. `low` must be below
   /// `high`, or equal, which gives `low`.
-  template <class Wanted = void, detail::Arithmetic Low, detail::Arithmetic High>
+  template <class Wanted = void, detail::packs::Value Low, detail::packs::Value High>
   WEFT_INLINE auto uniform(Low low, High high) {
-    using T = std::conditional_t<std::is_void_v<Wanted>, std::common_type_t<Low, High>, Wanted>;
-    return draw<T>(detail::UniformBetween<T>{static_cast<T>(low), static_cast<T>(high)})[0];
+    if constexpr (detail::AnyPacked<Wanted, Low, High>) {
+      return in_lanes<Wanted, Low, High>(
+          [&](auto& lanes) WEFT_DETAIL_PART { return lanes.template uniform<Wanted>(low, high); });
+    } else {
+      using T = std::conditional_t<std::is_void_v<Wanted>, std::common_type_t<Low, High>, Wanted>;
+      return draw<T>(detail::UniformBetween<T>{static_cast<T>(low), static_cast<T>(high)})[0];
+    }
   }
 
   /// A normally distributed float or double.
@@ -66,7 +59,13 @@ class Random {
   /// Two independent ones, for the cost of one.
   template <class T>
   WEFT_INLINE Vec<T, 2> normal_pair(T mean = 0, std::type_identity_t<T> deviation = 1) {
-    return draw<T>(detail::NormalPair<T>{mean, deviation});
+    if constexpr (detail::PackLike<T>) {
+      const auto pair = in_lanes<T>(
+          [&](auto& lanes) WEFT_DETAIL_PART { return lanes.template normal_pair<T>(mean, deviation); });
+      return {pair[0], pair[1]};
+    } else {
+      return draw<T>(detail::NormalPair<T>{mean, deviation});
+    }
   }
 
   /// Passes over 32-bit words of the sequence, in constant time.
@@ -94,8 +93,25 @@ class Random {
     return word;
   }
 
+  // The lanes' words are not kept from one draw to the next.
+  template <class... Types, class Draw>
+  WEFT_INLINE auto in_lanes(const Draw& draw_from) {
+    constexpr int width = detail::packs::width_among<Types...>;
+    WEFT_ASSERT(packed_, "a Random draws packs only if its stream is a PackIndex");
+    const PackIndex<width> streams{{}, static_cast<Index>(seed_.stream_), lanes_};
+    PackRandom<width> lanes(seed_.seed_, streams, seed_.step_);
+    lanes.skip(position_);
+    const auto values = draw_from(lanes);
+    position_ = lanes.position_;
+    return values;
+  }
+
   template <class T, class Distribution>
   WEFT_INLINE Vec<T, Distribution::values> draw(const Distribution& distribution) {
+    // Only where it costs nothing, or a generator that is kept in memory would keep its loop scalar.
+    if (WEFT_IS_CONSTANT(packed_) || detail::AccessHooks<T>::present)
+      WEFT_ASSERT(!packed_,
+                  "a Random whose stream is a PackIndex draws packs: write uniform<weft::Pack<float, N>>()");
     std::uint32_t words[4] = {next_word()};
     if constexpr (Distribution::words > 1) words[1] = next_word();
     if constexpr (Distribution::words > 2) {
@@ -110,6 +126,8 @@ class Random {
   Seed seed_;
   std::uint64_t position_ = 0;
   std::uint32_t first_ = 0, second_ = 0, third_ = 0, fourth_ = 0;
+  std::int16_t lanes_ = 1;  // how many are real
+  bool packed_ = false;
 };
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include <weft/core/contract/access_hooks.hpp>
 #include <weft/core/launch/assert.hpp>
 #include <weft/core/launch/range.hpp>
+#include <weft/core/values/pack/traits.hpp>
 
 namespace weft {
 
@@ -51,6 +52,10 @@ class Array {
   static_assert(
       std::is_trivially_copyable_v<T>,
       "The elements of a weft::Array must be trivially copyable, because devices copy them as bytes.");
+  static_assert(
+      !detail::AnyPacked<std::remove_const_t<T>>,
+      "A weft::Array holds no packs, as a GPU's have one lane. Keep the plain values, and index the "
+      "array with a weft::PackIndex.");
   static_assert(alignof(T) <= 128, "The elements of a weft::Array can be aligned to 128 bytes at most.");
   static_assert(std::is_same_v<Layout, RowMajor> || std::is_same_v<Layout, ColMajor> ||
                     std::is_same_v<Layout, Strided>,
@@ -123,6 +128,14 @@ class Array {
     } else {
       return data_[offset(indices...)];
     }
+  }
+
+  /// With a PackIndex or a Pack of integers on any axis, a pack of elements. Assigning to this very
+  /// expression stores them.
+  template <class... Indices>
+    requires detail::AnyPacked<Indices...>
+  WEFT_INLINE decltype(auto) operator()(Indices... indices) const {
+    return weft_elements(*this, indices...);
   }
 
   /// How many elements past `data()` that element lies.

@@ -101,6 +101,15 @@ concept HasReduce = requires(Launch& launch, const Box<1>& box, int (*op)(int, i
 template <class B>
 concept ReducesAsHost = B::reduces_as_host;
 
+// A host may compute the lanes of a pack together, with `for_packs(launch, box, body)` and
+// `reduce_packs(launch, box, op, body)`. The body is a PackKernel. Without them a pack has one lane, as on a
+// GPU, and its launches are those of items.
+template <class B>
+concept HasPacks = B::has_packs;
+
+// Such a host keeps here how many lanes of the running pack lie past the range's end.
+extern constinit thread_local int idle_lanes;
+
 // Says that code which stands on core may use what it has tuned for the hardware: for a host the processor's
 // vector instructions, and for devices the libraries of CUDA or HIP. Without it, only launches are used.
 template <class B>

@@ -35,6 +35,10 @@ inline constexpr bool is_device_only = false;
 template <class Lambda>
 inline constexpr bool is_device_only<DeviceOnly<Lambda>> = true;
 
+// Whether the host runs a kernel by its loops for packs.
+template <class Kernel>
+inline constexpr bool runs_in_packs = false;
+
 [[noreturn]] void reject_device_only_kernel(const Label& label);
 
 // How a launch holds a callable: a copy, or for what cannot be copied (on the host) a reference.
@@ -48,8 +52,10 @@ struct Borrowed {
 };
 
 template <class Callable>
-using Held = std::conditional_t<std::is_copy_constructible_v<std::decay_t<Callable>>, std::decay_t<Callable>,
-                                Borrowed<std::remove_reference_t<Callable>>>;
+struct Holding : std::conditional<std::is_copy_constructible_v<std::decay_t<Callable>>,
+                                  std::decay_t<Callable>, Borrowed<std::remove_reference_t<Callable>>> {};
+template <class Callable>
+using Held = typename Holding<Callable>::type;
 
 template <class Callable>
 Held<Callable> hold(Callable& callable) {
@@ -69,6 +75,10 @@ Held<Callable> capture(Launch& launch, Callable& callable) {
     return {callable};
   }
 }
+
+// The host, by a name that a template may ask for what not every host has.
+template <class Kernel>
+using HostFor = std::conditional_t<sizeof(Kernel) != 0, HostBackend, void>;
 
 // Whether a launch has to be compiled for devices, as well as or instead of the host.
 template <class Where>

@@ -25,6 +25,8 @@ void launch_items(const Where& where, const Label& label, const Range<Rank, Orde
     if (!may_use_device<Where> || launch.device().is_host()) {
       if constexpr (is_device_only<Kernel>) {
         reject_device_only_kernel(label);
+      } else if constexpr (runs_in_packs<Kernel>) {
+        HostFor<Kernel>::for_packs(launch, box, kernel);
       } else {
         HostBackend::for_each(launch, box, body);
       }

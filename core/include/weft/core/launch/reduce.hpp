@@ -16,10 +16,14 @@ struct WriteValue {
 
 void check_reduce_target(const Label& label, Reference target, Index size);
 
-// A template, so that a host without the loop is not asked for it.
-template <class B, class T, int Rank, class Op, class Body>
-T reduce_on_host(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
-  return B::template reduce<T>(launch, box, op, body);
+template <class T, class Order, int Rank, class Op, class Kernel>
+T reduce_on_host(Launch& launch, const Box<Rank>& box, Op& op, Kernel& kernel) {
+  if constexpr (runs_in_packs<Kernel>) {
+    return HostFor<Kernel>::reduce_packs(launch, box, op, kernel);
+  } else {
+    auto&& body = in_order<Order, Rank>(kernel);
+    return HostFor<Kernel>::template reduce<T>(launch, box, op, body);
+  }
 }
 
 // The portable `reduce`, with `launch_reduce`'s result.
@@ -72,10 +76,8 @@ T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>
       reject_device_only_kernel(label);
     } else if constexpr (host_has_loop) {
       launch.begin(box.size());
-      if (box.size() != 0) {
-        auto&& body = in_order<Order, Rank>(kernel);
-        result = static_cast<T>(op(initial, reduce_on_host<HostBackend, T>(launch, box, op, body)));
-      }
+      if (box.size() != 0)
+        result = static_cast<T>(op(initial, reduce_on_host<T, Order>(launch, box, op, kernel)));
       if (target != nullptr) *target->data() = result;
       launch.end();
       if constexpr (ReducesAsHost<Backend>) {

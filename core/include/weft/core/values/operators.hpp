@@ -75,6 +75,7 @@ struct Extreme : Operator<Op> {
   }
 
   template <class T, int N>
+    requires(!AnyPacked<T>)
   WEFT_INLINE static constexpr Vec<T, N> apply(const Vec<T, N>& a, const Vec<T, N>& b) {
     Vec<T, N> result{};
     WEFT_UNROLL
@@ -83,6 +84,7 @@ struct Extreme : Operator<Op> {
   }
 
   template <class T, int N, Arithmetic S>
+    requires(!AnyPacked<T>)
   WEFT_INLINE static constexpr Vec<T, N> apply(const Vec<T, N>& a, S b) {
     Vec<T, N> result{};
     WEFT_UNROLL
@@ -91,14 +93,21 @@ struct Extreme : Operator<Op> {
   }
 
   template <class T, int N, Arithmetic S>
+    requires(!AnyPacked<T>)
   WEFT_INLINE static constexpr Vec<T, N> apply(S a, const Vec<T, N>& b) {
     return apply(b, a);
+  }
+
+  template <class A, class B>
+    requires AnyPacked<A, B>
+  WEFT_INLINE static auto apply(const A& a, const B& b) {
+    return weft_extreme(std::bool_constant<Greatest>{}, a, b);
   }
 
   /// Any other type with `<`. A tie gives the first operand.
   WEFT_CALLS_ANY_CODE
   template <class T>
-    requires(!Arithmetic<T>) && requires(const T& a) { a < a; }
+    requires(!Arithmetic<T> && !AnyPacked<T>) && requires(const T& a) { a < a; }
   WEFT_INLINE static constexpr T apply(const T& a, const T& b) {
     return (Greatest ? a < b : b < a) ? b : a;
   }

@@ -9,6 +9,7 @@
 #include <weft/core/index.hpp>
 #include <weft/core/macros.hpp>
 #include "math.hpp"
+#include "pack/traits.hpp"
 
 namespace weft {
 
@@ -47,12 +48,12 @@ struct Vec {
 };
 
 template <class T, class... Rest>
-Vec(T, Rest...) -> Vec<T, 1 + static_cast<int>(sizeof...(Rest))>;
+WEFT_DETAIL_GUIDE Vec(T, Rest...) -> Vec<T, 1 + static_cast<int>(sizeof...(Rest))>;
 
 namespace detail {
 
 template <class S, class T>
-concept ScalarFor = Arithmetic<S> || std::is_same_v<S, T>;
+concept ScalarFor = Arithmetic<S> || std::is_same_v<S, T> || (PackLike<S> && AnyPacked<T>);
 
 }  // namespace detail
 
@@ -112,6 +113,7 @@ WEFT_INLINE constexpr Vec<T, N> operator-(const Vec<T, N>& a) {
 
 /// True if all elements are equal.
 template <class T, int N>
+  requires(!detail::AnyPacked<T>)
 WEFT_INLINE constexpr bool operator==(const Vec<T, N>& a, const Vec<T, N>& b) {
   bool equal = true;
   WEFT_UNROLL

@@ -2,6 +2,8 @@
 // complex.hpp includes this file after the class.
 #pragma once
 
+#include <concepts>
+
 #include "../complex.hpp"
 
 namespace weft {
@@ -17,12 +19,12 @@ WEFT_INLINE constexpr T imag(const Complex<T>& z) {
 }
 
 /// The modulus, with no overflow on the way.
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE T abs(const Complex<T>& z) {
   return weft::hypot(z.real(), z.imag());
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE T arg(const Complex<T>& z) {
   return weft::atan2(z.imag(), z.real());
 }
@@ -38,7 +40,7 @@ WEFT_INLINE constexpr Complex<T> conj(const Complex<T>& z) {
   return {z.real(), -z.imag()};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> proj(const Complex<T>& z) {
   if (weft::isinf(z.real()) || weft::isinf(z.imag())) return {T(HUGE_VAL), weft::copysign(T(0), z.imag())};
   return z;
@@ -76,7 +78,7 @@ inline constexpr T dwarfs_one = T(0x1p40);
 
 }  // namespace detail
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> exp(const Complex<T>& z) {
   // In two factors, since a part can be finite where the modulus is not.
   const T root = weft::exp(z.real() / 2);
@@ -84,7 +86,7 @@ WEFT_INLINE Complex<T> exp(const Complex<T>& z) {
           detail::keep_zero(root, detail::keep_zero(root, weft::sin(z.imag())))};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> log(const Complex<T>& z) {
   const T x = weft::fabs(z.real()), y = weft::fabs(z.imag());
   const T large = x < y ? y : x, small = x < y ? x : y;
@@ -95,12 +97,12 @@ WEFT_INLINE Complex<T> log(const Complex<T>& z) {
   return {weft::log(near ? T(1) : large) + weft::log1p(excess) / 2, weft::arg(z)};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> log10(const Complex<T>& z) {
   return weft::log(z) * T(0.43429448190325182765);
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> sqrt(const Complex<T>& z) {
   const T x = weft::fabs(z.real()), y = weft::fabs(z.imag());
   const bool large = x + y > 1;  // scaled away from overflow, or from the subnormals
@@ -113,7 +115,7 @@ WEFT_INLINE Complex<T> sqrt(const Complex<T>& z) {
 }
 
 /// Any number to the power zero is 1, and zero to a power with a positive real part is 0.
-template <class T, class U>
+template <std::floating_point T, std::floating_point U>
 WEFT_INLINE auto pow(const Complex<T>& z, const Complex<U>& exponent) {
   using C = Complex<detail::Promoted<T, U>>;
   const C power = weft::exp(C(exponent) * weft::log(C(z)));
@@ -122,7 +124,7 @@ WEFT_INLINE auto pow(const Complex<T>& z, const Complex<U>& exponent) {
 }
 
 /// An integer exponent multiplies, so that small powers of whole numbers are exact.
-template <class T, detail::Arithmetic S>
+template <std::floating_point T, detail::Arithmetic S>
 WEFT_INLINE Complex<T> pow(const Complex<T>& z, S exponent) {
   if constexpr (std::is_integral_v<S>) {
     Complex<T> power(1), square = z;
@@ -139,24 +141,24 @@ WEFT_INLINE Complex<T> pow(const Complex<T>& z, S exponent) {
   }
 }
 
-template <class T, detail::Arithmetic S>
+template <std::floating_point T, detail::Arithmetic S>
 WEFT_INLINE Complex<T> pow(S base, const Complex<T>& exponent) {
   return weft::pow(Complex<T>(static_cast<T>(base)), exponent);
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> sinh(const Complex<T>& z) {
   return {weft::sinh(z.real()) * weft::cos(z.imag()),
           detail::keep_zero(weft::cosh(z.real()), weft::sin(z.imag()))};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> cosh(const Complex<T>& z) {
   return {weft::cosh(z.real()) * weft::cos(z.imag()),
           detail::keep_zero(weft::sinh(z.real()), weft::sin(z.imag()))};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> tanh(const Complex<T>& z) {
   // The real part has long since reached 1 at the limit, and the squares below are still finite.
   constexpr T limit = sizeof(T) == 4 ? 44 : 354;
@@ -168,48 +170,48 @@ WEFT_INLINE Complex<T> tanh(const Complex<T>& z) {
           (far ? T(0) : cos_y) * weft::sin(z.imag()) / divisor};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> sin(const Complex<T>& z) {
   return detail::over_i(weft::sinh(detail::times_i(z)));
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> cos(const Complex<T>& z) {
   return weft::cosh(detail::times_i(z));
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_INLINE Complex<T> tan(const Complex<T>& z) {
   return detail::over_i(weft::tanh(detail::times_i(z)));
 }
 
 // The inverse functions work from sqrt(1 - z) and sqrt(1 + z), which keeps the digits near the branch points.
 
-template <class T>
+template <std::floating_point T>
 WEFT_FUNCTION Complex<T> asin(const Complex<T>& z) {
   const Complex<T> a = weft::sqrt(1 - z), b = weft::sqrt(1 + z);
   return {weft::atan2(z.real(), a.real() * b.real() - a.imag() * b.imag()),
           weft::asinh(a.real() * b.imag() - a.imag() * b.real())};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_FUNCTION Complex<T> acos(const Complex<T>& z) {
   const Complex<T> a = weft::sqrt(1 - z), b = weft::sqrt(1 + z);
   return {2 * weft::atan2(a.real(), b.real()), weft::asinh(b.real() * a.imag() - b.imag() * a.real())};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_FUNCTION Complex<T> asinh(const Complex<T>& z) {
   return detail::over_i(weft::asin(detail::times_i(z)));
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_FUNCTION Complex<T> acosh(const Complex<T>& z) {
   const Complex<T> angle = weft::acos(z);
   return {weft::fabs(angle.imag()), weft::copysign(angle.real(), z.imag())};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_FUNCTION Complex<T> atanh(const Complex<T>& z) {
   const T x = weft::fabs(z.real()), y = z.imag();
   const T distance = weft::hypot(1 - x, y);
@@ -221,7 +223,7 @@ WEFT_FUNCTION Complex<T> atanh(const Complex<T>& z) {
   return {weft::copysign(real, z.real()), imag / 2};
 }
 
-template <class T>
+template <std::floating_point T>
 WEFT_FUNCTION Complex<T> atan(const Complex<T>& z) {
   return detail::over_i(weft::atanh(detail::times_i(z)));
 }

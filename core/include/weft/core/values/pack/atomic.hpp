@@ -1,0 +1,112 @@
+// Atomics with packs. They act once for each real lane, in the lanes' order, and yield the old values.
+#pragma once
+
+#include "../atomic.hpp"
+#include "each_lane.hpp"
+#include "masked.hpp"
+
+namespace weft {
+namespace detail::packs {
+
+// Calls act(element, value...) for each real lane in which the condition holds. The other lanes yield 0.
+template <class T, int N, class Act, class Condition, class Where, class... Columns>
+WEFT_INLINE Pack<T, N> act_in_lanes(const Act& act, const Condition& condition, const Where& element,
+                                    const Columns&... values) {
+  constexpr int lanes = lanes_in<N>;
+  if constexpr (lanes == 1) {
+    return weft::any_of(condition) ? act(element(LaneNumber<0>{}), values[0]...) : T{};
+  } else {
+    T* targets[static_cast<std::size_t>(lanes)];
+    visit_lanes<lanes>([&](auto at) WEFT_DETAIL_PART { targets[decltype(at)::value] = &element(at); });
+    const auto chosen = column_of<N>(condition);
+    const int real = lanes - idle_lanes;
+    Column<T, N> old;
+    T last{};
+    for (int at = 0; at < lanes; ++at) {
+      if (at < real) last = chosen[at] ? act(*targets[at], values[at]...) : T{};
+      old.set(at, last);
+    }
+    return old.packed();
+  }
+}
+
+template <class Act, class T, int N, class Place, class... Values>
+WEFT_INLINE Pack<T, N> act_on(const Act& act, const Elements<T, N, Place>& target, const Values&... values) {
+  const auto element = [&](auto at) WEFT_DETAIL_PART -> T& { return target.weft_element(at); };
+  return act_in_lanes<T, N>(act, true, element, column_of<N>(values)...);
+}
+
+template <class Act, Arithmetic T, class... Values>
+WEFT_INLINE auto act_on(const Act& act, T& target, const Values&... values) {
+  constexpr int width = width_among<Values...>;
+  const auto element = [&](auto /*at*/) WEFT_DETAIL_PART -> T& { return target; };
+  return act_in_lanes<T, width>(act, true, element, column_of<width>(values)...);
+}
+
+// The arguments are the indices, and then the values.
+template <class Act, class Condition, class A, int... Values, class... Arguments>
+WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& array,
+                           std::integer_sequence<int, Values...> /*values*/, const Arguments&... arguments) {
+  using T = typename A::element_type;
+  static_assert(sizeof...(Arguments) == A::rank + sizeof...(Values),
+                "A masked atomic takes a mask, an array, one index per axis, and then its values.");
+  constexpr int width = width_or_one<Condition, Arguments...>;
+  const auto element = [&](auto at) WEFT_DETAIL_PART -> T& {
+    return *reinterpret_cast<T*>(place_of_leading<width>(array, arguments...).address(at));
+  };
+  const auto old = act_in_lanes<std::remove_const_t<T>, width>(
+      act, condition, element, column_of<width>(argument<A::rank + Values>(arguments...))...);
+  if constexpr (AnyPacked<Condition, Arguments...>) {
+    return old;
+  } else {
+    return old.weft_lanes.vector;
+  }
+}
+
+}  // namespace detail::packs
+
+// Three forms: on `a(…)` with a pack among its indices; on one element, with a pack of values; and masked.
+#define WEFT_DETAIL_ACT(...) [](auto& element, auto... value) WEFT_DETAIL_PART { __VA_ARGS__; }
+#define WEFT_DETAIL_PACK_ATOMIC(name, value_count, ...)                                               \
+  template <class T, int N, class Place, class... Values>                                             \
+    requires(sizeof...(Values) == (value_count))                                                      \
+  WEFT_INLINE auto name(detail::packs::Elements<T, N, Place>&& target, const Values&... values) {     \
+    return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values...);                    \
+  }                                                                                                   \
+  template <detail::packs::Truth Condition, detail::packs::Indexable A, class First, class... Rest>   \
+  WEFT_INLINE auto name(const Condition& mask, const A& a, const First& first, const Rest&... rest) { \
+    return detail::packs::act_where(WEFT_DETAIL_ACT(__VA_ARGS__), mask, a,                            \
+                                    std::make_integer_sequence<int, value_count>{}, first, rest...);  \
+  }
+#define WEFT_DETAIL_PACK_UPDATE(name, ...)                                      \
+  WEFT_DETAIL_PACK_ATOMIC(name, 1, __VA_ARGS__)                                 \
+  template <class T, class Value>                                               \
+    requires detail::Arithmetic<T> && detail::PackLike<Value>                   \
+  WEFT_INLINE auto name(T& target, Value values) {                              \
+    return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values); \
+  }
+
+WEFT_DETAIL_PACK_UPDATE(atomic_add, return weft::atomic_add(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_min, return weft::atomic_min(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_max, return weft::atomic_max(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_and, return weft::atomic_and(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_or, return weft::atomic_or(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_xor, return weft::atomic_xor(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_exchange, return weft::atomic_exchange(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_store, weft::atomic_store(element, value...);
+                        return static_cast<std::remove_cvref_t<decltype(element)>>((value + ...)))
+WEFT_DETAIL_PACK_ATOMIC(atomic_load, 0, return weft::atomic_load(element, value...))
+WEFT_DETAIL_PACK_ATOMIC(atomic_compare_exchange, 2, return weft::atomic_compare_exchange(element, value...))
+
+template <class T, class Expected, class Desired>
+  requires detail::Arithmetic<T> && detail::packs::Operands<Expected, Desired>
+WEFT_INLINE auto atomic_compare_exchange(T& target, Expected expected, Desired desired) {
+  return detail::packs::act_on(WEFT_DETAIL_ACT(return weft::atomic_compare_exchange(element, value...)),
+                               target, expected, desired);
+}
+
+#undef WEFT_DETAIL_PACK_UPDATE
+#undef WEFT_DETAIL_PACK_ATOMIC
+#undef WEFT_DETAIL_ACT
+
+}  // namespace weft

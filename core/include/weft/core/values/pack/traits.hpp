@@ -1,0 +1,50 @@
+// What the rest of core knows of packs.
+#pragma once
+
+#include <type_traits>
+
+namespace weft {
+
+template <class T, int N>
+class Pack;
+template <class T, int N>
+class Mask;
+template <int N>
+class PackIndex;
+template <class T, int N>
+struct Vec;
+template <class T>
+class Complex;
+
+namespace detail {
+
+// The N of a Pack, a Mask or a PackIndex, or of the parts of a Vec or a Complex. Otherwise 0.
+template <class T>
+inline constexpr int width_of = 0;
+template <class T>
+  requires requires { T::weft_pack_width; }
+inline constexpr int width_of<T> = T::weft_pack_width;
+template <class T, int K>
+inline constexpr int width_of<Vec<T, K>> = width_of<T>;
+template <class T>
+inline constexpr int width_of<Complex<T>> = width_of<T>;
+
+template <class... T>
+concept AnyPacked = ((width_of<T> != 0) || ...);
+
+// Holds one number in each lane.
+template <class T>
+concept PackLike = requires { typename T::weft_lane_type; };
+
+template <class T>
+inline constexpr bool is_pack_index = false;
+template <int N>
+inline constexpr bool is_pack_index<PackIndex<N>> = true;
+
+// Argument-dependent lookup finds the operators of packs here, and other types never meet them.
+namespace packs {
+struct Operand {};
+}  // namespace packs
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,6 @@
+// expect: These packs have different widths
+#include <weft/core.hpp>
+
+void launch(const weft::Array<float>& a) {
+  weft::for_packs<4>(8, WEFT_KERNEL(weft::PackIndex<4> i) { a(i) = a(i) + weft::Pack<float, 8>(1); });
+}

@@ -1,0 +1,49 @@
+#include <weft/algorithms/random/random.hpp>
+
+#include "../pack_support.hpp"
+
+using weft::Array;
+using weft::Index;
+
+namespace {
+
+template <class I, class Generator>
+WEFT_FUNCTION void draw_all(Generator& random, I i, const Array<double, 2>& out) {
+  using Float = support::Like<float, I>;
+  using Double = support::Like<double, I>;
+  out(0, i) = random.template uniform<Float>();
+  out(1, i) = random.template uniform<Double>();
+  out(2, i) = random.template uniform<support::Like<int, I>>(-5, 1000);
+  random.skip(6);
+  out(3, i) = random.uniform(weft::cast<double>(i), 100.0);
+  // Rounded, as the two forms may fuse their products differently.
+  out(4, i) = weft::rint(64 * random.template normal<Double>(1, 2));
+}
+
+struct ByIndex {
+  template <class I>
+  WEFT_FUNCTION void operator()(I i, const Array<double, 2>& out) const {
+    weft::Random random(42, i + (Index{1} << 32) - 3, 7);
+    draw_all(random, i, out);
+  }
+};
+
+struct ByPack {
+  template <class I>
+  WEFT_FUNCTION void operator()(I i, const Array<double, 2>& out) const {
+    if constexpr (std::is_integral_v<I>) {
+      weft::Random random(42, 5 - i * i, 7);
+      draw_all(random, i, out);
+    } else {
+      weft::PackRandom random(42, 5 - i * i, 7);
+      draw_all(random, i, out);
+    }
+  }
+};
+
+}  // namespace
+
+TEST_CASE("each lane draws the numbers that its item would") {
+  support::check_as_plain<8, double>(5, 21, ByIndex{});
+  support::check_as_plain<8, double>(5, 21, ByPack{});
+}
