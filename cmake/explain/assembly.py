@@ -9,7 +9,8 @@ from records import LOOP
 
 # What weft and the compiler call around a loop, and the math functions that take a whole vector.
 HARMLESS = re.compile(
-    r"^_ZN4weft6detail(5share|7release|3cpu(9Workspace|14keep_exc|20throw_kept))|^(_ZGV|_Unwind|__cxa|__clang|__stack|__tls)"
+    r"^_ZN4weft6detail(5share|7release|3cpu(9Workspace|14keep_exc|20throw_kept))"
+    r"|^(_ZGV|_Unwind|__cxa|__clang|__stack|__tls)"
     r"|^mem(cpy|set|move)$|[CD][012]E(v|[RO]K?S\w*_)$"
 )
 CALL = re.compile(r"^\s+(?:callq?|bl)\s+([^\s@]+)", re.MULTILINE)

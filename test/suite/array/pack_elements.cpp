@@ -11,6 +11,9 @@ using weft::PackIndex;
 
 namespace {
 
+constexpr float two = 2;
+constexpr int last = 1;
+
 template <class Layout>
 struct Accesses {
   Array<int, 2, Layout> grid;
@@ -162,4 +165,19 @@ TEST_CASE("the masked forms take plain values too") {
         weft::atomic_add(i > 1, a, i, weft::load(i > 0, a, i));
       });
   CHECK(weft::to_vector(a) == std::vector{0, 4, 8});
+}
+
+TEST_CASE("packs take constants at namespace scope, to which nvcc's kernels cannot refer") {
+  const Array<float, 2> a(2, 1);
+  weft::for_packs<4>(
+      1, WEFT_KERNEL(PackIndex<4> i) {
+        Pack<float, 4> x = two;
+        x *= two;
+        a(0, i) = two;
+        a(0, i) += weft::select(x > two, two, x) + weft::fmin(x, two) +
+                   (weft::Complex<Pack<float, 4>>(x) * two).real();
+        weft::store(x > two, a, last, i, two);
+        weft::atomic_add(a(last, i), weft::load(x > two, a, last, i) + weft::cast<float>(last));
+      });
+  CHECK(weft::to_vector(a) == std::vector<float>{14, 5});
 }

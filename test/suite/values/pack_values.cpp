@@ -40,7 +40,7 @@ struct IntegerOperators {
     out(0, i) = weft::cast<std::int64_t>((x + y) / 2 - x * y % 7);
     out(1, i) = weft::cast<std::int64_t>(x / (y | 1) + x % (y | 1));
     out(2, i) = weft::cast<std::int64_t>(((x & y) ^ ~x) + (x >> 2) + ((y & 7) << (x & 3)));
-    out(3, i) = (x < 0) + 2 * (x == a(0)) + 4 * !y + 8 * (x && y > 3) + 16 * (x >= a(1) || y != 5);
+    out(3, i) = (x < 1) + 2 * (x == a(0)) + 4 * !y + 8 * (x && y > 3) + 16 * (x >= a(1) || y != 5);
     out(4, i) = weft::cast<std::int64_t>(weft::max(x, a(2)) - weft::abs(x));
     out(5, i) =
         weft::cast<std::int8_t>(x) + weft::cast<std::uint16_t>(y) + weft::cast<int>(weft::cast<float>(x) / 4);

@@ -33,7 +33,7 @@ class PackRandom {
   }
 
   template <class Wanted = void, detail::packs::Value Low, detail::packs::Value High>
-  WEFT_INLINE auto uniform(const Low& low, const High& high) {
+  WEFT_INLINE auto uniform(Low low, High high) {
     using T =
         std::conditional_t<std::is_void_v<Wanted>, std::common_type_t<Lane<Low>, Lane<High>>, Lane<Wanted>>;
     return draw<T>([](T from, T to) WEFT_DETAIL_PART { return detail::UniformBetween<T>{from, to}; },
@@ -41,12 +41,12 @@ class PackRandom {
   }
 
   template <class Wanted = void, detail::packs::Value Mean = int, detail::packs::Value Deviation = int>
-  WEFT_INLINE auto normal(const Mean& mean = 0, const Deviation& deviation = 1) {
+  WEFT_INLINE auto normal(Mean mean = 0, Deviation deviation = 1) {
     return normal_pair<Wanted>(mean, deviation)[0];
   }
 
   template <class Wanted = void, detail::packs::Value Mean = int, detail::packs::Value Deviation = int>
-  WEFT_INLINE auto normal_pair(const Mean& mean = 0, const Deviation& deviation = 1) {
+  WEFT_INLINE auto normal_pair(Mean mean = 0, Deviation deviation = 1) {
     using T = Lane<std::conditional_t<std::is_void_v<Wanted>, Mean, Wanted>>;
     return draw<T>([](T centre, T width) WEFT_DETAIL_PART { return detail::NormalPair<T>{centre, width}; },
                    column<T>(mean), column<T>(deviation));

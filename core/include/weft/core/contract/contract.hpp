@@ -109,6 +109,7 @@ concept HasPacks = B::has_packs;
 
 // Such a host keeps here how many lanes of the running pack lie past the range's end.
 extern constinit thread_local int idle_lanes;
+inline int count_idle_lanes() { return idle_lanes; }  // nvcc lets no kernel's function name the variable
 
 // Says that code which stands on core may use what it has tuned for the hardware: for a host the processor's
 // vector instructions, and for devices the libraries of CUDA or HIP. Without it, only launches are used.

@@ -19,7 +19,7 @@ WEFT_INLINE Pack<T, N> act_in_lanes(const Act& act, const Condition& condition, 
     T* targets[static_cast<std::size_t>(lanes)];
     visit_lanes<lanes>([&](auto at) WEFT_DETAIL_PART { targets[decltype(at)::value] = &element(at); });
     const auto chosen = column_of<N>(condition);
-    const int real = lanes - idle_lanes;
+    const int real = lanes - count_idle_lanes();
     Column<T, N> old;
     T last{};
     for (int at = 0; at < lanes; ++at) {
@@ -67,16 +67,16 @@ WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& 
 
 // Three forms: on `a(…)` with a pack among its indices; on one element, with a pack of values; and masked.
 #define WEFT_DETAIL_ACT(...) [](auto& element, auto... value) WEFT_DETAIL_PART { __VA_ARGS__; }
-#define WEFT_DETAIL_PACK_ATOMIC(name, value_count, ...)                                               \
-  template <class T, int N, class Place, class... Values>                                             \
-    requires(sizeof...(Values) == (value_count))                                                      \
-  WEFT_INLINE auto name(detail::packs::Elements<T, N, Place>&& target, const Values&... values) {     \
-    return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values...);                    \
-  }                                                                                                   \
-  template <detail::packs::Truth Condition, detail::packs::Indexable A, class First, class... Rest>   \
-  WEFT_INLINE auto name(const Condition& mask, const A& a, const First& first, const Rest&... rest) { \
-    return detail::packs::act_where(WEFT_DETAIL_ACT(__VA_ARGS__), mask, a,                            \
-                                    std::make_integer_sequence<int, value_count>{}, first, rest...);  \
+#define WEFT_DETAIL_PACK_ATOMIC(name, value_count, ...)                                              \
+  template <class T, int N, class Place, class... Values>                                            \
+    requires(sizeof...(Values) == (value_count))                                                     \
+  WEFT_INLINE auto name(detail::packs::Elements<T, N, Place>&& target, Values... values) {           \
+    return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values...);                   \
+  }                                                                                                  \
+  template <detail::packs::Truth Condition, detail::packs::Indexable A, class First, class... Rest>  \
+  WEFT_INLINE auto name(Condition mask, const A& a, First first, Rest... rest) {                     \
+    return detail::packs::act_where(WEFT_DETAIL_ACT(__VA_ARGS__), mask, a,                           \
+                                    std::make_integer_sequence<int, value_count>{}, first, rest...); \
   }
 #define WEFT_DETAIL_PACK_UPDATE(name, ...)                                      \
   WEFT_DETAIL_PACK_ATOMIC(name, 1, __VA_ARGS__)                                 \

@@ -104,7 +104,7 @@ WEFT_INLINE T choose(const Condition& condition, const T& a, const T& b) {
 
 /// `static_cast<T>` of a number, or of each lane of a pack, a mask or a PackIndex. T may itself be a pack.
 template <class T, detail::packs::Value From>
-WEFT_INLINE auto cast(const From& value) {
+WEFT_INLINE auto cast(From value) {
   using namespace detail::packs;
   if constexpr (is_vec<ItemOf<From>> && !is_vec<T>) {
     return weft::cast<Vec<T, ItemOf<From>::size()>>(value);
@@ -117,7 +117,7 @@ WEFT_INLINE auto cast(const From& value) {
 template <class Condition, detail::packs::Value A, detail::packs::Value B>
   requires detail::AnyPacked<Condition, A, B> || (!std::is_same_v<A, B>) || (!detail::Arithmetic<A>) ||
            (sizeof(A) != 4 && sizeof(A) != 8)
-WEFT_INLINE auto select(const Condition& condition, const A& a, const B& b) {
+WEFT_INLINE auto select(Condition condition, A a, B b) {
   using namespace detail::packs;
   if constexpr (are_truths<A, B> && detail::AnyPacked<Condition, A, B>) {
     return (condition && a) || (!condition && b);

@@ -17,7 +17,7 @@ class Complex<Pack<T, N>> : public detail::packs::Operand {
   WEFT_INLINE Complex() : real_(0), imag_(0) {}
   template <class Real>
     requires detail::packs::Operands<Part, Real>
-  WEFT_INLINE Complex(const Real& real) : real_(real), imag_(0) {}
+  WEFT_INLINE Complex(Real real) : real_(real), imag_(0) {}
   WEFT_INLINE Complex(const Part& real, const Part& imag) : real_(real), imag_(imag) {}
   template <class U>
   WEFT_INLINE explicit(sizeof(detail::packs::Lane<U>) > sizeof(T)) Complex(const Complex<U>& z)
@@ -55,24 +55,24 @@ WEFT_INLINE auto complex_operand(const T& value) {
   return static_cast<std::conditional_t<ComplexValue<T>, Complex<Part>, Part>>(value);
 }
 
-#define WEFT_DETAIL_COMPLEX(op, if_both, if_first, if_second)                             \
-  template <class A, class B>                                                             \
-    requires ComplexOperands<A, B>                                                        \
-  WEFT_INLINE Complex<ComplexPart<A, B>> operator op(const A & first, const B & second) { \
-    const auto a = complex_operand<ComplexPart<A, B>>(first);                             \
-    const auto b = complex_operand<ComplexPart<A, B>>(second);                            \
-    if constexpr (!ComplexValue<B>) {                                                     \
-      return Complex<ComplexPart<A, B>> if_first;                                         \
-    } else if constexpr (!ComplexValue<A>) {                                              \
-      return Complex<ComplexPart<A, B>> if_second;                                        \
-    } else {                                                                              \
-      return Complex<ComplexPart<A, B>> if_both;                                          \
-    }                                                                                     \
-  }                                                                                       \
-  template <class T, int N, class B>                                                      \
-    requires ComplexOperands<Complex<Pack<T, N>>, B>                                      \
-  WEFT_INLINE Complex<Pack<T, N>>& operator op##=(Complex<Pack<T, N>>& a, const B & b) {  \
-    return a = a op b;                                                                    \
+#define WEFT_DETAIL_COMPLEX(op, if_both, if_first, if_second)                    \
+  template <class A, class B>                                                    \
+    requires ComplexOperands<A, B>                                               \
+  WEFT_INLINE Complex<ComplexPart<A, B>> operator op(A first, B second) {        \
+    const auto a = complex_operand<ComplexPart<A, B>>(first);                    \
+    const auto b = complex_operand<ComplexPart<A, B>>(second);                   \
+    if constexpr (!ComplexValue<B>) {                                            \
+      return Complex<ComplexPart<A, B>> if_first;                                \
+    } else if constexpr (!ComplexValue<A>) {                                     \
+      return Complex<ComplexPart<A, B>> if_second;                               \
+    } else {                                                                     \
+      return Complex<ComplexPart<A, B>> if_both;                                 \
+    }                                                                            \
+  }                                                                              \
+  template <class T, int N, class B>                                             \
+    requires ComplexOperands<Complex<Pack<T, N>>, B>                             \
+  WEFT_INLINE Complex<Pack<T, N>>& operator op##=(Complex<Pack<T, N>>& a, B b) { \
+    return a = a op b;                                                           \
   }
 
 template <class A, class B>
@@ -100,13 +100,13 @@ WEFT_INLINE Complex<Pack<T, N>> operator-(const Complex<Pack<T, N>>& z) {
 
 template <class A, class B>
   requires ComplexOperands<A, B>
-WEFT_INLINE auto operator==(const A& first, const B& second) {
+WEFT_INLINE auto operator==(A first, B second) {
   const Complex<ComplexPart<A, B>> a(first), b(second);
   return a.real() == b.real() && a.imag() == b.imag();
 }
 template <class A, class B>
   requires ComplexOperands<A, B>
-WEFT_INLINE auto operator!=(const A& a, const B& b) {
+WEFT_INLINE auto operator!=(A a, B b) {
   return !(a == b);
 }
 

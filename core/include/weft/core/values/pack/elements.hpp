@@ -21,7 +21,7 @@ class Elements : public Packed<T, N> {
   Elements() = default;
   template <Value From>
     requires(!std::is_same_v<From, Elements>) && (is_vec<T> == is_vec<ItemOf<From>>)
-  WEFT_INLINE Elements(const From& values) : Values(converted_to<Values>(values)), place_{} {}
+  WEFT_INLINE Elements(From values) : Values(converted_to<Values>(values)), place_{} {}
   template <class... Parts>
     requires(sizeof...(Parts) > 1) && (Value<Parts> && ...)
   WEFT_INLINE Elements(const Parts&... parts) : Values{parts...}, place_{} {}
@@ -31,7 +31,7 @@ class Elements : public Packed<T, N> {
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): a store yields the value, as a temporary has no other
   template <Value From>
-  WEFT_INLINE Values operator=(const From& values) && {
+  WEFT_INLINE Values operator=(From values) && {
     const auto stored = converted_to<Values>(values);
     write_elements<T, N>(place_, stored, offset_);
     return stored;
@@ -44,7 +44,7 @@ class Elements : public Packed<T, N> {
 
 #define WEFT_DETAIL_UPDATE(op)                                     \
   template <Value From>                                            \
-  WEFT_INLINE Values operator op##=(const From& operand)&& {       \
+  WEFT_INLINE Values operator op##=(From operand)&& {              \
     return static_cast<Elements&&>(*this) = (values() op operand); \
   }
   WEFT_DETAIL_UPDATE(+)
@@ -88,11 +88,11 @@ class Elements : public Packed<T, N> {
 #define WEFT_DETAIL_COMPLEX_PART(name, k)                                                   \
   WEFT_INLINE auto name() const& { return Values::name(); }                                 \
   template <Value From>                                                                     \
-  WEFT_INLINE void name(const From& part)& {                                                \
+  WEFT_INLINE void name(From part)& {                                                       \
     Values::name(part);                                                                     \
   }                                                                                         \
   template <Value From>                                                                     \
-  WEFT_INLINE void name(const From& part)&& {                                               \
+  WEFT_INLINE void name(From part)&& {                                                      \
     write_elements<typename T::value_type, N>(place_, part, offset_ + (k) * sizeof(T) / 2); \
   }
   WEFT_DETAIL_COMPLEX_PART(real, 0)

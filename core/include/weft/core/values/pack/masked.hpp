@@ -101,7 +101,7 @@ inline constexpr int width_or_one = AnyPacked<T...> ? width_among<T...> : 1;
 /// `a(indices...)` in the lanes where the mask is true, and zero in the others, whose indices may be
 /// anything. It takes a plain `bool` and plain indices too.
 template <detail::packs::Truth Condition, detail::packs::Indexable A, class... Indices>
-WEFT_INLINE auto load(const Condition& mask, const A& a, const Indices&... indices) {
+WEFT_INLINE auto load(Condition mask, const A& a, Indices... indices) {
   using namespace detail::packs;
   using T = typename A::value_type;
   static_assert(sizeof...(Indices) == A::rank, "weft::load takes a mask, an array and one index per axis.");
@@ -120,7 +120,7 @@ WEFT_INLINE auto load(const Condition& mask, const A& a, const Indices&... indic
 
 /// `weft::store(mask, a, indices..., value)` is `a(indices...) = value` in the lanes where the mask is true.
 template <detail::packs::Truth Condition, detail::packs::Indexable A, class... Arguments>
-WEFT_INLINE void store(const Condition& mask, const A& a, const Arguments&... arguments) {
+WEFT_INLINE void store(Condition mask, const A& a, Arguments... arguments) {
   using namespace detail::packs;
   using T = typename A::value_type;
   static_assert(sizeof...(Arguments) == A::rank + 1 && !std::is_const_v<typename A::element_type>,

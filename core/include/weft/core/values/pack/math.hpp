@@ -17,7 +17,7 @@ using Real = Pack<Promoted<Lane<A>, Lane<B>>, width_among<A, B>>;
 #define WEFT_DETAIL_PACK_MATH(name)                                                                          \
   template <class... T>                                                                                      \
     requires detail::packs::MathOperands<T...>                                                               \
-  WEFT_INLINE auto name(const T&... values) {                                                                \
+  WEFT_INLINE auto name(T... values) {                                                                       \
     return detail::packs::each_lane([](auto... x) WEFT_DETAIL_PART { return weft::name(x...); }, values...); \
   }
 WEFT_DETAIL_PACK_MATH(sin)
@@ -83,7 +83,7 @@ WEFT_DETAIL_PACK_MATH(polar)
 // These give masks.
 #define WEFT_DETAIL_PACK_TEST_1(name, ...)                \
   template <detail::PackLike A>                           \
-  WEFT_INLINE auto name(const A& value) {                 \
+  WEFT_INLINE auto name(A value) {                        \
     using Real = detail::packs::Real<A>;                  \
     using R [[maybe_unused]] = typename Real::value_type; \
     const Real x = value;                                 \
@@ -92,7 +92,7 @@ WEFT_DETAIL_PACK_MATH(polar)
 #define WEFT_DETAIL_PACK_TEST_2(name, ...)                 \
   template <class A, class B>                              \
     requires detail::packs::Operands<A, B>                 \
-  WEFT_INLINE auto name(const A& first, const B& second) { \
+  WEFT_INLINE auto name(A first, B second) {               \
     const detail::packs::Real<A, B> x = first, y = second; \
     return __VA_ARGS__;                                    \
   }
@@ -136,7 +136,7 @@ WEFT_INLINE auto frexp(const Pack<T, N>& x, Pack<int, N>* exponent) {
 
 template <class A, class B, int N>
   requires detail::packs::Operands<A, B>
-WEFT_INLINE auto remquo(const A& x, const B& y, Pack<int, N>* quotient) {
+WEFT_INLINE auto remquo(A x, B y, Pack<int, N>* quotient) {
   const auto parts = detail::packs::each_lane(
       [](auto dividend, auto divisor) WEFT_DETAIL_PART {
         int low_bits = 0;

@@ -1,5 +1,8 @@
 // The operators of packs. Operands are promoted and converted as the language does with numbers, so each lane
 // gets what the plain kernel computes.
+//
+// Here and in the other files of packs, what may be a number is taken by value: under nvcc a kernel cannot
+// refer to a constant at namespace scope.
 #pragma once
 
 #include <limits>
@@ -53,7 +56,7 @@ inline constexpr bool are_truths = std::is_same_v<Lane<A>, bool> && std::is_same
 #define WEFT_DETAIL_BINARY(op) \
   template <class A, class B>  \
     requires Operands<A, B>    \
-  WEFT_INLINE auto operator op(const A& a, const B& b)
+  WEFT_INLINE auto operator op(A a, B b)
 
 WEFT_DETAIL_BINARY(+) {
   if constexpr (is_pack_index<A> && Integer<B>) {
@@ -173,18 +176,18 @@ WEFT_DETAIL_BINARY(%) {
   if constexpr (std::is_integral_v<Common<A, B>>) return divide_integers<true>(a, b);
 }
 
-#define WEFT_DETAIL_ASSIGNMENT(op)                                     \
-  template <class T, int N, class B>                                   \
-    requires Operands<Pack<T, N>, B>                                   \
-  WEFT_INLINE Pack<T, N>& operator op##=(Pack<T, N>& a, const B & b) { \
-    return a = a op b;                                                 \
+#define WEFT_DETAIL_ASSIGNMENT(op)                             \
+  template <class T, int N, class B>                           \
+    requires Operands<Pack<T, N>, B>                           \
+  WEFT_INLINE Pack<T, N>& operator op##=(Pack<T, N>& a, B b) { \
+    return a = a op b;                                         \
   }
-#define WEFT_DETAIL_MASK_ASSIGNMENT(op)                                \
-  WEFT_DETAIL_ASSIGNMENT(op)                                           \
-  template <class T, int N, class B>                                   \
-    requires std::is_same_v<Lane<B>, bool>                             \
-  WEFT_INLINE Mask<T, N>& operator op##=(Mask<T, N>& a, const B & b) { \
-    return a = a op b;                                                 \
+#define WEFT_DETAIL_MASK_ASSIGNMENT(op)                        \
+  WEFT_DETAIL_ASSIGNMENT(op)                                   \
+  template <class T, int N, class B>                           \
+    requires std::is_same_v<Lane<B>, bool>                     \
+  WEFT_INLINE Mask<T, N>& operator op##=(Mask<T, N>& a, B b) { \
+    return a = a op b;                                         \
   }
 WEFT_DETAIL_ASSIGNMENT(+)
 WEFT_DETAIL_ASSIGNMENT(-)

@@ -90,7 +90,7 @@ class Pack : public detail::packs::Operand {
   /// From a number, which every lane gets, or from any pack, mask or index.
   template <class From>
     requires detail::packs::Operands<Pack, From> && (!std::is_base_of_v<Pack, From>)
-  WEFT_INLINE Pack(const From& value) : weft_lanes(detail::packs::lanes_as<T, N>(value)) {}
+  WEFT_INLINE Pack(From value) : weft_lanes(detail::packs::lanes_as<T, N>(value)) {}
   WEFT_INLINE explicit Pack(const detail::packs::LanesOf<T, N>& lanes) : weft_lanes(lanes) {}
 
   Pack(const Pack&) = default;
@@ -120,7 +120,7 @@ class Mask : public detail::packs::Operand {
   Mask() = default;
   template <class From>
     requires std::is_same_v<detail::packs::Lane<From>, bool> && (!std::is_base_of_v<Mask, From>)
-  WEFT_INLINE Mask(const From& value) : weft_lanes(detail::packs::bits_as<T, N>(value)) {}
+  WEFT_INLINE Mask(From value) : weft_lanes(detail::packs::bits_as<T, N>(value)) {}
   WEFT_INLINE explicit Mask(const detail::packs::BitsOf<T, N>& lanes) : weft_lanes(lanes) {}
 
   Mask(const Mask&) = default;
