@@ -69,10 +69,14 @@ int simulate(Index n, int steps, const std::string& output) {
   const double expected = amplitude(u, angle) * weft::pow(factor, steps);
 
   const example::Stopwatch watch;
-  for (int step = 0; step < steps; ++step) {
-    advance(u, next);
-    std::swap(u, next);  // the handles, not the elements
-  }
+  // A cell depends on its nearest neighbours alone, so a CPU may take part of a large plate through many
+  // steps.
+  weft::chain(weft::Reach{1}, [&] {
+    for (int step = 0; step < steps; ++step) {
+      advance(u, next);
+      std::swap(u, next);  // the handles, not the elements
+    }
+  });
   const double seconds = watch.seconds();
 
   const double found = amplitude(u, angle);

@@ -25,11 +25,15 @@ bool needs_a_wait(Reference array) {
 }
 
 // Outside a kernel an exception is safe.
-void* element_for_host_code(void* if_inside, const Site& site) {
+void* element_for_host_code(void* if_inside, Element element, const Site& site) {
   const auto culprit = [] { return Culprit{"host code", "it"}; };
   if (lives_elsewhere(site.array, host())) on_another_device(culprit(), site, host()).raise();
   if (if_inside == nullptr) out_of_bounds(culprit(), site).raise();
   if (needs_a_wait(site.array)) not_waited_for(culprit(), site).raise();
+  if (ChainWatch* const chain = ChainWatch::for_host_code()) {
+    if (const std::string* const writer = chain->writer_of(if_inside, element.size))
+      still_pending(culprit(), site, *writer).raise();
+  }
   return if_inside;
 }
 
@@ -214,7 +218,7 @@ void* array_element(Reference array, void* if_inside, Element element, int rank,
   const Site site{array, 0, rank, indices, extents};
   Checker* const checker = Checker::current();
   return checker != nullptr ? checker->array_element(bytes_of(if_inside), element, site)
-                            : element_for_host_code(if_inside, site);
+                            : element_for_host_code(if_inside, element, site);
 }
 
 void* tile_element(void* first, Element element, int rank, const Index* indices, const Index* extents) {
@@ -227,7 +231,7 @@ void* tile_element(void* first, Element element, int rank, const Index* indices,
   const Site site{Reference{0}, -1, rank, indices, extents};
   Checker* const checker = Checker::current();
   return checker != nullptr ? checker->tile_element(bytes_of(first), if_inside, element, site)
-                            : element_for_host_code(if_inside, site);
+                            : element_for_host_code(if_inside, element, site);
 }
 
 // It is a failed assertion, as on every back end, but with more to say. The launch goes on.

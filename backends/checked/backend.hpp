@@ -169,6 +169,7 @@ struct Backend : Launches, Phases, Atomics {
   static constexpr const char* name = "checked";
   // The host's `reduce` serves the devices too, so that reports name the kernel's own indices.
   static constexpr bool reduces_as_host = true;
+  static constexpr bool watches_reach = true;
 
   static void record_fault(const Fault& fault) { record_host_fault(fault); }
 };

@@ -47,6 +47,7 @@ Checker::Checker(Launch& launch, const Space& space, const int* group_sizes)
     : launch_(launch),
       running_(&launch),
       on_device_(!launch.device().is_host()),
+      chain_(ChainWatch::for_launch(launch, space)),
       timeline_(space, group_sizes) {
   if (timeline_.has_groups()) shuffle(item_order_, timeline_.group_size());
   outer_ = std::exchange(current_checker, this);
@@ -62,6 +63,7 @@ Checker::~Checker() {
 }
 
 void Checker::begin_block(Index first) {
+  first_item_ = first;
   if (!timeline_.next_unit(first)) shadow_.clear();
 }
 

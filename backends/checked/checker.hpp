@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "frame.hpp"
-#include "report.hpp"
+#include "reach.hpp"
 #include "timeline.hpp"
 
 namespace weft::detail::checked {
@@ -98,6 +98,9 @@ class Checker {
   Checker* outer_;
   const bool on_device_;
   ItemRun::Cursor cursor_;
+
+  ChainWatch* chain_;
+  Index first_item_ = 0;  // of the running block
 
   Timeline timeline_;
   Shadow shadow_;

@@ -144,6 +144,22 @@ Report not_waited_for(const Culprit& culprit, const Site& site) {
           true};
 }
 
+Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
+                    Index reach, Index needed) {
+  return {sentence("reach", culprit,
+                   (wrote ? "wrote " : "read ") + element_text(site) + ", which the earlier " +
+                       earlier.kernel + (earlier.wrote ? " wrote" : " read") + " in an item with index " +
+                       std::to_string(earlier.index) + " on axis " + std::to_string(earlier.axis) +
+                       ". The chain promises a reach of " + std::to_string(reach) + ". Give it weft::Reach{" +
+                       std::to_string(needed) + "}, or call weft::wait() between the two launches.")};
+}
+
+Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer) {
+  return {sentence("chain", culprit,
+                   "used " + element_text(site) + ", which " + writer +
+                       " writes. In a chain that launch may not have run yet. Call weft::wait() first.")};
+}
+
 Report phase_within_phase(const Culprit& culprit) {
   return {
       sentence("phase", culprit,

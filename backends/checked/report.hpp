@@ -32,6 +32,16 @@ Report changed_local(const Culprit& culprit, bool in_once);
 Report not_captured(const Culprit& culprit, const Site& site);
 Report on_another_device(const Culprit& culprit, const Site& site, Device running_on);
 Report not_waited_for(const Culprit& culprit, const Site& site);
+// An item of an earlier launch in a chain, by its index on one axis.
+struct EarlierItem {
+  std::string kernel;
+  bool wrote;
+  int axis;
+  Index index;
+};
+Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
+                    Index reach, Index needed);
+Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer);
 Report phase_within_phase(const Culprit& culprit);
 Report endless_wait(const Culprit& culprit);
 

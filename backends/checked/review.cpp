@@ -69,6 +69,8 @@ void Checker::review(const Touch& touch) {
     fail(write_between_phases(culprit(), touches_.site_of(touch)));
   }
   if (touch.atomics == 0) review_poison(touch);
+  if (chain_ != nullptr)
+    chain_->note(first_item_ + cursor_.item, touches_, touch, wrote || touch.atomics != 0);
 
   if (wrote) {
     review_access(touch, Access::write);

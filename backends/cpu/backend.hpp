@@ -17,6 +17,7 @@ struct Backend : Atomics, Phases {
   static constexpr const char* name = Scheduler::name;
   static constexpr bool is_tuned = true;
   static constexpr bool has_packs = true;
+  static constexpr bool runs_parts = true;
 
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
@@ -24,6 +25,11 @@ struct Backend : Atomics, Phases {
     const Walk walk = ItemLoop<Rank, Body, NoResults>::walk(box, body);
     if (box.size() >= fewest_to_order) return run_items(walk, box.size(), history, launch, Scheduler::run);
     Scheduler::run(Job{Walk::run_piece, &walk, box.size(), walk.grain(), &history.cost, &launch});
+  }
+
+  template <int Rank, class Body>
+  static void for_each_in(const Index* begin, const Index* extent, const Box<Rank>& box, Body& body) {
+    ItemLoop<Rank, Body, NoResults>::walk(box, body).run_box(begin, extent);
   }
 
   template <class Shape, int Rank, class Body>
@@ -44,6 +50,11 @@ struct Backend : Atomics, Phases {
     static CostHistory history;
     PackWalk walk = PackLoop<Rank, Body>::walk(box, body);
     Scheduler::run(walk.job(history, launch));
+  }
+
+  template <int Rank, class Body>
+  static void for_packs_in(const Index* begin, const Index* extent, const Box<Rank>& box, Body& body) {
+    PackLoop<Rank, Body>::walk(box, body).run_box(begin, extent);
   }
 
   template <int Rank, class Op, class Body>

@@ -147,6 +147,50 @@ class GpuDriver final : public Driver {
     if (status != success) fail(status, std::string(operation), stream.device);
   }
 
+  bool has_graphs() override { return true; }
+
+  // Relaxed, so that other threads may allocate and free meanwhile, and a library may load its kernels.
+  void* make_graph(Stream stream, HostCode enqueue) override {
+    const DeviceGuard guard(stream.device);
+    check(WEFT_VENDOR(StreamBeginCapture)(native(stream), WEFT_VENDOR(StreamCaptureModeRelaxed)),
+          "starting to record a graph", stream.device);
+    struct Captured {
+      WEFT_VENDOR(Graph_t) graph = nullptr;
+      ~Captured() {
+        if (graph != nullptr) forget(WEFT_VENDOR(GraphDestroy)(graph));
+      }
+    } captured;
+    try {
+      enqueue();
+    } catch (...) {
+      forget(WEFT_VENDOR(StreamEndCapture)(native(stream), &captured.graph));
+      throw;
+    }
+    check(WEFT_VENDOR(StreamEndCapture)(native(stream), &captured.graph), "recording a graph", stream.device);
+    WEFT_VENDOR(GraphExec_t) ready = nullptr;
+    check(WEFT_VENDOR(GraphInstantiateWithFlags)(&ready, captured.graph, 0), "preparing a graph",
+          stream.device);
+    return ready;
+  }
+
+  void launch_graph(Stream stream, void* graph) override {
+    const DeviceGuard guard(stream.device);
+    check(WEFT_VENDOR(GraphLaunch)(static_cast<WEFT_VENDOR(GraphExec_t)>(graph), native(stream)),
+          "launching a graph", stream.device);
+  }
+
+  void destroy_graph(int /*device*/, void* graph) noexcept override {
+    forget(WEFT_VENDOR(GraphExecDestroy)(static_cast<WEFT_VENDOR(GraphExec_t)>(graph)));
+  }
+
+  bool is_capturing(Stream stream) override {
+    const DeviceGuard guard(stream.device);
+    auto state = WEFT_VENDOR(StreamCaptureStatusNone);
+    check_unless_unloading(WEFT_VENDOR(StreamIsCapturing)(native(stream), &state),
+                           "asking about an adopted stream", stream.device);
+    return state != WEFT_VENDOR(StreamCaptureStatusNone);
+  }
+
   DriverFacts facts() override {
     DriverFacts found = runtime_facts();
     found.compiled_architectures = compiled_architectures();

@@ -29,19 +29,27 @@ void find_primitives(const Flow& flow, const Conserved& from) {
       });
 }
 
+// An item is a cell next to a wall, and fills the ghost cells beyond it. No item that shares an element with
+// it is then more than one cell away, which is all the reach that a chain needs.
 void reflect_at_walls(const Flow& flow) {
   const Primitive gas = flow.gas;
   const int right = ghosts + flow.nx, bottom = ghosts + flow.ny;
-  weft::for_each(
-      "side walls", weft::Range({ghosts, 0}, {bottom, ghosts}), WEFT_KERNEL(int i, int depth) {
-        mirror(gas, i, ghosts - 1 - depth, i, ghosts + depth);
-        mirror(gas, i, right + depth, i, right - 1 - depth);
-      });
-  weft::for_each(
-      "top and bottom", weft::Range({0, ghosts}, {ghosts, right}), WEFT_KERNEL(int depth, int j) {
-        mirror(gas, ghosts - 1 - depth, j, ghosts + depth, j);
-        mirror(gas, bottom + depth, j, bottom - 1 - depth, j);
-      });
+  for (const int out : {-1, 1}) {
+    const int column = out < 0 ? ghosts : right - 1;
+    weft::for_each(
+        "side wall", weft::Range({ghosts, column}, {bottom, column + 1}), WEFT_KERNEL(int i, int j) {
+          for (int depth = 0; depth < ghosts; ++depth)
+            mirror(gas, i, j + out * (depth + 1), i, j - out * depth);
+        });
+  }
+  for (const int out : {-1, 1}) {
+    const int row = out < 0 ? ghosts : bottom - 1;
+    weft::for_each(
+        "top or bottom", weft::Range({row, ghosts}, {row + 1, right}), WEFT_KERNEL(int i, int j) {
+          for (int depth = 0; depth < ghosts; ++depth)
+            mirror(gas, i + out * (depth + 1), j, i - out * depth, j);
+        });
+  }
 }
 
 double longest_step(const Flow& flow) {

@@ -52,7 +52,9 @@ void find_first_order_fluxes(const Flow& flow);
 void find_second_order_fluxes(const Flow& flow);
 
 // step.cpp
-/// Advances `now` by a stable step of at most `limit`, and returns that step.
+/// Advances `now` and `gas` by a stable step of at most `limit`, and returns that step.
 double advance(const Flow& flow, double limit);
+/// The same without a chain.
+double advance_one_by_one(const Flow& flow, double limit);
 
 }  // namespace hydro

@@ -41,6 +41,8 @@ void start_shock_tube(const Flow& flow) {
         const bool dense = (along_x ? j : i) < middle;
         set_at_rest(state, i, j, dense ? 1 : 0.125, dense ? 1 : 0.1);
       });
+  find_primitives(flow, state);
+  reflect_at_walls(flow);
 }
 
 void start_blast(const Flow& flow) {
@@ -52,6 +54,8 @@ void start_blast(const Flow& flow) {
         const double y = (i + 0.5 - centre_y) * spacing, x = (j + 0.5 - centre_x) * spacing;
         set_at_rest(state, i, j, 1, x * x + y * y < 0.01 ? 10 : 0.1);
       });
+  find_primitives(flow, state);
+  reflect_at_walls(flow);
 }
 
 }  // namespace hydro

@@ -23,18 +23,24 @@ void apply_fluxes(const Flow& flow, double dt, const Conserved& to) {
 
 }  // namespace
 
-double advance(const Flow& flow, double limit) {
-  find_primitives(flow, flow.now);
-  reflect_at_walls(flow);
+double advance_one_by_one(const Flow& flow, double limit) {
   const double dt = weft::min(longest_step(flow), limit);
   find_first_order_fluxes(flow);
   apply_fluxes(flow, dt / 2, flow.half);
-
   find_primitives(flow, flow.half);
   reflect_at_walls(flow);
+
   limit_slopes(flow);
   find_second_order_fluxes(flow);
   apply_fluxes(flow, dt, flow.now);
+  find_primitives(flow, flow.now);
+  reflect_at_walls(flow);
+  return dt;
+}
+
+double advance(const Flow& flow, double limit) {
+  double dt = 0;
+  weft::chain(weft::Reach{1}, [&] { dt = advance_one_by_one(flow, limit); });
   return dt;
 }
 

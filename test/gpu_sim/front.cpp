@@ -93,6 +93,30 @@ Error GPU(EventElapsedTime)(float* milliseconds, Event start, Event stop) {
   return result(sim::get_elapsed_time(milliseconds, start, stop));
 }
 
+static_assert(static_cast<int>(sim::CaptureMode::relaxed) == GPU(StreamCaptureModeRelaxed) &&
+              static_cast<int>(sim::CaptureStatus::invalidated) == GPU(StreamCaptureStatusInvalidated));
+
+Error GPU(StreamBeginCapture)(Stream stream, GPU(StreamCaptureMode) mode) {
+  return result(sim::begin_capture(stream, static_cast<sim::CaptureMode>(mode)));
+}
+Error GPU(StreamEndCapture)(Stream stream, GPU(Graph_t) * graph) {
+  return result(sim::end_capture(stream, untyped(graph)));
+}
+Error GPU(StreamIsCapturing)(Stream stream, GPU(StreamCaptureStatus) * status) {
+  sim::CaptureStatus found{};
+  const Error error = result(sim::get_capture_status(stream, &found));
+  *status = static_cast<GPU(StreamCaptureStatus)>(found);
+  return error;
+}
+Error GPU(GraphInstantiateWithFlags)(GPU(GraphExec_t) * ready, GPU(Graph_t) graph, unsigned long long flags) {
+  return flags != 0 ? invalid_value() : result(sim::instantiate_graph(untyped(ready), graph));
+}
+Error GPU(GraphLaunch)(GPU(GraphExec_t) ready, Stream stream) {
+  return result(sim::launch_graph(ready, stream));
+}
+Error GPU(GraphDestroy)(GPU(Graph_t) graph) { return result(sim::destroy_graph(graph, false)); }
+Error GPU(GraphExecDestroy)(GPU(GraphExec_t) ready) { return result(sim::destroy_graph(ready, true)); }
+
 Error GPU(LaunchKernel)(const void* entry, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
                         Stream stream) {
   return static_cast<Error>(sim::launch(sim::registered_kernel(entry), {grid.x, grid.y, grid.z},

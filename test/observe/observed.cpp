@@ -11,6 +11,7 @@
 #include <thread>
 #include <weft/core.hpp>
 #include <weft/doctor.hpp>
+#include <weft/runtime/pending_launches.hpp>
 
 #if __has_include(<weft_sim/control.hpp>)
 #include <weft_sim/control.hpp>
@@ -137,9 +138,19 @@ bool doctor() {
   return checkup.kernels_run;
 }
 
+bool chained() {
+  weft::detail::chain_caches() = {4096, 65536};
+  const Array<Index> counts(weft::host(), "counts", 100000);
+  weft::chain(weft::Reach{0}, [&] {
+    for (int step = 0; step < 6; ++step) add_one(step % 3 == 0 ? "rare" : "frequent", counts);
+  });
+  return counts(0) == 6;
+}
+
 bool run(const std::string& scenario) {
   if (scenario == "device") return std::fputs(weft::backend_has_devices ? "device 0" : "host", stdout) >= 0;
   if (scenario == "kernels") return kernels();
+  if (scenario == "chain") return chained();
   if (scenario == "hold") return hold();
   if (scenario == "exit") return hard_exit();
   if (scenario == "flood") return flood(weft::backend_has_devices ? 30000 : 150000);

@@ -90,6 +90,17 @@ TEST_CASE("the profile sees the threads of a launch") {
   CHECK_HOLDS(text, "Threads are unevenly loaded in 'lopsided'");
 }
 
+TEST_CASE("the profile and the trace give each kernel of a chain its own time") {
+  const Folder folder;
+  const std::string text = profile_of("chain", {"WEFT_TRACE=" + folder.path + "/t.json"});
+  CHECK_HOLDS(text, "\n rare host 2 ");
+  CHECK_HOLDS(text, "\n frequent host 4 ");
+  const std::vector<Json> kernels = named(parse_json(folder.read("t.json")), "frequent");
+  REQUIRE(kernels.size() == 4);
+  CHECK(kernels[0]["dur"].number > 0);
+  CHECK(end_of(kernels[1]) <= kernels[2]["ts"].number);
+}
+
 TEST_CASE("the trace has each activity once, in order, on its queue's track") {
   const Folder folder;
   CHECK(output_of("kernels", {"WEFT_TRACE=" + folder.path + "/t.json"}).empty());

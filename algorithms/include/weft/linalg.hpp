@@ -77,7 +77,7 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
       is_complex<T> ? (sizeof(T) == 8 ? complex32 : complex64) : (sizeof(T) == 4 ? real32 : real64);
   const Gemm gemm = gemm_of(element, view_of(a), view_of(b), view_of(c));
   Task::run(device, "matmul", c.size(), Both{Both{a, b}, c},
-            [&](Task& task, const auto& /*held*/) { blas(task, gemm); });
+            [=](Task& task, const auto& /*held*/) { blas(task, gemm); });
 }
 
 }  // namespace detail

@@ -119,6 +119,12 @@ Job PackWalk::job(CostHistory& history, Launch& launch, void* values) {
   return {run, this, units, grain, &history, &launch};
 }
 
+void PackWalk::run_box(const Index* begin, const Index* extent) const {
+  Index offsets[max_rank] = {};
+  for (int axis = 0; axis < rank_; ++axis) offsets[axis] = begin[axis] - begin_[axis];
+  Piece{*this, nullptr, 0}.run_box(offsets, extent);
+}
+
 void PackWalk::run_items(Index first, Index last, void* values) const {
   static constexpr Loops by_items{Piece::of_items, INT64_MIN, INT64_MAX, Piece::of_items};
   Piece piece{*this, values, first};

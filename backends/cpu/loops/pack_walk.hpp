@@ -33,6 +33,9 @@ class PackWalk {
   // packed axis is the last.
   void run_items(Index first, Index last, void* values) const;
 
+  // Runs the items of a box within the launch's.
+  void run_box(const Index* begin, const Index* extent) const;
+
  private:
   struct Piece;
 

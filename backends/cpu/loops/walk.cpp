@@ -100,6 +100,10 @@ void Walk::run(Index first, Index last, void* values, Index place) const {
   run_part<1>(*this, &from, &count, {values, place, 0});
 }
 
+void Walk::run_box(const Index* first, const Index* counts) const {
+  (rank == 1 ? run_part<1> : rank == 2 ? run_part<2> : run_part<3>)(*this, first, counts, {});
+}
+
 void Walk::run_piece(const void* walk, Index first, Index last) {
   static_cast<const Walk*>(walk)->run(first, last);
 }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include <weft/core/contract/job.hpp>
+#include <weft/core/launch/work.hpp>
 
 namespace weft::detail::cpu {
 
 // A multiple of every vector width. Pieces start at multiples of it, so an item meets the same instructions
 // however the launch is divided.
-inline constexpr Index vector_grain = 64;
+inline constexpr Index vector_grain = part_grain;
 
 // Where the values of a box's items go, if they have any. Places count values.
 struct Results {
@@ -38,7 +39,9 @@ struct Walk {
 
   // Runs the items at the positions from `first` up to `last`, and stores their values from a place on.
   void run(Index first, Index last, void* values = nullptr, Index place = 0) const;
-  // The same as a Job's function.
+  // Runs the items of a box within the launch's, which has rank 3 at most and no values.
+  void run_box(const Index* first, const Index* counts) const;
+  // The first of these as a Job's function.
   static void run_piece(const void* walk, Index first, Index last);
 
   // Whole rows where they are short, else whole vectors.

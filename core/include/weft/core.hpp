@@ -6,10 +6,12 @@
 #include <weft/core/array/wrap.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/launch/assert.hpp>
+#include <weft/core/launch/chain.hpp>
 #include <weft/core/launch/for_each.hpp>
 #include <weft/core/launch/for_groups.hpp>
 #include <weft/core/launch/for_lanes.hpp>
 #include <weft/core/launch/for_packs.hpp>
+#include <weft/core/launch/graph.hpp>
 #include <weft/core/launch/reduce.hpp>
 #include <weft/core/region.hpp>
 #include <weft/core/values/atomic.hpp>

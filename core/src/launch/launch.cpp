@@ -126,6 +126,7 @@ void Launch::begin(Index items) {
 
 [[gnu::noinline]] void Launch::begin_in_full() {
   const bool on_host = resolve().is_host();
+  if (!on_host) place_.queue->refuse_if_captured();
   for (int at = 0; at < array_count_; ++at) {
     const Allocation& memory = *arrays_[at].allocation();
     if (!on_host) {
@@ -160,12 +161,13 @@ void Launch::end() {
     for (int at = 0; at < array_count_; ++at)
       arrays_[at].allocation()->uses.record(use, access_of(arrays_[at]));
   }
-  needs_cleaning_ = arrays_ != inline_arrays_;
+  needs_cleaning_ = arrays_ != inline_arrays_ || room_ != nullptr;
 }
 
 void Launch::clean() noexcept {
   end_in_full();
   if (arrays_ != inline_arrays_) delete[] arrays_;
+  if (room_ != nullptr) ::operator delete(room_, std::align_val_t{room_alignment_});
 }
 
 Queue Launch::queue() const {
@@ -174,7 +176,9 @@ Queue Launch::queue() const {
   return Queue(place_.queue);
 }
 
-void* Launch::stream() const { return place_.queue->stream().handle; }
+void* Launch::stream() const {
+  return capture_stream_ != nullptr ? capture_stream_ : place_.queue->stream().handle;
+}
 
 FaultRecord* Launch::device_fault() const { return place_.queue->fault_record(); }
 

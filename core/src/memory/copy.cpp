@@ -4,6 +4,7 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/host_memory.hpp>
 #include <weft/runtime/observer.hpp>
+#include <weft/runtime/recording.hpp>
 
 namespace weft::detail {
 
@@ -126,14 +127,18 @@ View piece_of(const View& dense, Index offset) {
   return {dense.reference, dense.data + offset, 1, 1, &length, &stride};
 }
 
-void queue_copy(QueueState& queue, const End& to, const End& from) {
+void put_copy_on(Stream stream, const End& to, const End& from) {
   const StridedCopy copy = simplified(to.view, from.view);
   if (is_linear(copy)) {
-    machine().driver->copy(queue.stream(), copy.to, to.driver_number(), copy.from, from.driver_number(),
+    machine().driver->copy(stream, copy.to, to.driver_number(), copy.from, from.driver_number(),
                            static_cast<std::size_t>(bytes_in(to.view)));
   } else {
-    machine().driver->copy(queue.stream(), copy);
+    machine().driver->copy(stream, copy);
   }
+}
+
+void queue_copy(QueueState& queue, const End& to, const End& from) {
+  put_copy_on(queue.stream(), to, from);
   const Use use = queue.submitted();
   to.record(use, Access::write);
   from.record(use, Access::read);
@@ -179,9 +184,31 @@ Device device_for(const End& to, const End& from) {
   return from.device.is_host() ? to.device : from.device;
 }
 
+void copy_disjoint(const End& to, const End& from);
+
+class CopyStep final : public GraphStep {
+ public:
+  // The vendors capture neither a copy between two GPUs nor the staging of ordinary host memory.
+  CopyStep(const End& to, const End& from, Device by) : to_(to.view), from_(from.view) {
+    if (to.within_reach_of(by) && from.within_reach_of(by)) device = by;
+    arrays.push_back(handle_to(to_.reference));
+    arrays.push_back(handle_to({from_.reference.bits | Reference::read_only}));
+  }
+
+  void replay() const override { copy_disjoint(End(to_), End(from_)); }
+  void capture(Stream stream, QueueState& /*queue*/) const override {
+    put_copy_on(stream, End(to_), End(from_));
+  }
+
+ private:
+  View to_, from_;
+};
+
 void copy_disjoint(const End& to, const End& from) {
   const Device device = device_for(to, from);
+  const auto record = [&] { keepers.recording->add(std::make_shared<const CopyStep>(to, from, device)); };
   if (device.is_host()) {
+    if (is_recording()) return record();
     to.wait(Access::write);
     from.wait(Access::read);
     {
@@ -204,8 +231,10 @@ void copy_disjoint(const End& to, const End& from) {
     return;
   }
 
+  if (is_recording()) return record();
   const Queue queue = current_queue(device);
   QueueState& state = *Place(queue).queue;
+  state.refuse_if_captured();
   if (!to.is_pageable()) to.order(state, Access::write);
   if (!from.is_pageable()) from.order(state, Access::read);
   {
@@ -221,6 +250,22 @@ void copy_disjoint(const End& to, const End& from) {
   if (to.is_pageable()) from.memory->uses.throw_fault();
 }
 
+// Whether a copy brings elements from a GPU to ordinary host memory, or would in a build for one.
+bool is_download(const End& to, const End& from) {
+  if (to.memory == nullptr || (to.is_pageable() && !from.is_pageable())) return true;
+  return to.memory->home == Home::host && from.memory != nullptr && from.memory->home == Home::device;
+}
+
+// Memory that is no array may be gone by the time that the graph runs, so the graph gets its values now.
+void record_values(const End& to, const End& from) {
+  const Temporary values(to.view, to.device, to.is_shared() ? to.memory->kind : MemoryKind::local);
+  {
+    const KeepersScope plainly;
+    copy_disjoint(End(values.view()), from);
+  }
+  copy_disjoint(to, End(values.view()));
+}
+
 }  // namespace
 
 void copy(const View& to, const View& from) {
@@ -232,10 +277,15 @@ void copy(const View& to, const View& from) {
     }
     same_elements = same_elements && (to.extents[axis] == 1 || to.strides[axis] == from.strides[axis]);
   }
+  run_pending();
   if (to.size() == 0 || same_elements) return;
 
   const End target(to);
   const End source(from);
+  const bool recorded = is_recording();
+  if (recorded && is_download(target, source))
+    reject_wait("A copy of " + from.describe() + " to the host's memory");
+  if (recorded && source.memory == nullptr) return record_values(target, source);
   if (may_overlap(to, from)) {
     const Temporary between(to, source.device, MemoryKind::local);
     copy_disjoint(End(between.view()), source);
@@ -244,7 +294,7 @@ void copy(const View& to, const View& from) {
     copy_disjoint(target, source);
   }
   // Whoever fills a unified array from the host's memory may well read it there next.
-  if (source.is_pageable() && target.is_shared()) target.memory->uses.wait_all();
+  if (!recorded && source.is_pageable() && target.is_shared()) target.memory->uses.wait_all();
 }
 
 }  // namespace weft::detail

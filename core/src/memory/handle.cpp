@@ -3,7 +3,9 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/host_memory.hpp>
 #include <weft/runtime/observer.hpp>
+#include <weft/runtime/pending_launches.hpp>
 #include <weft/runtime/pool.hpp>
+#include <weft/runtime/recording.hpp>
 
 namespace weft::detail {
 
@@ -38,6 +40,12 @@ Device device_for(const ArrayRequest& request) {
   return request.place.given ? request.place.device : current_device();
 }
 
+Home home_of(const ArrayRequest& request) {
+  if (request.kind != MemoryKind::local) return Home::unknown;
+  if (request.place.names_host) return Home::host;
+  return request.place.given || thread_state.scoped_device != nullptr ? Home::unknown : Home::device;
+}
+
 Reference reference_to(Allocation* memory) {
   return {reinterpret_cast<std::uintptr_t>(memory) | Reference::counted};
 }
@@ -47,6 +55,7 @@ Allocation* new_record(const ArrayRequest& request, Device device) {
   auto* const memory = new Allocation;
   memory->device = device;
   memory->kind = request.kind;
+  memory->home = home_of(request);
   memory->label = request.label;
   return memory;
 }
@@ -80,6 +89,35 @@ void prepare(Allocation& memory, const ArrayRequest& request, QueueState* queue)
   }
 }
 
+// Zeroes an array that was made during `record`.
+class ZeroStep final : public GraphStep {
+ public:
+  explicit ZeroStep(Allocation& memory) : memory_(memory) {
+    device = memory.device;
+    arrays.push_back(handle_to(reference_to(&memory)));
+  }
+
+  void replay() const override {
+    if (device.is_host()) {
+      memory_.uses.wait(Access::write);
+      if (memory_.bytes >= large_host_block) return zero_on_host(memory_.block.data, memory_.bytes);
+      std::memset(memory_.block.data, 0, memory_.bytes);
+    } else {
+      QueueState& queue = queue_for(device);
+      memory_.uses.order(queue, Access::write);
+      capture(queue.stream(), queue);
+      memory_.uses.record(queue.submitted(), Access::write);
+    }
+  }
+
+  void capture(Stream stream, QueueState& /*queue*/) const override {
+    machine().driver->zero(stream, memory_.block.data, memory_.bytes);
+  }
+
+ private:
+  Allocation& memory_;
+};
+
 }  // namespace
 
 NewArray allocate(const ArrayRequest& request) {
@@ -89,6 +127,9 @@ NewArray allocate(const ArrayRequest& request) {
 
   const MemoryKind kind = machine().driver == nullptr ? MemoryKind::local : request.kind;
   QueueState* const queue = queue_of(request, device);
+  if (queue != nullptr) queue->refuse_if_captured();
+  const bool in_own_code = thread_state.running == nullptr && thread_state.capturing == nullptr;
+  if (keepers.chain != nullptr && in_own_code) keepers.chain->make_room(bytes);
   const Observed observed({Activity::Kind::allocation,
                            {request.label, SourceLine(nullptr, 0)},
                            static_cast<Index>(bytes),
@@ -97,8 +138,11 @@ NewArray allocate(const ArrayRequest& request) {
   if (memory == nullptr) reject_allocation(device, kind, request.label, bytes);
   memory->device = device;
   memory->kind = request.kind;
+  memory->home = home_of(request);
   try {
     prepare(*memory, request, queue);
+    if (keepers.recording != nullptr && in_own_code && request.zeroed)
+      keepers.recording->add(std::make_shared<const ZeroStep>(*memory));
   } catch (...) {
     memory->pool->give_back(memory);
     throw;
@@ -172,6 +216,7 @@ std::string extents_text(int rank, const Index* extents) {
 }
 
 void wait_for(Reference array) {
+  settle("weft::wait");
   if (array.allocation() == nullptr) return;
   array.allocation()->uses.wait_all();
   array.allocation()->uses.throw_fault();
@@ -186,6 +231,7 @@ void prefetch(Reference array, Place to) {
   Device through = to.device.is_host() ? memory->device : to.device;
   if (through.is_host()) through = device(machine().first_device);
   QueueState& queue = to.queue != nullptr && !to.device.is_host() ? *to.queue : queue_for(through);
+  queue.refuse_if_captured();
   memory->uses.order(queue, Access::read);
   machine().driver->prefetch(queue.stream(), memory->block.data, memory->bytes, to.device.number());
   memory->uses.record(queue.submitted(), Access::unordered);

@@ -2,6 +2,7 @@
 #include <sstream>
 #include <vector>
 #include <weft/core/array/view.hpp>
+#include <weft/core/launch/work.hpp>
 
 namespace weft::detail {
 
@@ -86,6 +87,7 @@ class Printer {
 }  // namespace
 
 void print(std::ostream& stream, const View& view, void (*print_element)(std::ostream&, const void*)) {
+  settle("Printing an array");
   if (view.size() == 0) {
     stream << "[]";
   } else {

@@ -128,6 +128,7 @@ Event::~Event() {
 }
 
 void Event::wait() const {
+  detail::settle("Event::wait");
   if (state_ == nullptr) return;
   const auto [queue, serial] = state_->use;
   if (!queue->finished(serial)) {
@@ -170,6 +171,7 @@ Device Queue::device() const { return state_->device(); }
 void* Queue::native() const { return state_->stream().handle; }
 
 void Queue::wait() const {
+  detail::settle("Queue::wait");
   state_->wait_for_all();
   state_->throw_fault();
 }
@@ -177,12 +179,15 @@ void Queue::wait() const {
 void Queue::wait(const Event& event) const {
   if (event.state_ == nullptr) return;
   if (device().is_host()) return event.wait();
+  state_->refuse_if_captured();
   state_->follow(event.state_->use, &event.state_->event);
 }
 
 Event Queue::record() const {
+  detail::run_pending();
   Event event;
   if (device().is_host()) return event;
+  state_->refuse_if_captured();
   event.state_ = detail::idle_events().take(device().number());
   event.state_->references.store(1, std::memory_order_relaxed);
   event.state_->use = state_->submitted();
@@ -204,6 +209,7 @@ QueueScope::QueueScope(const Queue& queue)
 QueueScope::~QueueScope() { thread_state.scoped_queue = outer_; }
 
 void wait() {
+  detail::settle("weft::wait");
   if (thread_state.queues != nullptr) thread_state.queues->wait();
 }
 

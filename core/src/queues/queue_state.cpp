@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <cstdlib>
+#include <map>
 #include <new>
 #include <weft/core/error.hpp>
 #include <weft/runtime/observer.hpp>
@@ -27,6 +28,18 @@ Registry& registry() {
   return *kept;
 }
 
+// The kernels of graphs, by their descriptions.
+struct LastingTickets {
+  static constexpr std::uint64_t first = std::uint64_t{1} << 63;
+  SpinLock lock;
+  std::map<std::string, std::uint64_t> tickets;
+};
+
+LastingTickets& lasting_tickets() {
+  static auto* const kept = new LastingTickets;
+  return *kept;
+}
+
 Driver& driver() { return *machine().driver; }
 
 FaultRecord* new_fault_record(Device device) {
@@ -45,6 +58,13 @@ Activity waiting_for(Device device) {
 }
 
 }  // namespace
+
+std::uint64_t lasting_ticket(const Label& label) {
+  LastingTickets& known = lasting_tickets();
+  const Locked locked(known.lock);
+  return known.tickets.try_emplace(label.describe(), LastingTickets::first + known.tickets.size())
+      .first->second;
+}
 
 QueueState::QueueState(Device device, int number)
     : device_(device), number_(number), fault_(new_fault_record(device)) {}
@@ -83,6 +103,7 @@ QueueState* QueueState::acquire(Device device, std::optional<void*> adopted) {
   const Locked locked(state->lock_);
   state->stream_ =
       adopted ? Stream{device.number(), *adopted} : state->own_stream_.value_or(Stream{-1, nullptr});
+  state->adopted_ = adopted.has_value() && !device.is_host();
   state->marks_all_.store(false, std::memory_order_relaxed);
   state->references_.store(1, std::memory_order_relaxed);
   return state;
@@ -92,7 +113,12 @@ void QueueState::release() noexcept {
   if (references_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   std::string unthrown;
   try {
-    wait_for_all();
+    // A wait would break the caller's capture. With work that may be unfinished, the state is not used again.
+    if (adopted_ && is_captured()) {
+      if (!finished(launched_.load(std::memory_order_acquire))) return;
+    } else {
+      wait_for_all();
+    }
     unthrown = take_fault();
   } catch (const DeviceLost& error) {
     unthrown = error.what();
@@ -106,6 +132,14 @@ void QueueState::release() noexcept {
   const Locked locked(states.lock);
   if (!unthrown.empty() && states.unthrown.size() < 100) states.unthrown.push_back(unthrown);
   states.idle.push_back(this);
+}
+
+bool QueueState::is_captured() const { return driver().is_capturing(stream_); }
+
+void QueueState::reject_capture() const {
+  throw Error("the adopted stream on " + short_name(device_) +
+              " is being captured, and the caller's graph would go on using memory that weft gives to other "
+              "arrays. End the capture first. To make a graph of weft's work, use weft::record.");
 }
 
 Use QueueState::submitted() {
@@ -130,6 +164,7 @@ QueueState::Mark QueueState::mark_covering(Serial serial) {
     if (oldest == nullptr || mark.serial < oldest->serial) oldest = &mark;
   }
   if (earliest != nullptr) return *earliest;
+  refuse_if_captured();
   if (oldest == nullptr || (!finished(oldest->serial) && marks_.size() < most_marks)) {
     oldest = &marks_.emplace_back(Mark{driver().create_event(device_.number()), 0});
   }
@@ -177,6 +212,7 @@ void QueueState::wait_for(Serial serial) {
 void QueueState::wait_for_all() {
   const Serial last = launched_.load(std::memory_order_acquire);
   if (!device_.is_host()) {
+    refuse_if_captured();
     const Observed observed(waiting_for(device_));
     Stream stream{};
     {
@@ -219,6 +255,13 @@ bool QueueState::has_fault() const {
 void QueueState::name_fault() {
   if (!faulting_kernel_.empty() || !has_fault()) return;
   const std::uint64_t ticket = fault_->launch;
+  if (ticket >= LastingTickets::first) {
+    const Locked locked(lasting_tickets().lock);
+    for (const auto& [kernel, number] : lasting_tickets().tickets) {
+      if (number == ticket) faulting_kernel_ = kernel;
+    }
+    return;
+  }
   if (ticket == 0 || ticket > tickets_ || tickets_ - ticket >= most_announced) {
     faulting_kernel_ = device_.is_host() ? "code outside any kernel" : "a kernel";
     return;

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
@@ -74,6 +75,29 @@ void tighten(Limits& limits, const std::string& folder) {
 }
 
 }  // namespace
+
+CacheSizes cache_sizes(const std::string& root) {
+  CacheSizes sizes;
+  const std::string core = root + "/sys/devices/system/cpu/cpu0/";
+  const auto sharers = [](const std::string& file) {
+    int count = 0;
+    for (const char digit : read_file(file))
+      count += std::popcount(std::strtoul(std::string(1, digit).c_str(), nullptr, 16));
+    return std::max(count, 1);
+  };
+  double highest = 0;
+  for (const std::string& name : entries(core + "cache")) {
+    const std::string cache = core + "cache/" + name;
+    const double level = number(read_file(cache + "/level"));
+    const auto bytes = static_cast<std::size_t>(number(read_file(cache + "/size"))) << 10;
+    if (level < 2 || bytes == 0) continue;
+    const std::size_t each = bytes / static_cast<std::size_t>(sharers(cache + "/shared_cpu_map"));
+    if (level == 2) sizes.second_level = each;
+    if (level > highest) sizes.last_per_core = each;
+    highest = std::max(highest, level);
+  }
+  return sizes;
+}
 
 std::string processor_name() { return std::string(field(read_file("/proc/cpuinfo"), "model name")); }
 

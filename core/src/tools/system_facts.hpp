@@ -9,6 +9,13 @@
 namespace weft::detail::os {
 
 std::string processor_name();
+
+// The bytes for each hardware thread, with common sizes where the system does not say.
+struct CacheSizes {
+  std::size_t second_level = std::size_t{512} << 10;
+  std::size_t last_per_core = std::size_t{2} << 20;
+};
+CacheSizes cache_sizes(const std::string& root = "");
 int core_count();
 // The cores that any thread of this process may use. OpenMP may have bound each thread to a single one.
 std::vector<int> allowed_cores();

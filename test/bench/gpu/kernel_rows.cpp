@@ -224,6 +224,27 @@ void small_launch(bench::Row& row, bool waits) {
   measure(row);
 }
 
+void graph(bench::Row& row) {
+  constexpr Index n = 1024, launches = 100;
+  const auto values = small_numbers<float>(n, 1);
+  const Array<const float> x = weft::from_host(values);
+  const Array<float> recorded(n), queued(n);
+  // Each run takes back all that it adds, but for one x.
+  const auto steps = [&](const Array<float>& y) {
+    weft::fill(y, 0);
+    for (Index k = 1; k < launches; ++k) add_to(y, x, k % 2 == 0 ? -1 : 1);
+  };
+  const weft::Graph kept = weft::record([&] { steps(recorded); });
+  const auto expected = [&](Index i) { return values[i]; };
+  row.work(launches, "launches");
+  add_weft(row, {.name = "weft", .run = [&] { kept.run(); }, .check = holds(recorded, expected)});
+  add_weft(row, {.name = "weft without a graph",
+                 .target = 1,
+                 .run = [&] { steps(queued); },
+                 .check = holds(queued, expected)});
+  measure(row);
+}
+
 const bench::Registration rows{
     {"kernel/saxpy", "y += a x, 2^26 floats", saxpy},
     {"kernel/triad", "a = b + s c, 2^25 doubles", triad},
@@ -234,7 +255,8 @@ const bench::Registration rows{
     {"kernel/product", "product in 32 x 32 tiles, 2048^2 floats", tiled_product},
     {"launch/queued", "saxpy on 1024 floats, many before a wait",
      [](bench::Row& row) { small_launch(row, false); }},
-    {"launch/awaited", "saxpy on 1024 floats and a wait", [](bench::Row& row) { small_launch(row, true); }}};
+    {"launch/awaited", "saxpy on 1024 floats and a wait", [](bench::Row& row) { small_launch(row, true); }},
+    {"launch/graph", "100 small launches as one graph", graph}};
 
 }  // namespace
 }  // namespace gpu_bench

@@ -44,6 +44,15 @@ First first_parameter(Result (Kernel::*)(First, Rest...) const);
 template <class Kernel>
 using CounterOf = decltype(first_parameter(&Kernel::operator()));
 
+// Neither peer has the like, so the launches run one by one.
+struct Reach {
+  Index distance;
+};
+template <class Function>
+void chain(Reach /*reach*/, const Function& function) {
+  function();
+}
+
 inline constexpr struct Plus {
 } plus;
 

@@ -71,6 +71,8 @@ void compare(bench::Row& row, const std::string& name, const std::string& parame
   contest.add("weft", "weft/" + parameter);
   contest.add_kokkos(parameter, kokkos_target);
   contest.add("OpenMP", "OpenMP/" + parameter, openmp_target);
+  if (contest.has("unchained weft/int"))
+    contest.add("weft without a chain", "unchained weft/int", name == "hydro/large" ? 1.4 : 0.95);
   row.measure();
 }
 
@@ -96,7 +98,7 @@ void compare_with_packs(bench::Row& row, const std::string& name) {
 void add_row(const Recipe& recipe, const std::string& parameter) {
   const std::string name = recipe.name;
   if (name.starts_with("hydro/")) {
-    const double kokkos_target = name == "hydro/large" ? 0 : 2.5;
+    const double kokkos_target = name == "hydro/large" ? 3 : 2.5;
     const bench::Registration added{{name, recipe.description, [=](bench::Row& row) {
                                        compare(row, name, parameter, kokkos_target, 1);
                                      }}};

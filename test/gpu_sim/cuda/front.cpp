@@ -38,6 +38,9 @@ const char* cudaGetErrorName(cudaError_t error) {
   WEFT_SIM_NAME(launch_out_of_resources, cudaErrorLaunchOutOfResources);
   WEFT_SIM_NAME(peer_access_already_enabled, cudaErrorPeerAccessAlreadyEnabled);
   WEFT_SIM_NAME(launch_failure, cudaErrorLaunchFailure);
+  WEFT_SIM_NAME(illegal_state, cudaErrorIllegalState);
+  WEFT_SIM_NAME(capture_unsupported, cudaErrorStreamCaptureUnsupported);
+  WEFT_SIM_NAME(capture_invalidated, cudaErrorStreamCaptureInvalidated);
   WEFT_SIM_NAME(unknown, cudaErrorUnknown);
   return "unrecognized error code";
 }

@@ -38,6 +38,9 @@ const char* hipGetErrorName(hipError_t error) {
   WEFT_SIM_NAME(launch_out_of_resources, hipErrorLaunchOutOfResources);
   WEFT_SIM_NAME(peer_access_already_enabled, hipErrorPeerAccessAlreadyEnabled);
   WEFT_SIM_NAME(launch_failure, hipErrorLaunchFailure);
+  WEFT_SIM_NAME(illegal_state, hipErrorIllegalState);
+  WEFT_SIM_NAME(capture_unsupported, hipErrorStreamCaptureUnsupported);
+  WEFT_SIM_NAME(capture_invalidated, hipErrorStreamCaptureInvalidated);
   WEFT_SIM_NAME(unknown, hipErrorUnknown);
   return "unrecognized error code";
 }

@@ -69,6 +69,19 @@ Status synchronize_event(void* event);
 Status query_event(void* event);
 Status get_elapsed_time(float* milliseconds, void* start, void* stop);
 
+// Graphs.
+
+/// In the order of both vendors' modes and statuses.
+enum class CaptureMode { global, thread, relaxed };
+enum class CaptureStatus { none, active, invalidated };
+
+Status begin_capture(void* stream, CaptureMode mode);
+Status end_capture(void* stream, void** graph);
+Status get_capture_status(void* stream, CaptureStatus* status);
+Status instantiate_graph(void** ready, void* graph);
+Status launch_graph(void* ready, void* stream);
+Status destroy_graph(void* graph, bool is_ready);
+
 // Kernels. The launch itself is in weft_sim/launch.hpp.
 
 Status allow_shared_bytes(const void* entry, int bytes);

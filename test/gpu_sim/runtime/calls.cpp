@@ -191,6 +191,12 @@ const char* describe(Status status) {
       return "peer access is already enabled";
     case Status::launch_failure:
       return "a kernel failed";
+    case Status::illegal_state:
+      return "the stream is not in the state for this";
+    case Status::capture_unsupported:
+      return "not permitted while a stream is being captured";
+    case Status::capture_invalidated:
+      return "an earlier error has ended the capture";
     case Status::unknown:
       break;
   }

@@ -5,7 +5,7 @@
 
 #include "arena.hpp"
 #include "calls.hpp"
-#include "scheduler.hpp"
+#include "graphs.hpp"
 
 namespace weft_sim {
 namespace {
@@ -46,6 +46,7 @@ const Allocation* find(const void* address, std::size_t bytes) {
 Status release(const char* function, void* address, bool pinned) {
   return call(function, CallKind::finishing, [&] {
     if (address == nullptr) return Status::success;
+    refuse_unsafe_call();
     State& s = state();
     char* const block = static_cast<char*>(address);
     const auto found = s.live.find(block);
@@ -93,6 +94,7 @@ Status allocate(Space space, void** address, std::size_t bytes) {
                                : space == Space::managed ? "MallocManaged"
                                                          : "HostAlloc";
   return call(function, CallKind::ordinary, [&] {
+    refuse_unsafe_call();
     require(address != nullptr && (bytes > 0 || space != Space::managed), Status::invalid_value);
     if (bytes == 0) {
       *address = nullptr;

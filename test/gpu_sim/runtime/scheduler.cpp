@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "calls.hpp"
+#include "graphs.hpp"
 #include "memory.hpp"
 #include "order_log.hpp"
 
@@ -92,6 +93,7 @@ bool reached(const Mark& mark) {
 }
 
 Mark submit(Stream& stream, WorkKind kind, std::function<void()> run, std::vector<Mark> after) {
+  if (captured(stream, kind, run)) return {};
   if (stream.legacy || stream.blocking) {
     for (const auto& other : state().streams) {
       if (other->device == stream.device && (stream.legacy ? other->blocking : other->legacy)) {

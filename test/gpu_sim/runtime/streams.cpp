@@ -6,6 +6,7 @@
 #include "api.hpp"
 #include "calls.hpp"
 #include "devices.hpp"
+#include "graphs.hpp"
 #include "memory.hpp"
 
 namespace weft_sim {
@@ -30,11 +31,6 @@ State& state() {
   return instance;
 }
 
-// Handles are never reused, so a stale one is always caught.
-void* new_handle() {
-  return reinterpret_cast<void*>(state().last_handle += 16);  // NOLINT(performance-no-int-to-ptr)
-}
-
 Event& event_of(void* handle) {
   const auto found = state().events.find(handle);
   require(found != state().events.end(), Status::invalid_handle);
@@ -47,6 +43,10 @@ Mark idle_point(Stream& stream) {
 }
 
 }  // namespace
+
+void* new_handle() {
+  return reinterpret_cast<void*>(state().last_handle += 16);  // NOLINT(performance-no-int-to-ptr)
+}
 
 Stream& stream_of(void* handle) {
   if (handle == nullptr) {
@@ -74,14 +74,17 @@ Status destroy_stream(void* stream) {
 
 Status synchronize_stream(void* stream) {
   return call("StreamSynchronize", CallKind::finishing, [&] {
+    refuse_in_capture(stream_of(stream));
     finish(idle_point(stream_of(stream)));
     return Status::success;
   });
 }
 
 Status query_stream(void* stream) {
-  return call("StreamQuery", CallKind::ordinary,
-              [&] { return poll(end_of(stream_of(stream))) ? Status::success : Status::not_ready; });
+  return call("StreamQuery", CallKind::ordinary, [&] {
+    refuse_in_capture(stream_of(stream));
+    return poll(end_of(stream_of(stream))) ? Status::success : Status::not_ready;
+  });
 }
 
 Status synchronize_device() {
@@ -151,7 +154,7 @@ Status get_elapsed_time(float* milliseconds, void* start, void* stop) {
 
 Holdings holdings() {
   const std::lock_guard lock(runtime_lock());
-  Holdings held{.streams = state().streams.size(), .events = state().events.size()};
+  Holdings held{.streams = state().streams.size(), .events = state().events.size(), .graphs = count_graphs()};
   count_memory(held);
   return held;
 }

@@ -5,6 +5,7 @@
 
 #include "api.hpp"
 #include "calls.hpp"
+#include "graphs.hpp"
 #include "memory.hpp"
 #include "scheduler.hpp"
 #include "streams.hpp"
@@ -68,6 +69,7 @@ Status copy_peer_async(void* to, int to_device, const void* from, int from_devic
       require(bytes == 0 || (holder_of(allocation_of(address, bytes)) & ~only(device)) == 0,
               Status::invalid_value);
     };
+    refuse_in_capture(stream_of(stream));
     require_on(to, to_device);
     require_on(from, from_device);
     submit_copy(to, from, bytes, Direction::device_to_device, stream_of(stream));

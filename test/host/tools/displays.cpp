@@ -119,6 +119,17 @@ TEST_CASE("the monitor's panel has every core and GPU, within its rows and colum
   }
 }
 
+TEST_CASE("a cache's size is divided among the threads that share it") {
+  const FakeRoot root{{"/sys/devices/system/cpu/cpu0/cache/index2/level", "2\n"},
+                      {"/sys/devices/system/cpu/cpu0/cache/index2/size", "2048K\n"},
+                      {"/sys/devices/system/cpu/cpu0/cache/index2/shared_cpu_map", "00000001,00000001\n"},
+                      {"/sys/devices/system/cpu/cpu0/cache/index3/level", "3\n"},
+                      {"/sys/devices/system/cpu/cpu0/cache/index3/size", "49152K\n"},
+                      {"/sys/devices/system/cpu/cpu0/cache/index3/shared_cpu_map", "000000ff,000000ff\n"}};
+  CHECK(os::cache_sizes(root.path).second_level == 1 << 20);
+  CHECK(os::cache_sizes(root.path).last_per_core == 3 << 20);
+}
+
 TEST_CASE("a cgroup's limits are the tightest on its path, in either version") {
   const FakeRoot unified{{"/proc/self/cgroup", "0::/a/b\n"},
                          {"/sys/fs/cgroup/a/b/cpu.max", "max 100000\n"},

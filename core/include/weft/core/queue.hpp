@@ -89,11 +89,12 @@ namespace detail {
 // Where the caller asked for work to run: nowhere in particular, on a device, or on a queue.
 struct Place {
   constexpr Place() = default;
-  constexpr Place(Host /*host*/) : given(true) {}
+  constexpr Place(Host /*host*/) : given(true), names_host(true) {}
   constexpr Place(Device on) : given(true), device(on) {}
   Place(const Queue& on) : given(true), device(on.device()), queue(on.state_) {}
 
   bool given = false;
+  bool names_host = false;  // as `host()`, and not as a Device that happens to be the host
   Device device;
   QueueState* queue = nullptr;
 };

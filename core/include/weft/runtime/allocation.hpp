@@ -60,10 +60,14 @@ struct Block {
   void* data = nullptr;
 };
 
+// Where an array would live in a build for a GPU, as far as its making tells.
+enum class Home : std::uint8_t { unknown, host, device };
+
 struct alignas(64) Allocation {
   std::atomic<Index> references{1};
   Device device;
   MemoryKind kind = MemoryKind::local;
+  Home home = Home::unknown;
   std::size_t bytes = 0;  // as asked for
   std::string label;
   UseLog uses;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <weft/core/array/handle.hpp>
 #include <weft/core/contract/job.hpp>
+#include <weft/core/launch/chain.hpp>
 
 namespace weft::detail {
 
@@ -90,6 +91,16 @@ class Driver {
                             const void* context) {
     call(context, stream.handle);
   }
+
+  // Optional: graphs. Without them, the steps of a weft::Graph are queued one by one.
+  virtual bool has_graphs() { return false; }
+  // A graph of what `enqueue` puts on an idle stream, where it does not run. It may be launched on any stream
+  // of that device, and destroyed while it runs.
+  virtual void* make_graph(Stream /*stream*/, HostCode /*enqueue*/) { return nullptr; }
+  virtual void launch_graph(Stream /*stream*/, void* /*graph*/) {}
+  virtual void destroy_graph(int /*device*/, void* /*graph*/) noexcept {}
+  // Whether the stream's owner is making a graph of it.
+  virtual bool is_capturing(Stream /*stream*/) { return false; }
 
   // Optional, for the doctor and the profile. `facts()` works without a device too.
   virtual DriverFacts facts() { return {}; }

@@ -29,6 +29,9 @@ extern std::atomic<bool> may_be_observed;
 Observation* begin_observing(const Activity& activity);
 // Comes just after the work ends or is queued, or fails, on the same thread.
 void end_observing(Observation* observation) noexcept;
+// A kernel on the host that began `ago` seconds ago and took `seconds`, of which its threads worked `busy` in
+// all.
+void observe_past(const Activity& activity, double ago, double seconds, double busy);
 // Each thread of a host launch's team calls this once per job. A launch that runs inline does not.
 void observe_thread(Observation* observation, int thread, int team_size, double busy_seconds) noexcept;
 

@@ -29,6 +29,11 @@ class QueueState {
   Stream stream() const { return stream_; }
   int number() const { return number_; }
 
+  // Throws if the stream is the caller's, who is capturing it into a graph.
+  void refuse_if_captured() const {
+    if (adopted_ && is_captured()) reject_capture();
+  }
+
   // Numbers the work that was just put on the stream.
   Use submitted();
   // Puts an event after that work, so that others can wait for it alone and not for what follows.
@@ -72,6 +77,8 @@ class QueueState {
 
   QueueState(Device device, int number);
   Mark mark_covering(Serial serial);
+  bool is_captured() const;
+  [[noreturn]] void reject_capture() const;
   bool has_fault() const;
   void name_fault();
   std::string take_fault();
@@ -81,6 +88,7 @@ class QueueState {
   const int number_;
   std::optional<Stream> own_stream_;
   Stream stream_{};
+  std::atomic<bool> adopted_{false};
   FaultRecord* fault_;
   std::atomic<int> references_{0};
   std::atomic<Serial> first_serial_{0};
@@ -100,6 +108,9 @@ class QueueState {
 QueueState& queue_for(Device device);
 // Makes weft::wait on this thread cover the use.
 void note_for_thread(Use use);
+
+// A ticket that names a kernel on every queue and for good, as one in a graph needs.
+std::uint64_t lasting_ticket(const Label& label);
 
 // The message of a KernelFault.
 std::string describe_fault(const FaultRecord& fault, const std::string& kernel, Device device);

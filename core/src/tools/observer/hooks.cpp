@@ -126,6 +126,16 @@ void end_observing(Observation* observation) noexcept {
   delete observation;
 }
 
+void observe_past(const Activity& activity, double ago, double seconds, double busy) {
+  Observation* const observation = begin_observing(activity);
+  if (observation == nullptr) return;
+  const int threads = host_thread_count();
+  for (int thread = 0; thread < threads; ++thread)
+    observe_thread(observation, thread, threads, busy / threads);
+  observation->past = {display::now() - ago, seconds};
+  end_observing(observation);
+}
+
 void observe_thread(Observation* observation, int thread, int team_size, double busy_seconds) noexcept {
   if (observation == nullptr || static_cast<std::size_t>(thread) >= observation->busy.size()) return;
   observation->busy[static_cast<std::size_t>(thread)] += busy_seconds;

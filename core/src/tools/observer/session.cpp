@@ -64,6 +64,7 @@ void Session::end(Observation& observation) {
     if (observation.older != nullptr) observation.older->newer = observation.newer;
     (observation.newer != nullptr ? observation.newer->older : newest_) = observation.older;
     record.seconds = now - record.start;
+    if (observation.past) std::tie(record.start, record.seconds) = *observation.past;
     if (const int team_size = observation.team_size; team_size > 0) {
       record.threads = team_size;
       for (const double seconds : observation.busy) {

@@ -20,6 +20,8 @@ class Observation {
   // For a kernel on the host: how long each thread has worked, and how many were in a team.
   std::vector<double> busy;
   std::atomic<int> team_size{0};
+  // Its start and length, where they are not those of the calls that begin and end it.
+  std::optional<std::pair<double, double>> past;
   // For work on a device's queue.
   DeviceTimer* timer = nullptr;
   std::optional<DriverEvent> started;

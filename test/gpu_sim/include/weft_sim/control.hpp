@@ -19,11 +19,14 @@ enum class Status {
   invalid_device = 101,
   peer_access_unsupported = 217,
   invalid_handle = 400,
+  illegal_state = 401,
   not_ready = 600,
   illegal_address = 700,
   launch_out_of_resources = 701,
   peer_access_already_enabled = 704,
   launch_failure = 719,
+  capture_unsupported = 900,
+  capture_invalidated = 901,
   unknown = 999,
 };
 
@@ -77,6 +80,7 @@ struct Holdings {
   std::size_t bytes = 0;
   std::size_t streams = 0;
   std::size_t events = 0;
+  std::size_t graphs = 0;  ///< As captured, and ready to launch.
   bool operator==(const Holdings&) const = default;
 };
 Holdings holdings();

@@ -67,11 +67,13 @@ struct Requests {
     });
     exchange(network, from, to);
     const Index offset = run_of(distribution.bounds, network.ranks.rank()).begin;
+    const Unchained unchained;
     weft::for_each("a plan's served rows", served.size(), MakeLocal{served, offset});
   }
 
  private:
   Array<Index> deduplicate(const Array<Index>& sorted, const Bounds& owners, const std::string& subject) {
+    const Unchained unchained;
     const Device device = sorted.device();
     const Index count = sorted.size();
     const Array<Index> order(device, uninitialized, "a plan's order", count);

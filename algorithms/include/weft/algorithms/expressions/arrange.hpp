@@ -41,6 +41,7 @@ WEFT_DETAIL_ON_QUEUE(fill)
 template <detail::Arithmetic T, int Rank, class Layout>
 void iota(const Array<T, Rank, Layout>& target, std::type_identity_t<T> start = 0,
           std::type_identity_t<T> step = 1) {
+  const detail::Unchained unchained;
   weft::for_each("iota", indices(target),
                  detail::expressions::Iota<T, Rank, Layout>{
                      target, detail::dense_strides<RowMajor>(target.extents()), start, step});

@@ -92,7 +92,7 @@ void scatter_add(const Array<T, Rank, Layout>& array, const Indices& indices, co
   const std::string label = "scatter_add to " + target.describe();
 
   if (space.size() == 0) return;
-  detail::with_version(device, [&](auto version) { launch_scatter(version, label, array, work); });
+  detail::with_kept_version(device, [=](auto version) { launch_scatter(version, label, array, work); });
 }
 WEFT_DETAIL_ON_QUEUE(scatter_add)
 

@@ -35,7 +35,7 @@ Array<Index> histogram(const Source& values, Index bins, Low low, High high) {
   work.walk.set(0, source.operands, Node::operands);
   work.walk.simplify(whole_operand(space, source.operands, Node::operands));
 
-  detail::with_version(device, [&](auto version) { count_bins<Source::rank>(version, work, size); });
+  detail::with_kept_version(device, [=](auto version) { count_bins<Source::rank>(version, work, size); });
   return work.counts;
 }
 

@@ -141,8 +141,12 @@ class Scatter {
 
   /// Brings the grid up to date with the kernels before it. The Scatter can then be used again.
   void finish() const {
-    if (deposits_ == nullptr || !deposits_->take_unmerged()) return;
-    for_each(host(), "Scatter::finish", deposits_->merge.stretches(), deposits_->merge);
+    if (deposits_ == nullptr) return;
+    const detail::Unchained unchained;
+    detail::run_or_record([deposits = deposits_, owner = owner_] {
+      if (deposits->take_unmerged())
+        for_each(host(), "Scatter::finish", deposits->merge.stretches(), deposits->merge);
+    });
   }
 
   WEFT_INLINE const Array<T, Rank, Layout>& grid() const { return grid_; }

@@ -8,14 +8,15 @@ namespace weft::detail {
 
 class Task {
  public:
-  // Calls work(task, held), where `held` is the launch's copy of `holder`: anything that holds arrays.
+  // Calls work(task, held), where `held` is the launch's copy of `holder`: anything that holds arrays. A
+  // graph keeps both, so outside `with_kept_version` the work captures by value.
   template <class Holder, class Work>
   static void run(Device device, const char* operation, Index items, const Holder& holder, const Work& work) {
-    Task task(device, operation);
-    const Holder held = task.launch_.capture(holder);
-    task.launch_.begin(items);
-    work(task, held);
-    task.launch_.end();
+    using Whole = Kept<Holder, Work>;
+    const WorkType& type = type_of_work<Whole, false, true>;
+    Launch launch(device, {operation, SourceLine(nullptr, 0)});
+    LocalRoom<Whole> local;
+    launch.submit(type, ::new (launch.room_for(type, &local)) Whole{launch.capture(holder), work}, items);
   }
 
   Device device() const { return launch_.device(); }
@@ -42,11 +43,23 @@ class Task {
   }
 
  private:
-  Task(Device device, const char* operation) : launch_(device, {operation, SourceLine(nullptr, 0)}) {}
+  template <class Holder, class Work>
+  struct Kept {
+    Holder held;
+    Work work;
+
+    static void run(Launch& launch, void* erased) {
+      const Kept& kept = *static_cast<const Kept*>(erased);
+      Task task(launch);
+      kept.work(task, kept.held);
+    }
+  };
+
+  explicit Task(Launch& launch) : launch_(launch) {}
   void run_workers(int workers, void (*work)(const void*, int), const void* context);
   void enqueue(int (*call)(const void*, void*), const void* context);
 
-  Launch launch_;
+  Launch& launch_;
 };
 
 // About how many items it takes to keep all of a device busy.

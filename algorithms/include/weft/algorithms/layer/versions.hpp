@@ -26,9 +26,11 @@ struct OnHost {
 // Where a family has no overload for this, it gets the portable version.
 struct OnGpu : Portable {};
 
-// Returns run(version), where `version` is one of the three above.
+// Returns run(version), where `version` is one of the three above. Its launches stay out of chains, since an
+// algorithm makes no promise of a reach. One that launches elsewhere holds an `Unchained` itself.
 template <class Run>
 auto with_version([[maybe_unused]] Device device, const Run& run) {
+  const Unchained unchained;
   using OnDevice = std::conditional_t<IsTuned<Backend>, OnGpu, Portable>;
   if constexpr (!backend_has_devices) {
     if constexpr (IsTuned<HostBackend>) {
@@ -41,6 +43,28 @@ auto with_version([[maybe_unused]] Device device, const Run& run) {
   } else {
     return device.is_host() ? run(Portable{device}) : run(OnDevice{Portable{device}});
   }
+}
+
+// Calls `code()`, or during `record` keeps it to be called at every run of the graph.
+template <class Code>
+void run_or_record(const Code& code) {
+  if (!is_recording()) return code();
+  record_host_code(
+      new Code(code), [](void* kept) { (*static_cast<const Code*>(kept))(); },
+      [](void* kept) { delete static_cast<Code*>(kept); });
+}
+
+// `with_version` for a family whose host version is more than launches that hold all they need. A graph keeps
+// that version whole, so `run` captures by value.
+template <class Run>
+void with_kept_version(Device device, const Run& run) {
+  with_version(device, [&](auto version) {
+    if constexpr (std::is_same_v<decltype(version), OnHost>) {
+      run_or_record([run] { run(OnHost{}); });
+    } else {
+      run(version);
+    }
+  });
 }
 
 // Where a launch that holds these would run. Throws WrongDevice if it could not.

@@ -63,6 +63,7 @@ void run_reduction(const char* operation, const Source& source, const Array<T, 1
   } else {
     const Array<State> state(device, uninitialized, "partial results", 1);
     reduce_whole<Reducer>(operation, source, space, &state);
+    const Unchained unchained;
     weft::for_each(device, operation, 1, Finish<Reducer, Array<T, 1, Layout>>{state, out, space.size()});
   }
 }

@@ -22,7 +22,7 @@ concept NotTotalRequest = !TotalRequest<T>;
 
 template <class P>
 void run_prefix(const char* operation, Device device, const P& prefix) {
-  with_version(device, [&](auto version) { run_prefix(version, operation, prefix); });
+  with_kept_version(device, [=](auto version) { run_prefix(version, operation, prefix); });
 }
 
 // An array of one element for the total, or an empty one where none is wanted.
@@ -47,6 +47,7 @@ template <bool Exclusive, class In, class Out, class T, class Op, class Total>
 auto scan(const char* operation, const In& in, const Out& out, const Storage<T, 1>& initial, const Op& op,
           const Total& request) {
   require_output<Out>();
+  if constexpr (std::is_same_v<Total, WithTotal>) settle("A scan that returns its total");
   const auto read = reader_of(operation, in);
   check_same_length(operation, argument("input", read), argument("output", out));
   const Device device = detail::device_for(operation, read, out, op, request);

@@ -23,6 +23,7 @@ struct IsSet {
 // Returns how many elements are to be kept, whether or not they fitted.
 template <class Read, class Keep, class Out>
 Index select(const char* operation, Device device, const Read& read, const Keep& keep, const Out& out) {
+  settle(operation);
   if (read.size() == 0) return 0;
   const Selection<Read, Keep, Out> selection{read, keep, out};
   const Array<Index> total(device, uninitialized, "a selection's count", 1);
@@ -61,6 +62,8 @@ template <class Read, class Keep>
 auto select_new(const char* operation, const char* label, const Read& read, const Keep& keep) {
   using Result = Array<typename Read::value_type>;
   const Device device = detail::device_for(operation, read, keep);
+  settle(operation);
+  const Unchained unchained;
   Index room = 0;
   if (read.size() >= least_to_sample) {
     const Array<int> hits(device, uninitialized, "a selection's sample", sample_rows);

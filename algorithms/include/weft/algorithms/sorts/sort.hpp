@@ -14,7 +14,7 @@ template <class Keys, class Values, class Before>
 void sort_on(const char* operation, Device device, const Keys& keys, const Values& values,
              const Before& before) {
   if (keys.size() < 2) return;
-  with_version(device, [&](auto version) { sort_records(version, operation, keys, values, before); });
+  with_kept_version(device, [=](auto version) { sort_records(version, operation, keys, values, before); });
 }
 
 }  // namespace detail
@@ -58,7 +58,7 @@ void argsort(const Array<Key, Rank, KeyLayout>& keys, const Array<Index, 1, Layo
   const auto read = reader_of(operation, keys);
   check_same_length(operation, argument("keys", read), argument("output", order));
   const Device device = detail::device_for(operation, read, order, before);
-  with_version(device, [&](auto version) { sort_positions(version, operation, read, order, before); });
+  with_kept_version(device, [=](auto version) { sort_positions(version, operation, read, order, before); });
 }
 
 /// The same, in a new array.

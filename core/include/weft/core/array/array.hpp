@@ -181,6 +181,7 @@ class Array {
 
   /// A copy in new memory on a device, without gaps. A Strided array's copy has the last index fastest.
   Array<value_type, Rank, Layout> to(Device device) const;
+  Array<value_type, Rank, Layout> to(Host host) const;
 
   /// A handle to part of the same memory. Each axis takes a Span, a StepSpan, `all`, or an integer, which
   /// drops it. A part out of range throws; in a kernel it records a fault and gives an empty array.

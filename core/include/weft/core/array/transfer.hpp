@@ -47,6 +47,13 @@ Array<std::remove_const_t<T>, Rank, Layout> Array<T, Rank, Layout>::to(Device de
   return result;
 }
 
+template <class T, int Rank, class Layout>
+Array<std::remove_const_t<T>, Rank, Layout> Array<T, Rank, Layout>::to(Host host) const {
+  Array<value_type, Rank, Layout> result(host, uninitialized, label(), extents_);
+  weft::copy(result, *this);
+  return result;
+}
+
 /// A new array with a copy of a host container's elements, on the current device. After the container may
 /// come what an Array's constructor takes: a device, a label, and extents, filled with the last index
 /// fastest.

@@ -36,6 +36,11 @@ auto wrap(Device device, T* data, const Arguments&... arguments) {
   return detail::wrap_request<Layout>(request, data, extents, detail::dense_strides<Layout>(extents));
 }
 
+template <class Layout = RowMajor, class T, detail::ArrayArgument... Arguments>
+auto wrap(Host host, T* data, const Arguments&... arguments) {
+  return weft::wrap<Layout>(Device(host), data, host, arguments...);
+}
+
 /// As `wrap`, with the strides given in elements. They may not be negative.
 template <class T, int Rank>
 Array<T, Rank, Strided> wrap_strided(Device device, T* data, Extents<Rank> extents,

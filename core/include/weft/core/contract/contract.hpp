@@ -111,6 +111,15 @@ concept HasPacks = B::has_packs;
 extern constinit thread_local int idle_lanes;
 inline int count_idle_lanes() { return idle_lanes; }  // nvcc lets no kernel's function name the variable
 
+// A host may run part of a launch on the calling thread, with `for_each_in(begin, extent, box, body)` and, if
+// it has packs, `for_packs_in`. Without that, a chain's launches run one by one.
+template <class B>
+concept RunsParts = B::runs_parts;
+
+// A back end may verify the reach of a chain instead; see `Launch::watching_chain`.
+template <class B>
+concept WatchesReach = B::watches_reach;
+
 // Says that code which stands on core may use what it has tuned for the hardware: for a host the processor's
 // vector instructions, and for devices the libraries of CUDA or HIP. Without it, only launches are used.
 template <class B>

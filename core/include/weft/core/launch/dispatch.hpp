@@ -66,6 +66,11 @@ Held<Callable> hold(Callable& callable) {
   }
 }
 
+template <class Kernel>
+inline constexpr bool is_borrowed = false;
+template <class Callable>
+inline constexpr bool is_borrowed<Borrowed<Callable>> = true;
+
 // The same, and the launch notes the arrays of a copy.
 template <class Callable>
 Held<Callable> capture(Launch& launch, Callable& callable) {

@@ -6,6 +6,60 @@ namespace weft {
 
 namespace detail {
 
+template <bool MayUseDevice, bool MayChain, int Rank, class Order, class Kernel>
+struct ItemWork {
+  Kernel kernel;
+  Box<Rank> box;
+
+  static void run(Launch& launch, void* erased) {
+    auto& [kernel, box] = *static_cast<ItemWork*>(erased);
+    auto&& body = in_order<Order, Rank>(kernel);
+    if (!MayUseDevice || launch.device().is_host()) {
+      if constexpr (is_device_only<Kernel>) {
+        reject_device_only_kernel(launch.label());
+      } else if constexpr (runs_in_packs<Kernel>) {
+        HostFor<Kernel>::for_packs(launch, box, kernel);
+      } else {
+        HostBackend::for_each(launch, box, body);
+      }
+    } else if constexpr (MayUseDevice) {
+      Backend::for_each(launch, box, body);
+    }
+  }
+
+  static void run_part(void* erased, const Index* begin, const Index* extent) {
+    auto& [kernel, box] = *static_cast<ItemWork*>(erased);
+    if constexpr (runs_in_packs<Kernel>) {
+      HostFor<Kernel>::for_packs_in(begin, extent, box, kernel);
+    } else {
+      auto&& body = in_order<Order, Rank>(kernel);
+      HostFor<Kernel>::for_each_in(begin, extent, box, body);
+    }
+  }
+
+  // A tile is a few rows high, which would not fill packs that lie across the rows.
+  static constexpr bool suits_tiles() {
+    if constexpr (runs_in_packs<Kernel>) {
+      return Kernel::axis == Rank - 1;
+    } else {
+      return !is_device_only<Kernel>;
+    }
+  }
+
+  static constexpr WorkType type() {
+    WorkType made = type_of_work<ItemWork, is_borrowed<Kernel>>;
+    if constexpr (MayChain && Rank <= 3 && !is_borrowed<Kernel>) {
+      if constexpr (WatchesReach<Backend>) {
+        made.chaining = Chaining::watched;
+      } else if constexpr (RunsParts<HostBackend> && suits_tiles()) {
+        made.chaining = Chaining::in_parts;
+        made.run_part = run_part;
+      }
+    }
+    return made;
+  }
+};
+
 template <class Where, int Rank, class Order, class Callable>
 void launch_items(const Where& where, const Label& label, const Range<Rank, Order>& range,
                   Callable& callable) {
@@ -16,24 +70,15 @@ void launch_items(const Where& where, const Label& label, const Range<Rank, Orde
                 "A for_each kernel takes one integer, such as weft::Index, for each axis of its range.");
   if constexpr (fits) {
     check_indices<Kernel>(label, range);
-    Launch launch(where, label);
-    Kernel kernel = capture(launch, callable);
     const Box<Rank> box = box_of<Order>(range);
     if (box.size() == 0) return;
-    launch.begin(box.size());
-    auto&& body = in_order<Order, Rank>(kernel);
-    if (!may_use_device<Where> || launch.device().is_host()) {
-      if constexpr (is_device_only<Kernel>) {
-        reject_device_only_kernel(label);
-      } else if constexpr (runs_in_packs<Kernel>) {
-        HostFor<Kernel>::for_packs(launch, box, kernel);
-      } else {
-        HostBackend::for_each(launch, box, body);
-      }
-    } else if constexpr (may_use_device<Where>) {
-      Backend::for_each(launch, box, body);
-    }
-    launch.end();
+    using Work = ItemWork<may_use_device<Where>, !std::is_same_v<Where, Host>, Rank, Order, Kernel>;
+    static constexpr WorkType type = Work::type();
+    Launch launch(where, label);
+    LocalRoom<Work> local;
+    launch.submit(type, ::new (launch.room_for(type, &local)) Work{capture(launch, callable), box},
+                  box.size(),
+                  {Rank, Rank > 1 && std::is_same_v<Order, ColMajor>, box.begin.values, box.extent.values});
   }
 }
 

@@ -80,6 +80,27 @@ struct GroupBody {
   }
 };
 
+template <bool MayUseDevice, class Kernel, int... Sizes>
+struct GroupWork {
+  GroupBody<Kernel, Sizes...> body;
+
+  static void run(Launch& launch, void* erased) {
+    using Shape = GroupShape<Sizes...>;
+    auto& body = static_cast<GroupWork*>(erased)->body;
+    const Box<Shape::rank> groups{{}, body.groups};
+    const auto scratch = static_cast<std::size_t>(body.scratch_bytes);
+    if (!MayUseDevice || launch.device().is_host()) {
+      if constexpr (is_device_only<Kernel>) {
+        reject_device_only_kernel(launch.label());
+      } else {
+        HostBackend::for_groups<Shape>(launch, groups, scratch, body);
+      }
+    } else if constexpr (MayUseDevice) {
+      Backend::for_groups<Shape>(launch, groups, scratch, body);
+    }
+  }
+};
+
 template <int... Sizes, class Where, class Items, class Callable>
 void launch_groups(const Where& where, const Label& label, const Items& range, Callable& callable) {
   using Kernel = Held<Callable>;
@@ -97,19 +118,14 @@ void launch_groups(const Where& where, const Label& label, const Items& range, C
     for (int axis = 0; axis < Shape::rank; ++axis) {
       groups.extent[axis] = (request.items.extent[axis] - 1) / Shape::extent(axis) + 1;
     }
+    using Work = GroupWork<may_use_device<Where>, Kernel, Sizes...>;
+    const WorkType& type = type_of_work<Work, is_borrowed<Kernel>>;
     Launch launch(where, label);
-    GroupBody<Kernel, Sizes...> body{capture(launch, callable), request.items, groups.extent, scratch};
-    launch.begin(request.items.size());
-    if (!may_use_device<Where> || launch.device().is_host()) {
-      if constexpr (is_device_only<Kernel>) {
-        reject_device_only_kernel(label);
-      } else {
-        HostBackend::for_groups<Shape>(launch, groups, static_cast<std::size_t>(scratch), body);
-      }
-    } else if constexpr (may_use_device<Where>) {
-      Backend::for_groups<Shape>(launch, groups, static_cast<std::size_t>(scratch), body);
-    }
-    launch.end();
+    LocalRoom<Work> local;
+    launch.submit(type,
+                  ::new (launch.room_for(type, &local))
+                      Work{{capture(launch, callable), request.items, groups.extent, scratch}},
+                  request.items.size());
   }
 }
 

@@ -193,6 +193,23 @@ constexpr bool is_lane_kernel() {
   }
 }
 
+template <bool MayUseDevice, class Kernel>
+struct LaneWork {
+  Kernel kernel;
+  Box<1> box;
+
+  static void run(Launch& launch, void* erased) {
+    auto& [kernel, box] = *static_cast<LaneWork*>(erased);
+    if (!MayUseDevice || launch.device().is_host()) {
+      LaneGroups<Kernel> groups{kernel, box.begin[0], box.begin[0] + box.size(), lane_block_size(box.size())};
+      const Box<1> blocks{{}, {{(box.size() - 1) / groups.block_size + 1}}};
+      HostBackend::for_groups<GroupShape<1>>(launch, blocks, 0, groups);
+    } else if constexpr (MayUseDevice) {
+      Backend::for_each(launch, box, kernel);
+    }
+  }
+};
+
 template <class Where, int Rank, class Order, class Start, class Step, class Finish>
 void launch_lanes(const Where& where, const Label& label, const Range<Rank, Order>& range, Start& start,
                   Step& step, Finish& finish) {
@@ -201,19 +218,18 @@ void launch_lanes(const Where& where, const Label& label, const Range<Rank, Orde
     using Kernel = LaneKernel<Held<Start>, Held<Step>, Held<Finish>>;
     check_indices<Held<Start>>(label, range);
     check_indices<Held<Finish>>(label, range);
-    Launch launch(where, label);
-    Kernel kernel{capture(launch, start), capture(launch, step), capture(launch, finish)};
     const Box<1> box = box_of(range);
     if (box.size() == 0) return;
-    launch.begin(box.size());
-    if (!may_use_device<Where> || launch.device().is_host()) {
-      LaneGroups<Kernel> groups{kernel, range.begin(0), range.end(0), lane_block_size(box.size())};
-      const Box<1> blocks{{}, {{(box.size() - 1) / groups.block_size + 1}}};
-      HostBackend::for_groups<GroupShape<1>>(launch, blocks, 0, groups);
-    } else if constexpr (may_use_device<Where>) {
-      Backend::for_each(launch, box, kernel);
-    }
-    launch.end();
+    using Work = LaneWork<may_use_device<Where>, Kernel>;
+    const WorkType &type = type_of_work < Work,
+                   is_borrowed<Held<Start>> || is_borrowed<Held<Step>> || is_borrowed < Held < Finish >>>
+        ;
+    Launch launch(where, label);
+    LocalRoom<Work> local;
+    launch.submit(type,
+                  ::new (launch.room_for(type, &local))
+                      Work{{capture(launch, start), capture(launch, step), capture(launch, finish)}, box},
+                  box.size());
   }
 }
 

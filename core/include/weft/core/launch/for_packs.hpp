@@ -100,6 +100,9 @@ template <int N, class Kernel, int Rank, class Order, class T>
 inline constexpr bool is_device_only<PackKernel<N, Kernel, Rank, Order, T>> = is_device_only<Kernel>;
 
 template <int N, class Kernel, int Rank, class Order, class T>
+inline constexpr bool is_borrowed<PackKernel<N, Kernel, Rank, Order, T>> = is_borrowed<Kernel>;
+
+template <int N, class Kernel, int Rank, class Order, class T>
 inline constexpr bool runs_in_packs<PackKernel<N, Kernel, Rank, Order, T>> = packs::ValidWidth<N>::lanes > 1;
 
 // Hands a callable to the launches of items, which then hold it as a PackKernel.

@@ -2,7 +2,9 @@
 // fault.
 #pragma once
 
+#include <new>
 #include <weft/core/array/handle.hpp>
+#include <weft/core/launch/work.hpp>
 
 namespace weft::detail {
 
@@ -25,6 +27,7 @@ struct Label {
 };
 
 class Observation;
+class KeptLaunch;
 
 // A failed WEFT_ASSERT.
 struct Fault {
@@ -71,7 +74,7 @@ struct FaultRecord {
 // Records a fault of the host kernel that this thread is running, or else for the thread's next wait.
 [[gnu::cold]] void record_host_fault(const Fault& fault) noexcept;
 
-// Use: `capture` the kernel, `begin`, hand it to the back end, `end`.
+// Use: make the work in `room_for`, with a `capture` of the kernel, and `submit` it.
 class Launch {
  public:
   Launch(Place place, const Label& label) : place_(place), label_(label) {
@@ -91,6 +94,13 @@ class Launch {
   }
   void note(Reference array) noexcept;
 
+  // Where the work is to be made: in `local`, unless it may have to outlive the launch.
+  void* room_for(const WorkType& type, void* local) {
+    return keepers.chain == nullptr && keepers.recording == nullptr ? local : lasting_room_for(type, local);
+  }
+  // Runs the work between `begin` and `end` and destroys it, or hands it to this thread's chain or recording.
+  void submit(const WorkType& type, void* work, Index items, const ItemBox& box = {});
+
   // Chooses the device, or throws WrongDevice.
   Device resolve();
   // Resolves, and orders the launch after the earlier uses of its arrays.
@@ -104,6 +114,9 @@ class Launch {
   const Reference* arrays() const { return arrays_; }
   int array_count() const { return array_count_; }
   FaultRecord& host_fault() { return fault_; }
+
+  // The chain whose reach the back end is to verify, or null.
+  PendingLaunches* watching_chain() const { return watching_chain_; }
 
   // Null unless a profile, a trace or the monitor is on.
   Observation* observation() const { return observation_; }
@@ -130,6 +143,9 @@ class Launch {
   };
 
  private:
+  friend class KeptLaunch;
+  friend class PendingLaunches;
+
   class Capturing {
    public:
     explicit Capturing(Launch* launch);
@@ -141,6 +157,8 @@ class Launch {
     Launch* outer_;
   };
 
+  void* lasting_room_for(const WorkType& type, void* local);
+  void keep_or_run(const WorkType& type, void* work, Index items, const ItemBox& box);
   void grow() noexcept;
   void begin_in_full();
   void end_in_full();
@@ -153,13 +171,27 @@ class Launch {
   Index items_ = 0;
   std::uint64_t ticket_ = 0;
   Observation* observation_ = nullptr;
+  PendingLaunches* watching_chain_ = nullptr;
+  void* capture_stream_ = nullptr;  // takes the work in place of the queue's own, to make a graph of it
+  void* room_ = nullptr;            // on the heap, and not yet given away
+  std::size_t room_alignment_ = 0;
   bool resolved_ = false;
-  bool needs_cleaning_ = false;  // arrays_ is on the heap, or the launch began and has not ended
+  bool needs_cleaning_ = false;  // something is on the heap, or the launch began and has not ended
   Reference* arrays_ = inline_arrays_;
   int array_count_ = 0;
   int capacity_ = inline_capacity;
   Reference inline_arrays_[inline_capacity];
   FaultRecord fault_;
 };
+
+// The stack's room for a launch's work.
+template <class Work>
+struct LocalRoom {
+  alignas(Work) unsigned char bytes[sizeof(Work)];
+};
+
+template <class Work, bool Borrows, bool CallsLibrary = false>
+inline constexpr WorkType type_of_work{sizeof(Work), alignof(Work),   Work::run, destroy_work<Work>,
+                                       nullptr,      Chaining::never, Borrows,   CallsLibrary};
 
 }  // namespace weft::detail

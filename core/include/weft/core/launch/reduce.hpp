@@ -16,15 +16,31 @@ struct WriteValue {
 
 void check_reduce_target(const Label& label, Reference target, Index size);
 
-template <class T, class Order, int Rank, class Op, class Kernel>
-T reduce_on_host(Launch& launch, const Box<Rank>& box, Op& op, Kernel& kernel) {
-  if constexpr (runs_in_packs<Kernel>) {
-    return HostFor<Kernel>::reduce_packs(launch, box, op, kernel);
-  } else {
-    auto&& body = in_order<Order, Rank>(kernel);
-    return HostFor<Kernel>::template reduce<T>(launch, box, op, body);
+// A `reduce` by the host's own loop.
+template <class T, int Rank, class Order, class Op, class Kernel>
+struct ReduceWork {
+  Kernel kernel;
+  Box<Rank> box;
+  Op op;
+  T initial;
+  T* result;
+
+  T combine(Launch& launch) {
+    if constexpr (runs_in_packs<Kernel>) {
+      return HostFor<Kernel>::reduce_packs(launch, box, op, kernel);
+    } else {
+      auto&& body = in_order<Order, Rank>(kernel);
+      return HostFor<Kernel>::template reduce<T>(launch, box, op, body);
+    }
   }
-}
+
+  static void run(Launch& launch, void* erased) {
+    ReduceWork& work = *static_cast<ReduceWork*>(erased);
+    const T total =
+        work.box.size() == 0 ? work.initial : static_cast<T>(work.op(work.initial, work.combine(launch)));
+    __builtin_memcpy(static_cast<void*>(work.result), __builtin_addressof(total), sizeof total);
+  }
+};
 
 // The portable `reduce`, with `launch_reduce`'s result.
 template <class T, int Rank, class Op, class Kernel>
@@ -33,6 +49,7 @@ T reduce_on_groups(const Queue& queue, const Label& label, const Box<Rank>& box,
   // Pinned memory lets the last group hand its result to the host without a copy.
   const Array<T> out = target != nullptr ? *target : Array<T>(pinned, uninitialized, "reduce's result", 1);
   if (box.size() == 0) {
+    const Unchained unchained;
     weft::for_each(queue, label.text, 1, WriteValue<T>{out, initial}, label.source);
   } else {
     reduce_in_groups(queue, label, out, box, initial, op, kernel);
@@ -57,29 +74,34 @@ T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>
   if constexpr (fits) {
     check_indices<Kernel>(label, range);
     const Box<Rank> box = box_of<Order>(range);
-    Launch launch(where, label);
-    Kernel kernel = capture(launch, callable);
-    if (target != nullptr) launch.note(ArrayAccess::reference(*target));
+    if (target == nullptr) settle("A reduction that returns its result");
+    constexpr bool host_has_loop = HasReduce<HostBackend>;
     if constexpr (may_use_device<Where>) {
       if (box.size() == 0 && target == nullptr) return result;
     }
-    constexpr bool host_has_loop = HasReduce<HostBackend>;
     if constexpr (!host_has_loop || (may_use_device<Where> && !ReducesAsHost<Backend>)) {
-      if (!launch.resolve().is_host() || !host_has_loop) {
-        // The launch's own copy holds no references, so no later launch would see its arrays.
+      Launch probe(where, label);
+      static_cast<void>(capture(probe, callable));
+      if (target != nullptr) probe.note(ArrayAccess::reference(*target));
+      if (!probe.resolve().is_host() || !host_has_loop) {
+        // The probe's copy held no references, so no later launch would see its arrays.
         Kernel counted = hold(callable);
-        return reduce_on_groups(launch.queue(), label, box, initial, op, in_order<Order, Rank>(counted),
+        return reduce_on_groups(probe.queue(), label, box, initial, op, in_order<Order, Rank>(counted),
                                 target);
       }
     }
     if constexpr (is_device_only<Kernel>) {
       reject_device_only_kernel(label);
     } else if constexpr (host_has_loop) {
-      launch.begin(box.size());
-      if (box.size() != 0)
-        result = static_cast<T>(op(initial, reduce_on_host<T, Order>(launch, box, op, kernel)));
-      if (target != nullptr) *target->data() = result;
-      launch.end();
+      using Work = ReduceWork<T, Rank, Order, Op, Kernel>;
+      const WorkType& type = type_of_work<Work, is_borrowed<Kernel>>;
+      Launch launch(where, label);
+      LocalRoom<Work> local;
+      T* const out = target != nullptr ? target->data() : __builtin_addressof(result);
+      Work* const work = ::new (launch.room_for(type, &local))
+          Work{capture(launch, callable), box, static_cast<Op&&>(op), initial, out};
+      if (target != nullptr) launch.note(ArrayAccess::reference(*target));
+      launch.submit(type, work, box.size());
       if constexpr (ReducesAsHost<Backend>) {
         if (target == nullptr && !launch.device().is_host()) launch.queue().wait();
       }

@@ -70,11 +70,10 @@ template <class Reducer, class Node, class State>
 State reduce_flat(OnHost /*version*/, const char* operation, WholeReduction<Reducer, Node>&& work,
                   Index count, const Array<State>* target) {
   using Work = WholeReduction<Reducer, Node>&&;
-  const State state =
-      weft::reduce(host(), operation, (count + block_size - 1) / block_size, Reducer::identity(), Reducer{},
-                   ReduceHostBlock<Reducer, Node>{Work(work)});
-  if (target != nullptr) weft::copy(*target, weft::wrap(host(), &state, 1));
-  return state;
+  const Label label{operation, SourceLine()};
+  ReduceHostBlock<Reducer, Node> kernel{Work(work)};
+  return launch_reduce(host(), label, Range<1>((count + block_size - 1) / block_size), Reducer::identity(),
+                       Reducer{}, kernel, target);
 }
 
 }  // namespace weft::detail::expressions

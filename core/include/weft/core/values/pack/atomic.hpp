@@ -8,16 +8,17 @@
 namespace weft {
 namespace detail::packs {
 
-// Calls act(element, value...) for each real lane in which the condition holds. The other lanes yield 0.
+// Calls act(element, value...) for each real lane in which the condition holds; `element` gives the address.
+// The other lanes yield 0.
 template <class T, int N, class Act, class Condition, class Where, class... Columns>
 WEFT_INLINE Pack<T, N> act_in_lanes(const Act& act, const Condition& condition, const Where& element,
                                     const Columns&... values) {
   constexpr int lanes = lanes_in<N>;
   if constexpr (lanes == 1) {
-    return weft::any_of(condition) ? act(element(LaneNumber<0>{}), values[0]...) : T{};
+    return weft::any_of(condition) ? act(*element(LaneNumber<0>{}), values[0]...) : T{};
   } else {
     T* targets[static_cast<std::size_t>(lanes)];
-    visit_lanes<lanes>([&](auto at) WEFT_DETAIL_PART { targets[decltype(at)::value] = &element(at); });
+    visit_lanes<lanes>([&](auto at) WEFT_DETAIL_PART { targets[decltype(at)::value] = element(at); });
     const auto chosen = column_of<N>(condition);
     const int real = lanes - count_idle_lanes();
     Column<T, N> old;
@@ -32,14 +33,14 @@ WEFT_INLINE Pack<T, N> act_in_lanes(const Act& act, const Condition& condition, 
 
 template <class Act, class T, int N, class Place, class... Values>
 WEFT_INLINE Pack<T, N> act_on(const Act& act, const Elements<T, N, Place>& target, const Values&... values) {
-  const auto element = [&](auto at) WEFT_DETAIL_PART -> T& { return target.weft_element(at); };
+  const auto element = [&](auto at) WEFT_DETAIL_PART { return target.weft_element(at); };
   return act_in_lanes<T, N>(act, true, element, column_of<N>(values)...);
 }
 
 template <class Act, Arithmetic T, class... Values>
 WEFT_INLINE auto act_on(const Act& act, T& target, const Values&... values) {
   constexpr int width = width_among<Values...>;
-  const auto element = [&](auto /*at*/) WEFT_DETAIL_PART -> T& { return target; };
+  const auto element = [&](auto /*at*/) WEFT_DETAIL_PART { return &target; };
   return act_in_lanes<T, width>(act, true, element, column_of<width>(values)...);
 }
 
@@ -51,8 +52,8 @@ WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& 
   static_assert(sizeof...(Arguments) == A::rank + sizeof...(Values),
                 "A masked atomic takes a mask, an array, one index per axis, and then its values.");
   constexpr int width = width_or_one<Condition, Arguments...>;
-  const auto element = [&](auto at) WEFT_DETAIL_PART -> T& {
-    return *reinterpret_cast<T*>(place_of_leading<width>(array, arguments...).address(at));
+  const auto element = [&](auto at) WEFT_DETAIL_PART {
+    return reinterpret_cast<T*>(place_of_leading<width>(array, arguments...).address(at));
   };
   const auto old = act_in_lanes<std::remove_const_t<T>, width>(
       act, condition, element, column_of<width>(argument<A::rank + Values>(arguments...))...);

@@ -100,8 +100,8 @@ class Elements : public Packed<T, N> {
 #undef WEFT_DETAIL_COMPLEX_PART
 
   template <class At>
-  WEFT_INLINE T& weft_element(At lane) const {
-    return *reinterpret_cast<T*>(place_.address(lane) + offset_);
+  WEFT_INLINE T* weft_element(At lane) const {
+    return reinterpret_cast<T*>(place_.address(lane) + offset_);
   }
 
  private:

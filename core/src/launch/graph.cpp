@@ -1,0 +1,227 @@
+// Recording keeps every call as a step, on all back ends alike. On a GPU the steps are then put on a stream
+// of their own under capture, so no code of the caller's runs while the vendor's rules for captures hold.
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <span>
+#include <utility>
+#include <weft/core/error.hpp>
+#include <weft/core/launch/graph.hpp>
+#include <weft/runtime/pending_launches.hpp>
+#include <weft/runtime/recording.hpp>
+
+namespace weft {
+
+namespace detail {
+
+namespace {
+
+using Entries = std::span<const Recording::Entry>;
+
+class LaunchStep final : public GraphStep {
+ public:
+  explicit LaunchStep(PendingLaunches::Kept launch) : launch_(std::move(launch)) {
+    if (!launch_->type().calls_library) device = launch_->device();
+    arrays = launch_->arrays();
+    items = launch_->items();
+  }
+
+  void replay() const override {
+    if (keepers.chain == nullptr) return launch_->run();
+    Launch launch(launch_->device(), launch_->label());
+    launch_->note_arrays(launch);
+    keepers.chain->take(launch, launch_->type(), launch_->work(), items, launch_->box(),
+                        [&] { return launch_; });
+  }
+  void capture(Stream stream, QueueState& queue) const override { launch_->capture(stream, queue); }
+
+ private:
+  PendingLaunches::Kept launch_;
+};
+
+class HostStep final : public GraphStep {
+ public:
+  using Object = std::unique_ptr<void, void (*)(void*)>;
+  HostStep(Object object, void (*run)(void*)) : object_(std::move(object)), run_(run) {}
+  void replay() const override { run_(object_.get()); }
+
+ private:
+  Object object_;
+  void (*run_)(void*);
+};
+
+void replay(Entries entries) {
+  while (!entries.empty()) {
+    const int number = entries[0].chain;
+    const Entries same(entries.begin(), std::find_if(entries.begin(), entries.end(), [&](const auto& entry) {
+                         return entry.chain != number;
+                       }));
+    const auto each = [&] {
+      for (const auto& entry : same) entry.step->replay();
+    };
+    if (number == 0) {
+      each();
+    } else {
+      chain(Reach{entries[0].reach}, each);
+    }
+    entries = entries.subspan(same.size());
+  }
+}
+
+// Neighbouring steps that are replayed, or that form one graph of the vendor's on one GPU.
+class Segment {
+ public:
+  Segment(Entries entries, Device device) : entries_(entries), device_(device) {
+    if (device.is_host()) return;
+    for (const auto& entry : entries) {
+      items_ += entry.step->items;
+      for (const Handle& array : entry.step->arrays) arrays_.push_back(array.reference().bits);
+    }
+    std::sort(arrays_.begin(), arrays_.end());
+    arrays_.erase(std::unique(arrays_.begin(), arrays_.end()), arrays_.end());
+  }
+  ~Segment() {
+    for (const auto& [queue, graph] : graphs_) machine().driver->destroy_graph(device_.number(), graph);
+  }
+  Segment(const Segment&) = delete;
+  Segment& operator=(const Segment&) = delete;
+
+  void prepare() {
+    if (!device_.is_host()) graph_for(queue_for(device_));
+  }
+
+  void run(const Label& label) {
+    if (device_.is_host()) return replay(entries_);
+    QueueState& queue = queue_for(device_);
+    void* const graph = graph_for(queue);
+    Launch launch(device_, label);
+    for (const std::uintptr_t bits : arrays_) launch.note({bits});
+    launch.begin(items_);
+    machine().driver->launch_graph(queue.stream(), graph);
+    launch.end();
+  }
+
+ private:
+  // A kernel's arguments say where its queue takes faults, so each queue has a graph of its own.
+  void* graph_for(QueueState& queue) {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = graphs_.find(&queue); known != graphs_.end()) return known->second;
+    const Queue aside(device_);
+    const Stream stream = Place(aside).queue->stream();
+    const auto enqueue = [&] {
+      for (const auto& entry : entries_) entry.step->capture(stream, queue);
+    };
+    void* const graph = machine().driver->make_graph(stream, HostCode(enqueue));
+    return graphs_[&queue] = graph;
+  }
+
+  Entries entries_;
+  Device device_;
+  Index items_ = 0;
+  std::vector<std::uintptr_t> arrays_;
+  std::mutex mutex_;
+  std::map<QueueState*, void*> graphs_;
+};
+
+}  // namespace
+
+struct GraphState {
+  std::atomic<int> references{1};
+  std::string text;
+  SourceLine source{};
+  Recording recording;
+  std::vector<std::unique_ptr<Segment>> segments;
+};
+
+bool is_recording() { return keepers.recording != nullptr && thread_state.running == nullptr; }
+
+void reject_wait(const std::string& call) {
+  throw Error(
+      call +
+      " waits for a GPU, and inside weft::record nothing has run yet. Move it after graph.run(), or leave "
+      "the result in an array, as weft::sum(a, total) and weft::reduce_into do.");
+}
+
+void Recording::add(std::shared_ptr<const GraphStep> step) {
+  run_pending();
+  entries.push_back({std::move(step), 0, 0});
+}
+
+void Recording::add(std::shared_ptr<const KeptLaunch> launch) {
+  PendingLaunches* const chain = keepers.chain;
+  entries.push_back({std::make_shared<const LaunchStep>(std::move(launch)),
+                     chain != nullptr ? chain->number() : 0, chain != nullptr ? chain->reach() : 0});
+}
+
+void Recording::add(const std::vector<Entry>& others) {
+  const int before = chains_;
+  for (Entry entry : others) {
+    if (entry.chain != 0) chains_ = std::max(chains_, entry.chain += before);
+    entries.push_back(std::move(entry));
+  }
+}
+
+void record_host_code(void* object, void (*run)(void*), void (*destroy)(void*)) {
+  HostStep::Object owned(object, destroy);
+  keepers.recording->add(std::make_shared<const HostStep>(std::move(owned), run));
+}
+
+Graph record_graph(const Label& label, HostCode code) {
+  if (thread_state.running != nullptr)
+    throw Error("weft::record was called inside a kernel. Record the graph before the launch.");
+  run_pending();
+  Graph graph;
+  GraphState& state = *(graph.state_ = new GraphState);
+  state.text = label.text.empty() ? "graph at " + label.name() : label.text;
+  state.source = label.source;
+  {
+    const KeepersScope inside({nullptr, &state.recording});
+    code();
+  }
+
+  const bool has_graphs = machine().driver != nullptr && machine().driver->has_graphs();
+  const auto device_of = [&](const Recording::Entry& entry) {
+    return has_graphs ? entry.step->device : Device();
+  };
+  const KeepersScope plainly;
+  for (Entries left = state.recording.entries; !left.empty();) {
+    const Device device = device_of(left[0]);
+    const Entries same(left.begin(), std::find_if(left.begin(), left.end(), [&](const auto& entry) {
+                         return device_of(entry) != device;
+                       }));
+    state.segments.emplace_back(std::make_unique<Segment>(same, device))->prepare();
+    left = left.subspan(same.size());
+  }
+  return graph;
+}
+
+}  // namespace detail
+
+Graph::Graph(const Graph& other) noexcept : state_(other.state_) {
+  if (state_ != nullptr) state_->references.fetch_add(1, std::memory_order_relaxed);
+}
+
+Graph& Graph::operator=(Graph other) noexcept {
+  std::swap(state_, other.state_);
+  return *this;
+}
+
+Graph::~Graph() {
+  if (state_ != nullptr && state_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) delete state_;
+}
+
+void Graph::run() const {
+  using namespace detail;
+  if (state_ == nullptr) return;
+  run_pending();
+  if (is_recording()) return keepers.recording->add(state_->recording.entries);
+  const KeepersScope plainly;
+  for (const auto& segment : state_->segments) segment->run({state_->text, state_->source});
+}
+
+void Graph::run(const Queue& queue) const {
+  const QueueScope scope(queue);
+  run();
+}
+
+}  // namespace weft
