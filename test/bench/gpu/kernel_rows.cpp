@@ -1,6 +1,7 @@
 // A user's kernels beside hand-written ones. The pairs whose generated code test/codegen compares are timed
 // here; the streaming rows add a kernel that is tuned for bandwidth.
 #include <chrono>
+#include <weft/weft.hpp>
 
 #include "../../codegen/gpu/portable.cpp"
 #include "contest.hpp"
