@@ -35,7 +35,7 @@ is_present() {
     libboost-dev) has_header boost/version.hpp ;;
     libopenmpi-dev) has_command mpicxx ;;
     openmpi-bin) has_command mpirun ;;
-    libamdhip64-dev | rocm-device-libs) [[ -d /opt/rocm ]] || is_installed "$1" ;;
+    libamdhip64-dev | rocm-device-libs | librocprim-dev) [[ -d /opt/rocm ]] || is_installed "$1" ;;
     libtrilinos-kokkos-dev) [[ -n ${Kokkos_ROOT:-} ]] || is_installed "$1" ;;
     *) has_command "$1" ;;
   esac

@@ -90,7 +90,7 @@ function(weft_add_common_code)
   _weft_compile_as_library(weft_cpu)
 
   weft_glob_below(sources core/src/*.cpp algorithms/src/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/algorithms/src/([a-z]+/gpu/[a-z_/]+|layer/no_vendor)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/algorithms/src/([a-z]+/gpu/[a-z0-9_/]+|layer/no_vendor)\\.cpp$")
   add_library(weft_common OBJECT EXCLUDE_FROM_ALL ${sources})
   _weft_compile_as_library(weft_common)
   if(WEFT_LIBRARY_BATCH GREATER 1)
@@ -114,6 +114,7 @@ endfunction()
 #   [NOTE <text>]                    printed when the back end is chosen
 #   [CPU_HOST]                       the host is the back end in backends/cpu, whose compiled code is added
 #   [VENDOR_LIBRARIES]               the devices are CUDA's or HIP's, and the algorithms' gpu/ sources are added
+#   [VENDOR_PRIMITIVES]              CUB or rocPRIM is there, and the algorithms' gpu/kernels/ are added too
 #   [OPENMP_HOST]                    the host runs on the OpenMP scheduler where OpenMP is found
 #   [NO_INSTALL])
 #
@@ -124,7 +125,7 @@ endfunction()
 function(weft_declare_backend name)
   set(lists SOURCES KERNEL_SOURCES INCLUDE_DIRECTORIES DEFINITIONS OPTIONS LIBRARIES PRIVATE_DEFINITIONS
             PRIVATE_OPTIONS PRIVATE_LIBRARIES KERNEL_OPTIONS)
-  set(switches CPU_HOST VENDOR_LIBRARIES OPENMP_HOST NO_INSTALL)
+  set(switches CPU_HOST VENDOR_LIBRARIES VENDOR_PRIMITIVES OPENMP_HOST NO_INSTALL)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "UNAVAILABLE;LANGUAGE;NOTE;PREPARE" "${lists}")
   if(DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "weft_declare_backend(${name}): unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
@@ -153,9 +154,12 @@ function(weft_declare_backend name)
   endif()
   if(arg_VENDOR_LIBRARIES)
     list(APPEND arg_SOURCES algorithms/src/*/gpu/*.cpp)
-    list(APPEND arg_KERNEL_SOURCES algorithms/src/*/gpu/kernels/*.cpp)
   else()
     list(APPEND arg_SOURCES algorithms/src/layer/no_vendor.cpp)
+  endif()
+  if(arg_VENDOR_PRIMITIVES)
+    list(APPEND arg_KERNEL_SOURCES algorithms/src/*/gpu/kernels/*.cpp)
+    list(APPEND arg_DEFINITIONS WEFT_DETAIL_GPU_PRIMITIVES)
   endif()
   set(arg_LOADER _weft_add_kernel_sources)
   set_property(GLOBAL APPEND PROPERTY WEFT_BACKENDS ${name})

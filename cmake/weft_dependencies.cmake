@@ -94,6 +94,19 @@ function(_weft_find_cublas)
   _weft_find_cuda_library(cublas cublas cublas_v2.h)
 endfunction()
 
+# CUB and rocPRIM are headers beside the runtime's, which the GPU's compiler finds by itself.
+function(_weft_find_cub)
+  if(EXISTS ${WEFT_CUDART_INCLUDE_DIR}/cub/cub.cuh OR EXISTS ${WEFT_CUDART_INCLUDE_DIR}/cccl/cub/cub.cuh)
+    add_library(weft::cub INTERFACE IMPORTED GLOBAL)
+  endif()
+endfunction()
+
+function(_weft_find_rocprim)
+  if(EXISTS ${WEFT_AMDHIP64_INCLUDE_DIR}/rocprim/rocprim.hpp)
+    add_library(weft::rocprim INTERFACE IMPORTED GLOBAL)
+  endif()
+endfunction()
+
 function(_weft_find_rocm_library name library header)
   string(TOUPPER ${library} upper)
   set(places HINTS ${ROCM_PATH} ENV ROCM_PATH ENV HIP_PATH PATHS /opt/rocm)
@@ -116,6 +129,18 @@ endfunction()
 
 function(_weft_find_rocblas)
   _weft_find_rocm_library(rocblas rocblas rocblas/rocblas.h)
+endfunction()
+
+# Sets `result` to the major version of the CUDA or HIP runtime that was found.
+function(weft_toolkit_version result language)
+  if(language STREQUAL "CUDA")
+    file(STRINGS ${WEFT_CUDART_INCLUDE_DIR}/cuda_runtime_api.h line REGEX "^#define CUDART_VERSION ")
+    string(REGEX REPLACE "^.* ([0-9]+)[0-9][0-9][0-9]$" "\\1" version "${line}")
+  else()
+    file(STRINGS ${WEFT_AMDHIP64_INCLUDE_DIR}/hip/hip_version.h line REGEX "^#define HIP_VERSION_MAJOR ")
+    string(REGEX MATCH "[0-9]+" version "${line}")
+  endif()
+  set(${result} ${version} PARENT_SCOPE)
 endfunction()
 
 # Defines the target weft::<name> if that dependency is present, by calling _weft_find_<name>.

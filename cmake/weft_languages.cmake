@@ -53,6 +53,11 @@ function(_weft_default_hip_architectures)
     # AMD code objects run on one architecture only, so the machine's own GPU has to be among them.
     weft_amd_gpus(architectures)
     list(APPEND architectures gfx90a gfx1030)
+    execute_process(COMMAND ${WEFT_HIPCC} --offload-arch=gfx942 -fsyntax-only -x hip /dev/null
+      RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    if(status EQUAL 0)
+      list(APPEND architectures gfx942)
+    endif()
   endif()
   list(REMOVE_DUPLICATES architectures)
   set(CMAKE_HIP_ARCHITECTURES "${architectures}" CACHE STRING "HIP architectures")

@@ -1,8 +1,9 @@
 # The register of back ends, and the choice of the default one.
 #
 # What is known of a back end lives in global properties, WEFT_BACKEND_<name>_<KEY>, so that every directory sees
-# it: UNAVAILABLE (the reason, if it is), LANGUAGE, KERNEL_OPTIONS, PREPARE (see weft_declare_backend), and
-# LOADER, the function that makes the target weft::<name> ready on first use.
+# it: UNAVAILABLE (the reason, if it is), LANGUAGE, KERNEL_OPTIONS, PREPARE (see weft_declare_backend),
+# LOADER, the function that makes the target weft::<name> ready on first use, and of an installed one its
+# ARCHITECTURES and the major version of its TOOLKIT.
 
 set(WEFT_BACKEND auto CACHE STRING
   "The back end of weft_link(target): auto, openmp, serial, minimal, checked, cuda, hip or kokkos")

@@ -12,6 +12,13 @@ if(WEFT_USE_GPU_BLAS AND TARGET weft::cublas)
   set(blas PRIVATE_DEFINITIONS WEFT_HAVE_GPU_BLAS)
 endif()
 
-weft_declare_backend(cuda LANGUAGE CUDA CPU_HOST OPENMP_HOST VENDOR_LIBRARIES
+weft_report_library(cub WEFT_USE_GPU_PRIMITIVES CUB
+  "sorts, scans, selections and histograms call it on NVIDIA GPUs" "sorts use weft's own, slower, kernels on NVIDIA GPUs")
+set(primitives "")
+if(WEFT_USE_GPU_PRIMITIVES AND TARGET weft::cub)
+  set(primitives VENDOR_PRIMITIVES)
+endif()
+
+weft_declare_backend(cuda LANGUAGE CUDA CPU_HOST OPENMP_HOST VENDOR_LIBRARIES ${primitives}
   SOURCES backends/gpu/*.cpp backends/cuda/*.cpp
   KERNEL_SOURCES backends/gpu/kernels/*.cpp LIBRARIES weft::cuda_runtime ${blas})

@@ -20,6 +20,15 @@ const Runtime& backend_runtime() { return gpu::runtime(); }
 
 namespace gpu::vendor {
 
+// The runtime has no way to ask. It has loaded the driver's library by now.
+bool is_started(int device) {
+  static const SharedLibrary driver(cudaGetDeviceCount, "cuDevicePrimaryCtxGetState", {"libcuda.so.1"});
+  static const auto ask = driver.find<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState");
+  unsigned flags = 0;
+  int active = 0;
+  return ask == nullptr || ask(device, &flags, &active) != 0 || active != 0;
+}
+
 std::optional<double> load_of(const char* pci_id) {
   struct Percentages {
     unsigned kernels;

@@ -28,38 +28,51 @@ WEFT_INLINE T atomic_compare_exchange(T& target, T expected, T desired) {
       atomicCAS(reinterpret_cast<Word*>(&target), same_bits<Word>(expected), same_bits<Word>(desired)));
 }
 
+// A minimum, a maximum or a bit operation. One that would change nothing writes nothing.
 template <AtomicOperation Operation, class T>
-WEFT_INLINE T atomic_extreme(T& target, T value) {
-  if constexpr (std::is_unsigned_v<T> ||
-                (std::is_integral_v<T> && (sizeof(T) == 4 || vendor::has_signed_64_bit_extremes))) {
-    using Word = std::conditional_t<std::is_unsigned_v<T>, UnsignedWord<T>, SignedWord<T>>;
-    Word* const word = reinterpret_cast<Word*>(&target);
-    return static_cast<T>(Operation == AtomicOperation::min ? atomicMin(word, static_cast<Word>(value))
-                                                            : atomicMax(word, static_cast<Word>(value)));
-  } else {
-    T old = vendor::load_relaxed(target);
-    while (displaces<Operation>(value, old)) {
-      const T found = gpu::atomic_compare_exchange(target, old, value);
-      if (same_bits<UnsignedWord<T>>(found) == same_bits<UnsignedWord<T>>(old)) break;
-      old = found;
+WEFT_INLINE T update_by_exchange(T& target, T value) {
+  using Word = UnsignedWord<T>;
+  T old = vendor::load_relaxed(target);
+  for (;;) {
+    T next = old;
+    if constexpr (Operation == AtomicOperation::min || Operation == AtomicOperation::max) {
+      if (displaces<Operation>(value, old)) next = value;
+    } else {
+      next = Operation == AtomicOperation::bit_and  ? old & value
+             : Operation == AtomicOperation::bit_or ? old | value
+                                                    : old ^ value;
     }
-    return old;
+    if (same_bits<Word>(next) == same_bits<Word>(old)) return old;
+    const T found = gpu::atomic_compare_exchange(target, old, next);
+    if (same_bits<Word>(found) == same_bits<Word>(old)) return old;
+    old = found;
   }
 }
 
 template <AtomicOperation Operation, class T>
 WEFT_INLINE T atomic_update(T& target, T value) {
-  if constexpr (Operation == AtomicOperation::min || Operation == AtomicOperation::max) {
-    return atomic_extreme<Operation>(target, value);
+  [[maybe_unused]] auto* const word = reinterpret_cast<UnsignedWord<T>*>(&target);
+  [[maybe_unused]] const auto bits = same_bits<UnsignedWord<T>>(value);
+  if constexpr (Operation == AtomicOperation::exchange) {
+    return same_bits<T>(atomicExch(word, bits));
+  } else if constexpr (Operation == AtomicOperation::add && std::is_integral_v<T>) {
+    return same_bits<T>(atomicAdd(word, bits));
   } else if constexpr (Operation == AtomicOperation::add) {
-    return static_cast<T>(atomicAdd(reinterpret_cast<Summand<T>*>(&target), static_cast<Summand<T>>(value)));
+    return vendor::add_float(&target, value);
+  } else if constexpr (Operation != AtomicOperation::min && Operation != AtomicOperation::max) {
+    if (!vendor::has_all_atomics(word)) return update_by_exchange<Operation>(target, value);
+    return same_bits<T>(Operation == AtomicOperation::bit_and  ? atomicAnd(word, bits)
+                        : Operation == AtomicOperation::bit_or ? atomicOr(word, bits)
+                                                               : atomicXor(word, bits));
+  } else if constexpr (std::is_unsigned_v<T> ||
+                       (std::is_integral_v<T> && (sizeof(T) == 4 || vendor::has_signed_64_bit_extremes))) {
+    if (!vendor::has_all_atomics(word)) return update_by_exchange<Operation>(target, value);
+    using Number = std::conditional_t<std::is_unsigned_v<T>, UnsignedWord<T>, SignedWord<T>>;
+    Number* const number = reinterpret_cast<Number*>(&target);
+    return static_cast<T>(Operation == AtomicOperation::min ? atomicMin(number, static_cast<Number>(value))
+                                                            : atomicMax(number, static_cast<Number>(value)));
   } else {
-    auto* const word = reinterpret_cast<UnsignedWord<T>*>(&target);
-    const auto bits = same_bits<UnsignedWord<T>>(value);
-    return same_bits<T>(Operation == AtomicOperation::bit_and   ? atomicAnd(word, bits)
-                        : Operation == AtomicOperation::bit_or  ? atomicOr(word, bits)
-                        : Operation == AtomicOperation::bit_xor ? atomicXor(word, bits)
-                                                                : atomicExch(word, bits));
+    return update_by_exchange<Operation>(target, value);
   }
 }
 

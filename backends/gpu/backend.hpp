@@ -22,6 +22,7 @@
 #include "collectives.hpp"
 #include "fault.hpp"
 #include "phases.hpp"
+#include "rows.hpp"
 #endif
 
 namespace weft::detail::gpu {
@@ -39,14 +40,17 @@ struct Backend {
   static constexpr bool is_tuned = true;
 
 #ifdef WEFT_GPU_COMPILER
-  template <int Rank, class Body>
-  static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
-    start(launch, item_grid(box, body));
+  static constexpr bool takes_hints = true;
+
+  template <int Rank, class Body, class Hints = NoHints>
+  static void for_each(Launch& launch, const Box<Rank>& box, Body& body, Hints hints = {}) {
+    start(launch, item_grid(box, body, hints));
   }
 
-  template <class Shape, int Rank, class Body>
-  static void for_groups(Launch& launch, const Box<Rank>& groups, std::size_t scratch_bytes, Body& body) {
-    start(launch, group_grid(Shape{}, groups, scratch_bytes, body));
+  template <class Shape, int Rank, class Body, class Hints = NoHints>
+  static void for_groups(Launch& launch, const Box<Rank>& groups, std::size_t scratch_bytes, Body& body,
+                         Hints /*hints*/ = {}) {
+    start(launch, group_grid<Hints::least_blocks>(Shape{}, groups, scratch_bytes, body));
   }
 #else
   template <int Rank, class Body>
@@ -102,6 +106,27 @@ struct Backend {
     WEFT_ON_DEVICE_ELSE(gpu::group_shift<Shape>(*values, first),
                         CollectivesOf<HostBackend>::group_shift<Shape>(values, first));
   }
+  WEFT_CALLS_ANY_CODE
+  template <class Shape, class T, class Change>
+  WEFT_INLINE static void change_each(T* values, const Change& change) {
+    WEFT_ON_DEVICE_ELSE(static_cast<void>(*values = change(*values)),
+                        CollectivesOf<HostBackend>::change_each<Shape>(values, change));
+  }
+  template <class Shape, class T, class Op>
+  WEFT_INLINE static void row_reduce(T* values, Op op) {
+    WEFT_ON_DEVICE_ELSE(gpu::row_reduce<Shape>(*values, op),
+                        CollectivesOf<HostBackend>::row_reduce<Shape>(values, op));
+  }
+  template <class Shape, class T, class Op>
+  WEFT_INLINE static void row_scan(T* values, Op op) {
+    WEFT_ON_DEVICE_ELSE(gpu::row_scan<Shape>(*values, op),
+                        CollectivesOf<HostBackend>::row_scan<Shape>(values, op));
+  }
+  template <class Shape, class T>
+  WEFT_INLINE static void row_pick(T* values, RowSource source, T outside) {
+    WEFT_ON_DEVICE_ELSE(gpu::row_pick<Shape>(*values, source, outside),
+                        CollectivesOf<HostBackend>::row_pick<Shape>(values, source, outside));
+  }
 
   template <AtomicOperation Operation, class T>
   WEFT_INLINE static T atomic_update(T& target, T value) {
@@ -116,6 +141,10 @@ struct Backend {
   template <class T>
   WEFT_INLINE static T atomic_load(const T& source) {
     return WEFT_ON_DEVICE_ELSE(gpu::atomic_load(source), HostBackend::atomic_load(source));
+  }
+  template <class T>
+  WEFT_INLINE static T atomic_peek(const T& source) {
+    return WEFT_ON_DEVICE_ELSE(vendor::load_relaxed(source), HostBackend::atomic_load(source));
   }
   template <class T>
   WEFT_INLINE static void atomic_store(T& target, T value) {

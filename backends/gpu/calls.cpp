@@ -2,6 +2,8 @@
 
 #include <weft/core/error.hpp>
 
+#include "libraries.hpp"
+
 namespace weft::detail::gpu {
 namespace {
 
@@ -53,7 +55,8 @@ DeviceGuard::DeviceGuard(int device) {
   check_unless_unloading(WEFT_VENDOR(GetDevice)(&current), "reading the current device", device);
   if (current == device) return;
   check(WEFT_VENDOR(SetDevice)(device), "selecting the device", device);
-  outer_ = current;
+  // Any device but the first is current because someone chose it.
+  if (current != 0 || vendor::is_started(current)) outer_ = current;
 }
 
 DeviceGuard::~DeviceGuard() {

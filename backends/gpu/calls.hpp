@@ -37,7 +37,8 @@ inline void check_unless_unloading(Status status, const char* action, int device
   if (status != vendor::unloading) check(status, action, device);
 }
 
-// Makes a device the vendor's current one on this thread while it lives.
+// Makes a device the vendor's current one on this thread while it lives. It does not go back to a device that
+// nothing has used, since selecting one starts it, and every MPI rank would then take memory on GPU 0.
 class DeviceGuard {
  public:
   explicit DeviceGuard(int device);

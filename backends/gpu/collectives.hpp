@@ -6,7 +6,8 @@
 
 namespace weft::detail::gpu {
 
-enum class Shuffle { from_lane, up, down };
+// `from_wide_lane` reaches all 64 lanes, and is only for hardware that has them.
+enum class Shuffle { from_lane, from_wide_lane, up, down };
 
 // A thread's place among the rows of a group. Only the last row can be short.
 template <class Shape>
@@ -32,7 +33,8 @@ struct Lane {
     for (Word& word : words) {
       word = Kind == Shuffle::up     ? vendor::shuffle_up(present, word, static_cast<unsigned>(operand))
              : Kind == Shuffle::down ? vendor::shuffle_down(present, word, static_cast<unsigned>(operand))
-                                     : vendor::shuffle(present, word, operand);
+             : Kind == Shuffle::from_lane ? vendor::shuffle(present, word, operand)
+                                          : vendor::shuffle_wide(word, operand);
     }
     T result = value;
     __builtin_memcpy(static_cast<void*>(&result), words, sizeof(T));

@@ -66,6 +66,15 @@ class GpuDriver final : public Driver {
     forget(kind == MemoryKind::pinned ? vendor::release_pinned(address) : WEFT_VENDOR(Free)(address));
   }
 
+  // The first round is a number that new memory will not hold by chance.
+  void prepare(int device, FaultRecord& record) override {
+    const DeviceGuard guard(device);
+    void* word = nullptr;
+    check(WEFT_VENDOR(Malloc)(&word, sizeof record.round), "creating a queue", device);
+    record.claimed_round = static_cast<unsigned long long*>(word);
+    record.round = 0x9e3779b97f4a7c15;
+  }
+
   Stream create_stream(int device) override {
     const DeviceGuard guard(device);
     WEFT_VENDOR(Stream_t) stream = nullptr;
@@ -190,6 +199,8 @@ class GpuDriver final : public Driver {
                            "asking about an adopted stream", stream.device);
     return state != WEFT_VENDOR(StreamCaptureStatusNone);
   }
+
+  bool is_per_thread(Stream stream) override { return native(stream) == WEFT_VENDOR(StreamPerThread); }
 
   DriverFacts facts() override {
     DriverFacts found = runtime_facts();

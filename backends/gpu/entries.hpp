@@ -40,13 +40,15 @@ WEFT_DEVICE_ONLY inline Offsets<Rank> offsets_at(const Piece& piece, unsigned x,
   return offsets;
 }
 
+template <unsigned Threads, unsigned Occupancy, bool IsLight>
+struct ItemBlock {
+  static constexpr unsigned threads = Threads, occupancy = Occupancy;
+  static constexpr bool is_light = IsLight;
+};
+
 template <int Rank, class Body>
-__global__ void __launch_bounds__(item_block_size) run_items(Piece piece, Body body) {
-  const unsigned x = blockIdx.x * (Rank > 1 ? piece.block[0] : item_block_size) + threadIdx.x;
-  const unsigned y = Rank > 1 ? blockIdx.y * piece.block[1] + threadIdx.y : 0;
-  const unsigned z = Rank > 2 ? blockIdx.z * piece.block[2] + threadIdx.z : 0;
-  if (x >= piece.count[0] || (Rank > 1 && y >= piece.count[1]) || (Rank > 2 && z >= piece.count[2])) return;
-  vendor::keep_fault_route(piece.fault);
+WEFT_DEVICE_ONLY inline __attribute__((always_inline)) void run_item(const Piece& piece, Body& body,
+                                                                     unsigned x, unsigned y, unsigned z) {
   const Offsets<Rank> offsets = offsets_at<Rank>(piece, x, y, z);
   Extents<Rank> at;
   WEFT_UNROLL
@@ -61,10 +63,30 @@ __global__ void __launch_bounds__(item_block_size) run_items(Piece piece, Body b
   }
 }
 
-template <class Shape, class Body>
-__global__ void __launch_bounds__(Shape::size) run_groups(Piece piece, Body body) {
+template <int Rank, class Body, class Block>
+__global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(Piece piece, Body body) {
+  const unsigned first = blockIdx.x * (Rank > 1 || Block::is_light ? piece.block[0] : Block::threads);
+  unsigned x = first + threadIdx.x;
+  const unsigned y = Rank > 1 ? blockIdx.y * piece.block[1] + threadIdx.y : 0;
+  const unsigned z = Rank > 2 ? blockIdx.z * piece.block[2] + threadIdx.z : 0;
+  if (x >= piece.count[0] || (Rank > 1 && y >= piece.count[1]) || (Rank > 2 && z >= piece.count[2])) return;
+  vendor::keep_fault_route(piece.route.fault);
+  if constexpr (Block::is_light) {
+    const unsigned end = first + piece.block[0] < piece.count[0] ? first + piece.block[0] : piece.count[0];
+    // Unrolling would gain nothing: an item's loads may not pass the stores of the one before.
+    WEFT_KEEP_ROLLED
+    do {
+      run_item<Rank>(piece, body, x, y, z);
+    } while ((x += Block::threads) < end);
+  } else {
+    run_item<Rank>(piece, body, x, y, z);
+  }
+}
+
+template <class Shape, class Body, unsigned Occupancy>
+__global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(Piece piece, Body body) {
   WEFT_DYNAMIC_SHARED(weft_scratch);
-  vendor::keep_fault_route(piece.fault);
+  vendor::keep_fault_route(piece.route.fault);
   const auto offsets = offsets_at<Shape::rank>(piece, blockIdx.x, blockIdx.y, blockIdx.z);
   typename Body::Place place;
   WEFT_UNROLL
@@ -88,18 +110,28 @@ void* as_parameter(Body& body) {
   return const_cast<void*>(static_cast<const void*>(__builtin_addressof(body)));
 }
 
-template <int Rank, class Body>
-Grid item_grid(const Box<Rank>& box, Body& body) {
-  const void* const entry = WEFT_KERNEL_ADDRESS(&run_items<Rank, std::remove_const_t<Body>>);
-  return {entry, as_parameter(body), Rank, box.begin.values, box.extent.values};
+template <int Rank, class Body, class Hints = NoHints>
+Grid item_grid(const Box<Rank>& box, Body& body, Hints /*hints*/ = {}) {
+  constexpr unsigned threads = Hints::x == 0 ? item_block_size : Hints::x * Hints::y * Hints::z;
+  constexpr bool is_light = Rank == 1 && Hints::x == 0 && sizeof(Body) <= light_kernel_bytes;
+  using Block = ItemBlock<threads, vendor::occupancy_bound(threads, Hints::least_blocks), is_light>;
+  const void* const entry = WEFT_KERNEL_ADDRESS(&run_items<Rank, std::remove_const_t<Body>, Block>);
+  return {.entry = entry,
+          .body = as_parameter(body),
+          .rank = Rank,
+          .begin = box.begin.values,
+          .extent = box.extent.values,
+          .named_block = {Hints::x, Hints::y, Hints::z},
+          .is_light = is_light};
 }
 
-template <int... Sizes, int Rank, class Body>
+template <int LeastBlocks, int... Sizes, int Rank, class Body>
 Grid group_grid(GroupShape<Sizes...> /*shape*/, const Box<Rank>& groups, std::size_t scratch_bytes,
                 Body& body) {
   using Shape = GroupShape<Sizes...>;
   static constexpr int sizes[] = {Sizes...};
-  const void* const entry = WEFT_KERNEL_ADDRESS(&run_groups<Shape, std::remove_const_t<Body>>);
+  constexpr unsigned occupancy = vendor::occupancy_bound(Shape::size, LeastBlocks);
+  const void* const entry = WEFT_KERNEL_ADDRESS(&run_groups<Shape, std::remove_const_t<Body>, occupancy>);
   const GroupItems items{sizes, body.items.extent.values};
   return {entry,       as_parameter(body), Rank, groups.begin.values, groups.extent.values,
           Shape::size, scratch_bytes,      items};

@@ -8,11 +8,10 @@ namespace weft::detail::gpu {
 WEFT_FUNCTION void record_fault(const Fault& fault) {
   const FaultRoute route = vendor::fault_route();
   unsigned& state = route.record->state;
-  // The record is across the bus, where a million failing items should not each make an atomic.
   if (vendor::load_relaxed(state) != FaultRecord::empty) return;
-  if (atomicCAS(&state, unsigned{FaultRecord::empty}, unsigned{FaultRecord::claimed}) != FaultRecord::empty) {
-    return;
-  }
+  const unsigned long long round = vendor::load_relaxed(route.record->round);
+  if (atomicExch(route.record->claimed_round, round) == round) return;
+  vendor::store_relaxed(state, unsigned{FaultRecord::claimed});
   route.record->fill(fault, route.ticket);
   __threadfence_system();
   vendor::store_relaxed(state, unsigned{FaultRecord::ready});

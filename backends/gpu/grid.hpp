@@ -2,18 +2,18 @@
 // indices with 32-bit arithmetic and no division.
 #pragma once
 
-#include <weft/core/launch/launch_state.hpp>
+#include <weft_vendor_kernel.hpp>
 
 namespace weft::detail::gpu {
 
 // The most threads in a block of `for_each`: few enough for a kernel that needs every register.
 inline constexpr unsigned item_block_size = 256;
 
-// Where a kernel reports a failed assertion.
-struct FaultRoute {
-  FaultRecord* record;
-  std::uint64_t ticket;
-};
+// A kernel of rank 1 that captures no more than this counts as light. In a long range its threads take
+// several items each, as starting a block for every 256 would take about as long as their work.
+inline constexpr std::size_t light_kernel_bytes = 128;
+inline constexpr Index most_items_per_thread = 4;
+inline constexpr Index plenty_of_threads = Index{1} << 21;
 
 // For n below 2^31, n / value is (n + the high word of n * multiplier) >> shift.
 struct Divisor {
@@ -25,9 +25,9 @@ struct Divisor {
 // The first parameter of every kernel: one piece of the box. The grid's x is the last axis, y the one before
 // it, and z all the others.
 struct Piece {
-  FaultRoute fault;   // first, where HIP's kernels look for it
-  unsigned count[3];  // items or groups along x, y and z
-  unsigned block[3];
+  vendor::KernelRoute route;  // first, where HIP's kernels look for it
+  unsigned count[3];          // items or groups along x, y and z
+  unsigned block[3];          // the points of the box that a block covers
   Index begin[max_rank];
   Divisor folded[max_rank - 3];  // the extents of the axes within z, but for the first
   int items_left[max_rank];      // for groups: the items from the piece's first on, at most 2^31 - 1
@@ -48,6 +48,8 @@ struct Grid {
   unsigned group_size = 0;  // the threads for each point of the box, or 0 if a point is one item
   std::size_t scratch_bytes = 0;
   GroupItems items{};
+  unsigned named_block[3] = {};  // for items: the block that the launch asked for, if it did
+  bool is_light = false;
 };
 
 // Queues the grid on the launch's stream.

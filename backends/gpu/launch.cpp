@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <weft/core/error.hpp>
+#include <weft/runtime/allocation.hpp>
 
 #include "calls.hpp"
 #include "devices.hpp"
@@ -119,19 +120,26 @@ void cut_piece(const Grid& grid, const Index* step, const Index* offset, Piece& 
 
 }  // namespace
 
-void start(Stream stream, const Label& label, const FaultRoute& fault, const Grid& grid) {
+void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const Grid& grid) {
   const DeviceLimits& limits = limits_of(stream.device);
   const DeviceGuard guard(stream.device);
   if (grid.group_size > 0) check_group_counts(label, grid);
   if (grid.scratch_bytes > 0) reserve_scratch(stream.device, label, grid);
 
   // For groups, `piece.block` stays 1: it counts the points of the box that one block covers.
-  Piece piece{fault, {}, {1, 1, 1}, {}, {}, {}};
-  if (grid.group_size == 0 && grid.rank == 1) piece.block[0] = item_block_size;
-  if (grid.group_size == 0 && grid.rank > 1) shape_item_block(grid, limits, piece.block);
+  Piece piece{route, {}, {1, 1, 1}, {}, {}, {}};
+  if (grid.named_block[0] != 0) {
+    std::copy_n(grid.named_block, 3, piece.block);
+  } else if (grid.group_size == 0 && grid.rank == 1) {
+    piece.block[0] = item_block_size;
+  } else if (grid.group_size == 0) {
+    shape_item_block(grid, limits, piece.block);
+  }
   const auto width = grid.group_size == 0 ? 0 : static_cast<unsigned>(grid.items.sizes[grid.rank - 1]);
   const dim3 threads = grid.group_size == 0 ? dim3(piece.block[0], piece.block[1], piece.block[2])
                                             : dim3(width, grid.group_size / width);
+  if (grid.is_light)
+    piece.block[0] *= at_most(std::max<Index>(grid.extent[0] / plenty_of_threads, 1), most_items_per_thread);
 
   Index room[3];
   for (int direction = 0; direction < 3; ++direction) {
@@ -160,8 +168,14 @@ void start(Stream stream, const Label& label, const FaultRoute& fault, const Gri
 }
 
 void start(Launch& launch, const Grid& grid) {
-  start({launch.device().number(), launch.stream()}, launch.label(), {launch.device_fault(), launch.ticket()},
-        grid);
+  vendor::KernelRoute route{};
+  route.fault = {launch.device_fault(), launch.ticket()};
+  for (int at = 0; at < launch.array_count(); ++at) {
+    const Allocation& memory = *launch.arrays()[at].allocation();
+    if (memory.pool != nullptr && !memory.is_shared() && !launch.arrays()[at].is(Reference::read_only))
+      route.add({reinterpret_cast<std::uintptr_t>(memory.block.data), memory.bytes});
+  }
+  start({launch.device().number(), launch.stream()}, launch.label(), route, grid);
 }
 
 }  // namespace weft::detail::gpu

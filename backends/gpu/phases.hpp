@@ -14,7 +14,11 @@ namespace weft::detail::gpu {
 
 template <int Size>
 WEFT_INLINE void barrier() {
-  if constexpr (Size > 1) __syncthreads();
+  if constexpr (Size > row_lanes) {
+    __syncthreads();
+  } else if constexpr (Size > 1) {
+    vendor::warp_barrier(~0U >> (row_lanes - Size));
+  }
 }
 
 // Shared memory through which threads hand values over. All uses with one type and count share it, so each

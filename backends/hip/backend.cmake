@@ -12,7 +12,14 @@ if(WEFT_USE_GPU_BLAS AND TARGET weft::rocblas)
   set(blas PRIVATE_DEFINITIONS WEFT_HAVE_GPU_BLAS)
 endif()
 
-weft_declare_backend(hip LANGUAGE HIP CPU_HOST OPENMP_HOST VENDOR_LIBRARIES
+weft_report_library(rocprim WEFT_USE_GPU_PRIMITIVES rocPRIM
+  "sorts, scans, selections and histograms call it on AMD GPUs" "sorts use weft's own, slower, kernels on AMD GPUs")
+set(primitives "")
+if(WEFT_USE_GPU_PRIMITIVES AND TARGET weft::rocprim)
+  set(primitives VENDOR_PRIMITIVES)
+endif()
+
+weft_declare_backend(hip LANGUAGE HIP CPU_HOST OPENMP_HOST VENDOR_LIBRARIES ${primitives}
   SOURCES backends/gpu/*.cpp backends/hip/*.cpp
   KERNEL_SOURCES backends/gpu/kernels/*.cpp LIBRARIES weft::hip_runtime ${blas})
 

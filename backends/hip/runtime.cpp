@@ -43,6 +43,9 @@ const Roctx& roctx() {
 
 }  // namespace
 
+// In HIP, selecting a device only notes it.
+bool is_started(int /*device*/) { return true; }
+
 std::optional<double> load_of(const char* pci_id) {
   std::string folder = pci_id;
   for (char& letter : folder) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <atomic>
 #include <cstdlib>
+#include <stdexcept>
 
 namespace weft::detail::kokkos {
 
@@ -24,7 +25,7 @@ bool is_barred_thread() {
 #if defined(KOKKOS_ENABLE_OPENMP)
   return omp_get_level() > 0;
 #elif defined(KOKKOS_ENABLE_THREADS) && KOKKOS_VERSION >= 40200
-  return !Kokkos::Impl::ThreadsInternal::is_process() || Kokkos::Impl::ThreadsInternal::in_parallel() != 0;
+  return !Kokkos::Impl::ThreadsInternal::is_process();  // `fork` deals with that thread
 #elif defined(KOKKOS_ENABLE_THREADS)
   return !Kokkos::Impl::ThreadsExec::is_process() || Kokkos::Impl::ThreadsExec::in_parallel() != 0;
 #else
@@ -86,9 +87,17 @@ void fork(int threads, Work work, void* context) {
   const int pool = Space().concurrency();
   const int size = threads < pool ? threads : pool;
   Kokkos::RangePolicy<Space, Kokkos::Schedule<Kokkos::Static>, Kokkos::IndexType<int>> everyone(0, pool);
-  Kokkos::parallel_for("weft", everyone.set_chunk_size(1), [=](int thread) {
-    if (thread < size) work(context, thread, size);
-  });
+  std::atomic<bool> started{false};
+  try {
+    Kokkos::parallel_for("weft", everyone.set_chunk_size(1), [=, &started](int thread) {
+      if (thread == 0) started.store(true, std::memory_order_relaxed);
+      if (thread < size) work(context, thread, size);
+    });
+  } catch (const std::runtime_error&) {
+    // Kokkos's Threads cannot be asked whether their first thread is in a kernel, but refuse a second one.
+    if (started.load(std::memory_order_relaxed)) throw;
+    work(context, 0, 1);
+  }
 }
 
 }  // namespace weft::detail::kokkos

@@ -43,7 +43,12 @@ function(weft_declare_simulated_backend vendor)
   target_include_directories(${simulator} PUBLIC include ${vendor})
   target_include_directories(${simulator} SYSTEM PUBLIC ${WEFT_SIM_${title}_HEADERS})
 
-  weft_declare_backend(${vendor}-sim CPU_HOST OPENMP_HOST VENDOR_LIBRARIES
+  # The simulator's folder has stand-ins for CUB's and rocPRIM's headers.
+  set(primitives "")
+  if(WEFT_USE_GPU_PRIMITIVES)
+    set(primitives VENDOR_PRIMITIVES)
+  endif()
+  weft_declare_backend(${vendor}-sim CPU_HOST OPENMP_HOST VENDOR_LIBRARIES ${primitives}
     NO_INSTALL INCLUDE_DIRECTORIES backends/${vendor}/include
     SOURCES backends/gpu/*.cpp backends/${vendor}/*.cpp KERNEL_SOURCES backends/gpu/kernels/*.cpp
     LIBRARIES ${simulator})

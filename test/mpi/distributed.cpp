@@ -124,10 +124,10 @@ TEST_CASE("a kept plan sends each distinct row once, and can start early") {
   plan.start_gather(table);  // a plan that is dropped waits for its messages
 }
 
-TEST_CASE_IF("device memory goes straight to MPI on request",
-             !std::string(weft::backend_name).starts_with("cuda") &&
-                 !std::string(weft::backend_name).starts_with("hip"),
-             "memory that any MPI can read") {
+// On the simulator, gpu_aware.cpp stands in for an MPI that can take it.
+TEST_CASE("device memory goes straight to MPI on request") {
+  const Array<int> in_use(weft::device(0), 1);
+  const weft::DeviceScope scope(weft::device(weft::device_count() - 1));
   const DistributedArray<double> d(MPI_COMM_WORLD, weft::MpiOptions{.gpu_aware = true}, 100'000);
   load(d, counting<double>(d.size()));
   const Array<Index> all = weft::from_host(counting<Index>(d.size()));

@@ -228,6 +228,13 @@ void HostTiling::visit(Index tile, const Space& space, const Track* tracks, Trac
   if (output.data != nullptr) copy_tile(box, output, spare[track_count_ - 1], true);
 }
 
+bool cross_along_axis_1(Space& space, Track* tracks, int count, Index least) {
+  const int crossing = crossing_axis(space, tracks, count);
+  if (crossing == 0 || space.extents[0] < least || space.extents[crossing] < least) return false;
+  swap_axes(space, tracks, count, 1, crossing);
+  return true;
+}
+
 DeviceTiling::DeviceTiling(const Space& space, const Track* tracks, int count) {
   constexpr Index room = Index{tuning::device_tile_items} * tuning::device_loads_per_item;
   Index rounded[max_rank], sides[max_rank];

@@ -29,4 +29,13 @@ void Task::enqueue(int (*call)(const void*, void*), const void* context) {
   machine().driver->call_library({device().number(), launch_.stream()}, launch_.label().text, call, context);
 }
 
+void with_device_selected(Device device, HostCode code) {
+  if (device.is_host()) return code();
+  const auto call = [](const void* erased, void* /*stream*/) {
+    (*static_cast<const HostCode*>(erased))();
+    return 0;
+  };
+  machine().driver->call_library({device.number(), nullptr}, {}, call, &code);
+}
+
 }  // namespace weft::detail

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <weft/core/macros.hpp>
 
-#include "../../gpu/grid.hpp"
+#include "../../gpu/route.hpp"
 
 #ifdef WEFT_GPU_COMPILER
 #include <cuda_runtime.h>
@@ -27,6 +27,12 @@ inline constexpr bool copies_small_kernels = true;
 #else
 inline constexpr bool copies_small_kernels = false;
 #endif
+
+// Every atomic works on every kind of memory.
+using KernelRoute = Route<0>;
+
+// The second of a kernel's launch bounds, where 0 is none.
+constexpr unsigned occupancy_bound(unsigned /*threads*/, unsigned least_blocks) { return least_blocks; }
 
 #ifdef WEFT_GPU_COMPILER
 // Without the mask nvcc takes a thread's index, once it is an int, to be possibly negative.
@@ -80,6 +86,21 @@ WEFT_INLINE Word shuffle_up(unsigned lanes, Word word, unsigned distance) {
 template <class Word>
 WEFT_INLINE Word shuffle_down(unsigned lanes, Word word, unsigned distance) {
   return __shfl_down_sync(lanes, word, distance);
+}
+
+WEFT_INLINE constexpr bool has_wide_warps() { return false; }
+template <class Word>
+WEFT_INLINE Word shuffle_wide(Word word, int /*source*/) {
+  return word;
+}
+
+WEFT_INLINE void warp_barrier(unsigned lanes) { __syncwarp(lanes); }
+
+WEFT_INLINE constexpr bool has_all_atomics(const void* /*address*/) { return true; }
+
+template <class T>
+WEFT_INLINE T add_float(T* target, T value) {
+  return atomicAdd(target, value);
 }
 
 template <class T>

@@ -4,6 +4,10 @@
 
 namespace weft::detail::gpu {
 
+struct alignas(16) WidestWord {
+  std::uint64_t halves[2];
+};
+
 template <int Rank>
 struct CopyElement {
   std::byte* to;
@@ -15,6 +19,7 @@ struct CopyElement {
 
   template <class Word>
   WEFT_INLINE void move(std::byte* target, const std::byte* source) const {
+    WEFT_KEEP_ROLLED
     for (std::size_t at = 0; at < element_size; at += sizeof(Word)) {
       *reinterpret_cast<Word*>(target + at) = *reinterpret_cast<const Word*>(source + at);
     }
@@ -30,7 +35,9 @@ struct CopyElement {
       target += at[axis] * to_strides[axis];
       source += at[axis] * from_strides[axis];
     }
-    if (word_size == 8) {
+    if (word_size == sizeof(WidestWord)) {
+      move<WidestWord>(target, source);
+    } else if (word_size == 8) {
       move<std::uint64_t>(target, source);
     } else if (word_size == 4) {
       move<std::uint32_t>(target, source);
@@ -44,14 +51,30 @@ struct CopyElement {
 
 namespace {
 
-// The widest word, up to 8 bytes, to which every element is aligned.
+// The widest word, up to 16 bytes, to which every element is aligned.
 unsigned word_size_of(const StridedCopy& copy) {
-  std::uintptr_t bits = 8 | copy.element_size | reinterpret_cast<std::uintptr_t>(copy.to) |
+  std::uintptr_t bits = sizeof(WidestWord) | copy.element_size | reinterpret_cast<std::uintptr_t>(copy.to) |
                         reinterpret_cast<std::uintptr_t>(copy.from);
   for (int axis = 0; axis < copy.rank; ++axis) {
     bits |= static_cast<std::uintptr_t>(copy.to_strides[axis] | copy.from_strides[axis]);
   }
   return static_cast<unsigned>(bits & -bits);
+}
+
+// Joins neighbours within rows that have no gaps, as far as they then make aligned words.
+StridedCopy in_wide_elements(StridedCopy copy) {
+  const int last = copy.rank - 1;
+  for (;;) {
+    const auto size = static_cast<Index>(copy.element_size);
+    if (copy.to_strides[last] != size || copy.from_strides[last] != size || copy.extents[last] % 2 != 0)
+      return copy;
+    StridedCopy joined = copy;
+    joined.element_size *= 2;
+    joined.to_strides[last] = joined.from_strides[last] = 2 * size;
+    joined.extents[last] /= 2;
+    if (word_size_of(joined) != joined.element_size) return copy;
+    copy = joined;
+  }
 }
 
 template <int Rank>
@@ -71,9 +94,9 @@ void start_at_rank(Stream stream, const StridedCopy& copy) {
 
 void start_strided_copy(Stream stream, const StridedCopy& copy) {
   if (copy.rank <= 2) {
-    start_at_rank<2>(stream, copy);
+    start_at_rank<2>(stream, in_wide_elements(copy));
   } else {
-    start_at_rank<max_rank>(stream, copy);
+    start_at_rank<max_rank>(stream, in_wide_elements(copy));
   }
 }
 

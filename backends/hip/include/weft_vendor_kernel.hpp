@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <weft/core/macros.hpp>
 
-#include "../../gpu/grid.hpp"
+#include "../../gpu/route.hpp"
 
 #ifdef WEFT_GPU_COMPILER
 #include <hip/hip_runtime.h>
@@ -15,6 +15,15 @@ namespace weft::detail::gpu::vendor {
 inline constexpr const char* backend_name = "hip";
 inline constexpr std::size_t parameter_bytes = 4096;
 inline constexpr bool copies_small_kernels = false;
+
+using KernelRoute = Route<8>;
+
+// The second of a kernel's launch bounds, where 0 is none. AMD counts the wavefronts on each of a compute
+// unit's four SIMDs, which hold up to 8.
+constexpr unsigned occupancy_bound(unsigned threads, unsigned least_blocks) {
+  const unsigned waves = (least_blocks * ((threads + 63) / 64) + 3) / 4;
+  return waves < 8 ? waves : 8;
+}
 
 #ifdef WEFT_GPU_COMPILER
 // The mask is free, since a thread's three indices arrive packed in one register.
@@ -31,15 +40,16 @@ WEFT_DEVICE_ONLY inline void compute_here([[maybe_unused]] Index value) {
 
 // Code at any depth of calls can reach the kernel's parameters through its dispatch packet, which HSA lays
 // out.
-WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& /*route*/) {}
-WEFT_DEVICE_ONLY inline FaultRoute fault_route() {
+WEFT_DEVICE_ONLY inline const KernelRoute& kernel_route() {
   constexpr int kernarg_address = 40;  // its offset in hsa_kernel_dispatch_packet_t
   // Only a C cast may leave the constant address space.
   const char* const packet = (const char*)__builtin_amdgcn_dispatch_ptr();
-  const Piece* piece = nullptr;
-  __builtin_memcpy(&piece, packet + kernarg_address, sizeof piece);
-  return piece->fault;
+  const KernelRoute* route = nullptr;
+  __builtin_memcpy(&route, packet + kernarg_address, sizeof route);
+  return *route;
 }
+WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& /*route*/) {}
+WEFT_DEVICE_ONLY inline FaultRoute fault_route() { return kernel_route().fault; }
 #endif
 
 #ifdef WEFT_COMPILES_DEVICE_CODE
@@ -58,6 +68,32 @@ WEFT_INLINE Word shuffle_up(unsigned /*lanes*/, Word word, unsigned distance) {
 template <class Word>
 WEFT_INLINE Word shuffle_down(unsigned /*lanes*/, Word word, unsigned distance) {
   return __shfl_down(word, distance, 32);
+}
+
+WEFT_INLINE bool has_wide_warps() { return warpSize == 64; }
+template <class Word>
+WEFT_INLINE Word shuffle_wide(Word word, int source) {
+  return __shfl(word, source, 64);
+}
+
+// The compiler drops the barrier, and keeps its fences, in a block that is one wavefront.
+WEFT_INLINE void warp_barrier(unsigned /*lanes*/) { __syncthreads(); }
+
+// PCIe carries only integer addition, exchange and compare-exchange. On memory that may lie behind it, such
+// as pinned and fine-grained unified memory, the other atomic instructions silently do nothing.
+WEFT_INLINE bool has_all_atomics(const void* address) {
+  WEFT_KEEP_ROLLED
+  for (const OwnMemory& memory : kernel_route().own) {
+    if (reinterpret_cast<std::uintptr_t>(address) - memory.begin < memory.bytes) return true;
+    if (memory.bytes == 0) break;
+  }
+  return false;
+}
+
+// The plain function is a loop of compare-exchanges.
+template <class T>
+WEFT_INLINE T add_float(T* target, T value) {
+  return has_all_atomics(target) ? unsafeAtomicAdd(target, value) : atomicAdd(target, value);
 }
 
 template <class T>

@@ -12,6 +12,7 @@
 #include <weft/core/launch/for_lanes.hpp>
 #include <weft/core/launch/for_packs.hpp>
 #include <weft/core/launch/graph.hpp>
+#include <weft/core/launch/hints.hpp>
 #include <weft/core/launch/reduce.hpp>
 #include <weft/core/region.hpp>
 #include <weft/core/values/atomic.hpp>

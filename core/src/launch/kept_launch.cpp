@@ -104,6 +104,7 @@ void KeptLaunch::capture(Stream stream, QueueState& queue) const {
   launch.place_.queue = &queue;
   launch.resolved_ = true;
   launch.capture_stream_ = stream.handle;
+  note_arrays(launch);
   launch.ticket_ = lasting_ticket(label());
   struct NothingSubmitted {
     std::uint64_t& ticket;

@@ -126,7 +126,7 @@ void Launch::begin(Index items) {
 
 [[gnu::noinline]] void Launch::begin_in_full() {
   const bool on_host = resolve().is_host();
-  if (!on_host) place_.queue->refuse_if_captured();
+  if (!on_host) place_.queue->require_usable();
   for (int at = 0; at < array_count_; ++at) {
     const Allocation& memory = *arrays_[at].allocation();
     if (!on_host) {

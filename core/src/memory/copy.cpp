@@ -234,7 +234,7 @@ void copy_disjoint(const End& to, const End& from) {
   if (is_recording()) return record();
   const Queue queue = current_queue(device);
   QueueState& state = *Place(queue).queue;
-  state.refuse_if_captured();
+  state.require_usable();
   if (!to.is_pageable()) to.order(state, Access::write);
   if (!from.is_pageable()) from.order(state, Access::read);
   {

@@ -127,7 +127,7 @@ NewArray allocate(const ArrayRequest& request) {
 
   const MemoryKind kind = machine().driver == nullptr ? MemoryKind::local : request.kind;
   QueueState* const queue = queue_of(request, device);
-  if (queue != nullptr) queue->refuse_if_captured();
+  if (queue != nullptr) queue->require_usable();
   const bool in_own_code = thread_state.running == nullptr && thread_state.capturing == nullptr;
   if (keepers.chain != nullptr && in_own_code) keepers.chain->make_room(bytes);
   const Observed observed({Activity::Kind::allocation,
@@ -231,7 +231,7 @@ void prefetch(Reference array, Place to) {
   Device through = to.device.is_host() ? memory->device : to.device;
   if (through.is_host()) through = device(machine().first_device);
   QueueState& queue = to.queue != nullptr && !to.device.is_host() ? *to.queue : queue_for(through);
-  queue.refuse_if_captured();
+  queue.require_usable();
   memory->uses.order(queue, Access::read);
   machine().driver->prefetch(queue.stream(), memory->block.data, memory->bytes, to.device.number());
   memory->uses.record(queue.submitted(), Access::unordered);

@@ -75,16 +75,19 @@ Pool& Pool::of(Device device, MemoryKind kind) {
   return pool != nullptr ? *pool : make_pool(device, kind);
 }
 
-Pool::Pool(Device device, MemoryKind kind)
-    : device_(device), kind_(kind), cache_limit_(shared_cache_limit), largest_cached_(shared_cache_limit) {
+Pool::Pool(Device device, MemoryKind kind) : device_(device), kind_(kind) {
+  cache_limit_ = largest_cached_ = std::max(shared_cache_limit, host_memory().total / 4);
   if (is_plain_host()) {
     cache_limit_ = std::max(host_cache_limit, host_memory().total / 8);
     largest_cached_ = cache_limit_ / 2;
   } else if (kind == MemoryKind::local) {
     cache_limit_ = largest_cached_ = driver().memory(device.number()).total / 4;
   } else if (device.is_host()) {
-    static_cast<void>(
-        weft::device(0));  // such memory comes from a GPU's driver; this says why if there is none
+    // Such memory comes from a GPU's driver, and this says why if there is none.
+    static_cast<void>(weft::device(0));
+  } else {
+    const std::size_t on_device = std::max(shared_cache_limit, driver().memory(device.number()).total / 4);
+    cache_limit_ = largest_cached_ = std::min(cache_limit_, on_device);
   }
 }
 
@@ -104,7 +107,7 @@ Allocation* Pool::take(std::size_t bytes, std::string_view label, QueueState* qu
   if (memory == nullptr) {
     if (size_class != uncached) memory = take_pending(size_class, queue);
     const bool hit = memory != nullptr;
-    if (!hit) memory = take_new(bytes, size_class);
+    if (!hit) memory = take_new(bytes, size_class, queue);
     if (memory == nullptr) return nullptr;
     const Locked locked(lock_);
     ++(hit ? statistics_.hits : statistics_.misses);
@@ -166,7 +169,7 @@ Allocation* Pool::take_pending(int size_class, QueueState* queue) {
   return nullptr;
 }
 
-Allocation* Pool::take_new(std::size_t bytes, int size_class) {
+Allocation* Pool::take_new(std::size_t bytes, int size_class, const QueueState* queue) {
   const std::size_t rounded = size_class == uncached ? bytes : bytes_of(size_class);
   if (is_plain_host() && bytes >= large_host_block) {
     // The system promises more than it has, so idle blocks make room beforehand and not after a refusal.
@@ -177,10 +180,10 @@ Allocation* Pool::take_new(std::size_t bytes, int size_class) {
     }
     shrink_to(std::max(host_cache_limit + bytes, cached) - bytes);
   }
-  Block block = allocate_block(rounded);
+  Block block = allocate_block(rounded, queue);
   if (block.base == nullptr) {
     trim(device_);
-    block = allocate_block(bytes);
+    block = allocate_block(bytes, queue);
     if (block.base == nullptr) return nullptr;
     if (bytes != rounded) size_class = uncached;
   }
@@ -194,13 +197,15 @@ Allocation* Pool::take_new(std::size_t bytes, int size_class) {
   return memory;
 }
 
-Block Pool::allocate_block(std::size_t bytes) const {
+Block Pool::allocate_block(std::size_t bytes, const QueueState* queue) const {
   if (is_plain_host()) return allocate_on_host(bytes);
-  const int number = device_.is_host() ? machine().first_device : device_.number();
+  // Asking a GPU starts it, so memory on the host is asked of one that the caller is using.
+  const Device in_use = !device_.is_host() ? device_ : queue != nullptr ? queue->device() : current_device();
+  const int number = in_use.is_host() ? machine().first_device : in_use.number();
   // A driver may accept more managed memory than is free, and then hang.
   if (kind_ == MemoryKind::unified && bytes > driver().memory(number).free) return {};
   void* const memory = driver().allocate(number, kind_, bytes);
-  return {memory, bytes, memory};
+  return {memory, bytes, memory, number};
 }
 
 void Pool::make_live(Allocation* memory, std::size_t bytes, std::string_view label) {
@@ -208,6 +213,7 @@ void Pool::make_live(Allocation* memory, std::size_t bytes, std::string_view lab
   memory->bytes = bytes;
   if (memory->label != label) memory->label = label;
   live_bytes_ += bytes;
+  most_live_bytes_ = std::max(most_live_bytes_, live_bytes_);
   live_.push(memory);
 }
 
@@ -241,9 +247,12 @@ void Pool::give_back(Allocation* memory) noexcept {
 }
 
 // The host's memory is the whole program's, so much is kept only beside as much that is in use. That is the
-// case in a time loop with temporaries.
+// case in a time loop with temporaries. Pinned and unified memory is slow to get, so the most that was ever
+// in use at once is kept, with room for its rounding.
 std::size_t Pool::cache_limit() const {
-  return is_plain_host() ? std::clamp(2 * live_bytes_, host_cache_limit, cache_limit_) : cache_limit_;
+  if (is_plain_host()) return std::clamp(2 * live_bytes_, host_cache_limit, cache_limit_);
+  if (kind_ == MemoryKind::local) return cache_limit_;
+  return std::clamp(most_live_bytes_ + most_live_bytes_ / 8, shared_cache_limit, cache_limit_);
 }
 
 // Drops the blocks that have been idle longest.
@@ -271,8 +280,7 @@ void Pool::destroy(Allocation* memory) noexcept {
   if (is_plain_host()) {
     release_on_host(memory->block);
   } else {
-    driver().release(device_.is_host() ? machine().first_device : device_.number(), kind_, memory->block.base,
-                     memory->block.bytes);
+    driver().release(memory->block.device, kind_, memory->block.base, memory->block.bytes);
   }
   {
     const Locked locked(lock_);

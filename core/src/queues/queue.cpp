@@ -147,7 +147,7 @@ bool Event::done() const {
 
 Queue::Queue(Device device) : state_(QueueState::acquire(device)) {
   // Whoever makes a queue wants its work to overlap another's.
-  if (!device.is_host()) state_->mark_from_now_on();
+  if (!device.is_host()) state_->mark_for_a_while();
 }
 
 Queue::Queue(const Queue& other) noexcept : state_(other.state_) { state_->retain(); }
@@ -179,7 +179,7 @@ void Queue::wait() const {
 void Queue::wait(const Event& event) const {
   if (event.state_ == nullptr) return;
   if (device().is_host()) return event.wait();
-  state_->refuse_if_captured();
+  state_->require_usable();
   state_->follow(event.state_->use, &event.state_->event);
 }
 
@@ -187,7 +187,7 @@ Event Queue::record() const {
   detail::run_pending();
   Event event;
   if (device().is_host()) return event;
-  state_->refuse_if_captured();
+  state_->require_usable();
   event.state_ = detail::idle_events().take(device().number());
   event.state_->references.store(1, std::memory_order_relaxed);
   event.state_->use = state_->submitted();

@@ -50,7 +50,14 @@ FaultRecord* new_fault_record(Device device) {
                       " could not get its page of pinned memory. Free some pinned arrays and call "
                       "weft::trim_cache(weft::host()).");
   }
-  return new (memory) FaultRecord{};
+  auto* const record = new (memory) FaultRecord{};
+  try {
+    driver().prepare(device.number(), *record);
+  } catch (...) {
+    driver().release(device.number(), MemoryKind::pinned, memory, sizeof(FaultRecord));
+    throw;
+  }
+  return record;
 }
 
 Activity waiting_for(Device device) {
@@ -104,7 +111,8 @@ QueueState* QueueState::acquire(Device device, std::optional<void*> adopted) {
   state->stream_ =
       adopted ? Stream{device.number(), *adopted} : state->own_stream_.value_or(Stream{-1, nullptr});
   state->adopted_ = adopted.has_value() && !device.is_host();
-  state->marks_all_.store(false, std::memory_order_relaxed);
+  state->only_thread_ = state->adopted_ && driver().is_per_thread(state->stream_) ? &thread_state : nullptr;
+  state->marks_left_.store(0, std::memory_order_relaxed);
   state->references_.store(1, std::memory_order_relaxed);
   return state;
 }
@@ -114,7 +122,7 @@ void QueueState::release() noexcept {
   std::string unthrown;
   try {
     // A wait would break the caller's capture. With work that may be unfinished, the state is not used again.
-    if (adopted_ && is_captured()) {
+    if (adopted_ && !is_out_of_reach() && is_captured()) {
       if (!finished(launched_.load(std::memory_order_acquire))) return;
     } else {
       wait_for_all();
@@ -136,7 +144,19 @@ void QueueState::release() noexcept {
 
 bool QueueState::is_captured() const { return driver().is_capturing(stream_); }
 
-void QueueState::reject_capture() const {
+bool QueueState::is_out_of_reach() const {
+  const ThreadState* const only = only_thread_.load(std::memory_order_relaxed);
+  return only != nullptr && only != &thread_state;
+}
+
+void QueueState::check_adopted() const {
+  if (is_out_of_reach()) {
+    throw Error(
+        "this queue on " + short_name(device_) +
+        " adopted another thread's per-thread stream, whose handle means a different stream here. Adopt "
+        "it on each thread, or adopt a stream that was created.");
+  }
+  if (!is_captured()) return;
   throw Error("the adopted stream on " + short_name(device_) +
               " is being captured, and the caller's graph would go on using memory that weft gives to other "
               "arrays. End the capture first. To make a graph of weft's work, use weft::record.");
@@ -145,7 +165,9 @@ void QueueState::reject_capture() const {
 Use QueueState::submitted() {
   const Use use{this, launched_.fetch_add(1, std::memory_order_acq_rel) + 1};
   note_for_thread(use);
-  if (marks_all_.load(std::memory_order_relaxed)) {
+  const bool marks = marks_left_.load(std::memory_order_relaxed) > 0;
+  if (marks) marks_left_.fetch_sub(1, std::memory_order_relaxed);
+  if (marks || only_thread_.load(std::memory_order_relaxed) != nullptr) {
     try {
       mark_covering(use.serial);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
@@ -164,7 +186,7 @@ QueueState::Mark QueueState::mark_covering(Serial serial) {
     if (oldest == nullptr || mark.serial < oldest->serial) oldest = &mark;
   }
   if (earliest != nullptr) return *earliest;
-  refuse_if_captured();
+  require_usable();
   if (oldest == nullptr || (!finished(oldest->serial) && marks_.size() < most_marks)) {
     oldest = &marks_.emplace_back(Mark{driver().create_event(device_.number()), 0});
   }
@@ -211,8 +233,9 @@ void QueueState::wait_for(Serial serial) {
 
 void QueueState::wait_for_all() {
   const Serial last = launched_.load(std::memory_order_acquire);
+  if (is_out_of_reach()) return wait_for(last);
   if (!device_.is_host()) {
-    refuse_if_captured();
+    require_usable();
     const Observed observed(waiting_for(device_));
     Stream stream{};
     {
@@ -238,11 +261,12 @@ void QueueState::follow(Use use, const DriverEvent* event) {
   }
   Mark mark{{}, use.serial};
   if (event == nullptr) {
-    use.queue->mark_from_now_on();
+    use.queue->mark_for_a_while();
     mark = use.queue->mark_covering(use.serial);
   }
   driver().follow(stream_, event == nullptr ? mark.event : *event);
   const Serial own = launched_.fetch_add(1, std::memory_order_acq_rel) + 1;
+  if (only_thread_.load(std::memory_order_relaxed) != nullptr) mark_covering(own);
   const Locked locked(lock_);
   Followed& followed = entry();
   if (followed.use.serial < mark.serial) followed = {{use.queue, mark.serial}, own};
@@ -289,6 +313,7 @@ std::string QueueState::take_fault() {
     name_fault();
     fault = *fault_;
     kernel.swap(faulting_kernel_);
+    ++fault_->round;
     __atomic_store_n(&fault_->state, FaultRecord::empty, __ATOMIC_RELEASE);
   }
   return describe_fault(fault, kernel, device_);

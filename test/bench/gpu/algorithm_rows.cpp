@@ -1,5 +1,5 @@
 // weft's algorithms beside the vendor's. The vendor's scratch is allocated outside the clock, and weft takes
-// its own from its pool inside. These rows have no target.
+// its own from its pool inside.
 #include <algorithm>
 #include <limits>
 #include <numeric>
@@ -30,11 +30,12 @@ void add_primitive(bench::Row& row, Call call, std::function<bool()> check) {
     require(call(scratch));
     const Array<char> memory(weft::uninitialized, "the library's scratch", scratch.bytes + 1);
     scratch.memory = memory.data();
-    add_peer(
-        row,
-        {.name = name, .run = [call, scratch, memory]() mutable { require(call(scratch)); }, .check = check});
+    add_peer(row, {.name = name,
+                   .target = library_target,
+                   .run = [call, scratch, memory]() mutable { require(call(scratch)); },
+                   .check = check});
   } else {
-    row.skip_peer(name, 0, "this build lacks it");
+    row.skip_peer(name, library_target, "this build lacks it");
   }
 }
 
@@ -60,10 +61,11 @@ void reduce(bench::Row& row) {
   measure(row);
 }
 
+template <class T>
 void scan(bench::Row& row) {
   const int n = count_for(row, 1 << 26);
-  auto values = small_numbers<int>(n, 1);
-  const Array<int> in = weft::from_host(values), ours(n), theirs(n);
+  auto values = small_numbers<T>(n, 1);
+  const Array<T> in = weft::from_host(values), ours(n), theirs(n);
   std::partial_sum(values.begin(), values.end(), values.begin());
   const auto expected = [&](Index i) { return values[i]; };
   moves_bytes(row, Index{8} * n);
@@ -75,11 +77,12 @@ void scan(bench::Row& row) {
   measure(row);
 }
 
+template <class Key>
 void sort(bench::Row& row) {
   const int n = count_for(row, 1 << 24);
-  std::vector<unsigned> keys(static_cast<std::size_t>(n));
-  for (Index i = 0; i < n; ++i) keys[i] = scramble(i, 1);
-  const Array<unsigned> in = weft::from_host(keys), ours(n), theirs(n);
+  std::vector<Key> keys(static_cast<std::size_t>(n));
+  for (Index i = 0; i < n; ++i) keys[i] = static_cast<Key>(scramble(i, 1));
+  const Array<Key> in = weft::from_host(keys), ours(n), theirs(n);
   std::sort(keys.begin(), keys.end());
   const auto expected = [&](Index i) { return keys[i]; };
   const auto reset = [&] {
@@ -94,6 +97,35 @@ void sort(bench::Row& row) {
   add_primitive(
       row,
       [&](auto& scratch) { return then_wait(scratch, library::sort(scratch, in.data(), theirs.data(), n)); },
+      holds(theirs, expected));
+  measure(row);
+}
+
+// Each value is its key's complement.
+void sort_pairs(bench::Row& row) {
+  const int n = count_for(row, 1 << 24);
+  std::vector<unsigned> sorted(static_cast<std::size_t>(n));
+  for (Index i = 0; i < n; ++i) sorted[i] = scramble(i, 1);
+  const Array<unsigned> keys = weft::from_host(sorted), values = weft::eval(~0U - keys);
+  const Array<unsigned> our_keys(n), ours(n), their_keys(n), theirs(n);
+  std::sort(sorted.begin(), sorted.end());
+  const auto expected = [&](Index i) { return ~sorted[i]; };
+  const auto reset = [&] {
+    weft::copy(our_keys, keys);
+    weft::copy(ours, values);
+    weft::wait();
+  };
+  row.work(n, "pairs");
+  add_weft(row, {.name = "weft",
+                 .reset = reset,
+                 .run = [&] { weft::sort_by_key(our_keys, ours); },
+                 .check = holds(ours, expected)});
+  add_primitive(
+      row,
+      [&](auto& scratch) {
+        return then_wait(scratch, library::sort_pairs(scratch, keys.data(), their_keys.data(), values.data(),
+                                                      theirs.data(), n));
+      },
       holds(theirs, expected));
   measure(row);
 }
@@ -156,20 +188,25 @@ void matmul(bench::Row& row) {
                  .check = [&] { return is_product(ours, left, right); }});
   if constexpr (library::has_cublas) {
     add_peer(row, {.name = "cuBLAS",
+                   .target = library_target,
                    .run = [&] { library::multiply(a.data(), b.data(), theirs.data(), static_cast<int>(n)); },
                    .check = [&] { return is_product(theirs, left, right); }});
   } else {
-    row.skip_peer("cuBLAS", 0, "this build lacks it");
+    row.skip_peer("cuBLAS", library_target, "this build lacks it");
   }
   measure(row);
 }
 
-const bench::Registration rows{{"algorithm/reduce", "sum of 2^26 floats, read by the host", reduce},
-                               {"algorithm/scan", "inclusive sum of 2^26 ints", scan},
-                               {"algorithm/sort", "2^24 random keys of 32 bits", sort},
-                               {"algorithm/copy_if", "two fifths of 2^26 floats, and their count", copy_if},
-                               {"algorithm/histogram", "2^26 floats in 256 bins", histogram},
-                               {"algorithm/matmul", "4096^2 floats", matmul}};
+const bench::Registration rows{
+    {"algorithm/reduce", "sum of 2^26 floats, read by the host", reduce},
+    {"algorithm/scan", "inclusive sum of 2^26 ints", scan<int>},
+    {"algorithm/scan_floats", "the same of floats, in weft's fixed order", scan<float>},
+    {"algorithm/sort", "2^24 random keys of 32 bits", sort<unsigned>},
+    {"algorithm/sort_floats", "2^24 random floats", sort<float>},
+    {"algorithm/sort_pairs", "2^24 random keys with values, of 32 bits each", sort_pairs},
+    {"algorithm/copy_if", "two fifths of 2^26 floats, and their count", copy_if},
+    {"algorithm/histogram", "2^26 floats in 256 bins", histogram},
+    {"algorithm/matmul", "4096^2 floats", matmul}};
 
 }  // namespace
 }  // namespace gpu_bench

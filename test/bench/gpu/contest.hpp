@@ -19,6 +19,9 @@ using Properties = weft::detail::gpu::vendor::Properties;
 /// The least share of a hand-written kernel's speed that weft should reach.
 inline constexpr double hand_written_target = 0.97;
 
+/// The same of CUB's or rocPRIM's.
+inline constexpr double library_target = 0.95;
+
 /// Throws unless the status is success.
 void require(Status status);
 

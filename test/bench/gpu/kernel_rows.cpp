@@ -168,17 +168,40 @@ void stencil(bench::Row& row) {
   measure(row);
 }
 
-void transpose(bench::Row& row) {
+void transpose(bench::Row& row, bool by_algorithm) {
   const Index n = row.scaled(8192, 2);
   const auto values = small_numbers<float>(n * n, 1);
   const Array<float, 2> in = weft::from_host(values, n, n), ours(n, n), plain(n, n);
   const auto expected = [&](Index i) { return values[i % n * n + i / n]; };
   const dim3 tiles(blocks_for(n, 32), blocks_for(n, 32));
   moves_bytes(row, 8 * n * n);
-  add_weft(row, {.name = "weft", .run = [&] { weft_transpose(ours, in); }, .check = holds(ours, expected)});
+  add_weft(row, {.name = "weft",
+                 .run = [&] { by_algorithm ? weft::transpose(in, ours) : weft_transpose(ours, in); },
+                 .check = holds(ours, expected)});
   add_plain(
       row, [&] { launch<hand_transpose>(tiles, dim3(32, 8), n, n, plain.data(), n, in.data(), n); },
       holds(plain, expected));
+  measure(row);
+}
+
+void column_sums(bench::Row& row) {
+  const Index n = row.scaled(8192, 2);
+  const auto values = small_numbers<float>(n * n, 1);
+  std::vector<float> totals(static_cast<std::size_t>(n));
+  for (Index i = 0; i < n * n; ++i) totals[i % n] += values[i];
+  const Array<float, 2> in = weft::from_host(values, n, n);
+  const Array<float> ours(n), tuned(n);
+  const auto expected = [&](Index i) { return totals[i]; };
+  const auto run_tuned = [&] {
+    require(WEFT_VENDOR(MemsetAsync)(tuned.data(), 0, 4 * totals.size(), peer_stream()));
+    launch<tuned_column_sums>(dim3(blocks_for(n, tuned_threads), blocks_for(n, tuned_band)), tuned_threads, n,
+                              n, in.data(), tuned.data());
+  };
+  moves_bytes(row, 4 * n * n);
+  add_weft(
+      row,
+      {.name = "weft", .run = [&] { weft::sum(in, weft::Axis{0}, ours); }, .check = holds(ours, expected)});
+  add_tuned(row, run_tuned, holds(tuned, expected));
   measure(row);
 }
 
@@ -252,7 +275,9 @@ const bench::Registration rows{
     {"kernel/assign", "assign(z, x + y), 2^26 floats", assign},
     {"kernel/dot", "dot product of 2^26 doubles, read by the host", dot},
     {"kernel/stencil", "7-point stencil, 400^3 floats", stencil},
-    {"kernel/transpose", "tiled transpose, 8192^2 floats", transpose},
+    {"kernel/transpose", "tiled transpose, 8192^2 floats", [](bench::Row& row) { transpose(row, false); }},
+    {"algorithm/transpose", "weft::transpose, 8192^2 floats", [](bench::Row& row) { transpose(row, true); }},
+    {"algorithm/column_sums", "sum along axis 0, 8192^2 floats", column_sums},
     {"kernel/product", "product in 32 x 32 tiles, 2048^2 floats", tiled_product},
     {"launch/queued", "saxpy on 1024 floats, many before a wait",
      [](bench::Row& row) { small_launch(row, false); }},

@@ -29,6 +29,22 @@ Status sort(Scratch& scratch, const unsigned* in, unsigned* out, int n) {
                                   peer_stream());
 }
 
+Status inclusive_scan(Scratch& scratch, const float* in, float* out, int n) {
+  return rocprim::inclusive_scan(scratch.memory, scratch.bytes, in, out, static_cast<std::size_t>(n),
+                                 rocprim::plus<float>(), peer_stream());
+}
+
+Status sort(Scratch& scratch, const float* in, float* out, int n) {
+  return rocprim::radix_sort_keys(scratch.memory, scratch.bytes, in, out, static_cast<unsigned>(n), 0, 32,
+                                  peer_stream());
+}
+
+Status sort_pairs(Scratch& scratch, const unsigned* keys, unsigned* sorted_keys, const unsigned* values,
+                  unsigned* sorted_values, int n) {
+  return rocprim::radix_sort_pairs(scratch.memory, scratch.bytes, keys, sorted_keys, values, sorted_values,
+                                   static_cast<unsigned>(n), 0, 32, peer_stream());
+}
+
 Status copy_positive(Scratch& scratch, const float* in, float* out, unsigned* count, int n) {
   return rocprim::select(scratch.memory, scratch.bytes, in, out, count, static_cast<std::size_t>(n),
                          IsPositive{}, peer_stream());

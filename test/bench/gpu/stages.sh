@@ -3,7 +3,7 @@
 # report should show.
 
 # racecheck sees shared memory only, so it gets the files of the suite whose kernels use it.
-racecheck_files=(sort scan groups select reductions reduce indexed matmul expressions)
+racecheck_files=(sort scan groups rows select reductions reduce indexed matmul expressions)
 # A failed assertion reads a slot of shared memory in which other threads may still be storing the same value.
 racecheck_leaves_out='*bad index*,*fault*,*WEFT_ASSERT*'
 # Each process has a context on the GPU, and they take turns on it.
@@ -113,14 +113,14 @@ stage_bench() {
   [[ $result == passed ]] || return
   counts=$(sed -nE 's/^Targets met: ([0-9]+), missed: ([0-9]+)\..*/\1 \2/p' "$log")
   read -r met missed <<<"${counts:-0 0}"
-  detail="$met of $((met + missed)) comparisons reach 0.97"
+  detail="$met of $((met + missed)) comparisons reach their targets"
   if ((met + missed == 0)); then
     result=FAILED detail="no comparison was reported"
   elif ((missed == 0)); then
-    speed="The target of 0.97 of hand-written speed is met, in all $met comparisons."
+    speed="The targets, 0.97 of hand-written speed and 0.95 of the vendor's libraries, are met in all $met comparisons."
   else
     result=missed
-    speed="The target of 0.97 of hand-written speed is missed, in $missed of $((met + missed)) comparisons: $(awk '
+    speed="The targets, 0.97 of hand-written speed and 0.95 of the vendor's libraries, are missed in $missed of $((met + missed)) comparisons: $(awk '
       /^[a-z]+\/[a-z_]+: / { row = substr($1, 1, length($1) - 1) }
       /^  / && $NF == "missed" { printf "%s%s at %s of %s", gap, row, $(NF - 2), $1; gap = ", " }' "$log")."
   fi

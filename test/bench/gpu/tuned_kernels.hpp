@@ -30,6 +30,20 @@ __global__ void __launch_bounds__(tuned_threads)
   }
 }
 
+// A thread adds up one column over a band of rows, and then adds that to a zeroed total.
+inline constexpr unsigned tuned_band = 128;
+static __global__ void __launch_bounds__(tuned_threads)
+    tuned_column_sums(std::size_t rows, std::size_t columns, const float* __restrict__ in, float* totals) {
+  const std::size_t column = std::size_t{blockIdx.x} * tuned_threads + threadIdx.x;
+  const std::size_t first = std::size_t{blockIdx.y} * tuned_band,
+                    last = first + tuned_band < rows ? first + tuned_band : rows;
+  if (column >= columns) return;
+  float total = 0;
+#pragma unroll 16
+  for (std::size_t row = first; row < last; ++row) total += in[row * columns + column];
+  atomicAdd(totals + column, total);
+}
+
 // It runs once for each block, so shuffles would gain nothing, and it suits any width of warp.
 template <unsigned Threads>
 WEFT_DEVICE_ONLY inline void store_block_total(double total, double* out) {

@@ -29,7 +29,11 @@ struct IsPositive {
 
 Status sum(Scratch& scratch, const float* in, float* total, int n);
 Status inclusive_scan(Scratch& scratch, const int* in, int* out, int n);
+Status inclusive_scan(Scratch& scratch, const float* in, float* out, int n);
 Status sort(Scratch& scratch, const unsigned* in, unsigned* out, int n);
+Status sort(Scratch& scratch, const float* in, float* out, int n);
+Status sort_pairs(Scratch& scratch, const unsigned* keys, unsigned* sorted_keys, const unsigned* values,
+                  unsigned* sorted_values, int n);
 Status copy_positive(Scratch& scratch, const float* in, float* out, unsigned* count, int n);
 /// Counts in `bins` equal parts of [0, high).
 Status histogram(Scratch& scratch, const float* in, unsigned* counts, int bins, float high, int n);

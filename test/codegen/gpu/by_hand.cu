@@ -22,6 +22,22 @@ extern "C" __global__ void __launch_bounds__(256)
   if (i < n) a[i] = b[i] + scalar * c[i];
 }
 
+// In these two, a block takes a multiple of 256 elements.
+extern "C" __global__ void __launch_bounds__(256)
+    hand_looped_saxpy(size_t n, unsigned per_block, float a, const float* x, float* y) {
+  const size_t first = size_t{blockIdx.x} * per_block, end = first + per_block < n ? first + per_block : n;
+#pragma unroll 1
+  for (size_t i = first + threadIdx.x; i < end; i += 256) y[i] += a * x[i];
+}
+
+extern "C" __global__ void __launch_bounds__(256)
+    hand_looped_triad(size_t n, unsigned per_block, double* a, const double* b, const double* c,
+                      double scalar) {
+  const size_t first = size_t{blockIdx.x} * per_block, end = first + per_block < n ? first + per_block : n;
+#pragma unroll 1
+  for (size_t i = first + threadIdx.x; i < end; i += 256) a[i] = b[i] + scalar * c[i];
+}
+
 extern "C" __global__ void __launch_bounds__(256)
     hand_stencil(size_t nz, size_t ny, size_t nx, float* out, size_t out_plane, size_t out_pitch,
                  const float* in, size_t plane, size_t pitch, float centre, float side) {

@@ -41,3 +41,5 @@ extern "C" __global__ void flaw_loads(size_t n, float a, const float* x, float* 
 #pragma unroll
   for (size_t i = 0; i < 8; ++i) y[item() + i * n] += a * x[item() + i * n];
 }
+
+extern "C" __global__ void flaw_narrow(float a, const float* x, float* y) { y[item()] += a * x[item()]; }

@@ -29,16 +29,16 @@ void use_everything() {
   weft::wait();
 }
 
-// Queues keep their stream, their events and a small record for faults. Nothing else may stay. There are the
-// two of this thread, the named one, and one on which unified memory is zeroed.
+// Queues keep their stream, their events and a small record for faults, with its word on the device. Nothing
+// else may stay. There are the two of this thread, the named one, and one on which unified memory is zeroed.
 void expect_nothing_leaked() {
   for (const weft::Device device : {weft::device(0), weft::device(1), weft::Device()}) {
     weft::trim_cache(device);
     EXPECT(weft::memory_info(device).live == 0);
   }
   const sim::Holdings held = sim::holdings();
-  EXPECT(held.streams <= 4 && held.allocations == held.streams);
-  EXPECT(held.bytes == held.allocations * sizeof(weft::detail::FaultRecord));
+  EXPECT(held.streams <= 4 && held.allocations == 2 * held.streams);
+  EXPECT(held.bytes == held.streams * (sizeof(weft::detail::FaultRecord) + 8));
 }
 
 // Shared with the processes that run the cases.
@@ -133,6 +133,7 @@ ISOLATED_CASE("a launch that fails names its kernel") {
 }
 
 ISOLATED_CASE("an illegal address loses the device for good, and the program still ends cleanly") {
+  sim::settings().faults_abort = false;
   const Array<int> values(1000);
   const Array<int> foreign(weft::device(1), 1000);
   weft::wait();

@@ -52,6 +52,20 @@ void compare_with_host() {
   }
 }
 
+template <int Height, int Width>
+std::uint64_t barriers_for_rows() {
+  const Array<int> out(Height * Width);
+  sim::tally = {};
+  weft::for_groups<Height, Width>(
+      weft::Groups{1, 1}, WEFT_KERNEL(weft::Group<Height, Width> g) {
+        auto values = g.rows().reduce(g.per_item(1), weft::plus);
+        const auto totals = g.rows().exclusive_scan(values, 5, weft::plus);
+        g.each([&](const auto& it) { out(it.flat()) = totals(it); });
+      });
+  EXPECT(all_are(out, Width * Width + 5));
+  return sim::tally.block_barriers;
+}
+
 }  // namespace
 
 ISOLATED_CASE("collectives combine in the host's order on wavefronts of 32 and 64 lanes") {
@@ -61,6 +75,16 @@ ISOLATED_CASE("collectives combine in the host's order on wavefronts of 32 and 6
     compare_with_host<4, 32>();
     compare_with_host<9, 37>();
   }
+}
+
+ISOLATED_CASE("rows and groups that fit a warp meet no block barrier") {
+  for (const int lanes : {32, sim::testing::is_cuda ? 32 : 64}) {
+    sim::settings().lanes = lanes;
+    // Two belong to the phase that stores the result.
+    EXPECT(barriers_for_rows<8, 32>() == 2 && barriers_for_rows<16, 4>() == 2);
+    EXPECT((barriers_for_rows<4, 64>() == 2) == (lanes == 64));
+  }
+  EXPECT(barriers_for_rows<3, 7>() == (sim::testing::is_cuda ? 0 : 2));
 }
 
 ISOLATED_CASE("code between phases sees all of the phase before and none of the next") {

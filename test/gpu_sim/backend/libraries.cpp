@@ -13,6 +13,7 @@ struct BlasHandle {
 };
 
 int handles_made = 0;
+int handles_destroyed = 0;
 int blas_status = 0;
 constexpr int transposed = sim::testing::is_cuda ? 1 : 112;
 
@@ -77,8 +78,15 @@ extern "C" int nvmlDeviceGetUtilizationRates(void* /*device*/, unsigned* percent
 #endif
 
 extern "C" int BLAS(cublasCreate_v2, rocblas_create_handle)(BlasHandle** handle) {
-  static BlasHandle handles[8];
+  static BlasHandle handles[64];
   *handle = &(handles[handles_made++] = {sim::testing::current(), nullptr});
+  return 0;
+}
+
+extern "C" int BLAS(cublasDestroy_v2, rocblas_destroy_handle)(BlasHandle* handle) {
+  EXPECT(handle->device == sim::testing::current());
+  handle->device = -1;
+  ++handles_destroyed;
   return 0;
 }
 
@@ -111,6 +119,18 @@ ISOLATED_CASE("matrix products reach the vendor's BLAS, with one handle for each
   EXPECT(multiplies<float>(weft::Queue(weft::device(0)), Element::real32) && handles_made == 3);
   blas_status = 13;
   EXPECT(throws([&] { multiplies<float>(first, Element::real32); }, {"matmul", "BLAS", "13"}));
+}
+
+ISOLATED_CASE("the handles of streams that have come and gone are freed") {
+  const weft::Queue lasting;
+  for (int round = 0; round < 40; ++round) {
+    const sim::testing::Stream stream = sim::testing::make_stream();
+    EXPECT(
+        multiplies<float>(weft::Queue::adopt(weft::device(0), stream), weft::detail::Gemm::Element::real32));
+    EXPECT(multiplies<float>(lasting, weft::detail::Gemm::Element::real32));
+    OK(GPU(StreamDestroy)(stream));
+  }
+  EXPECT(handles_made == 41 && handles_made - handles_destroyed == 16);
 }
 
 ISOLATED_CASE("the driver reports a device's architecture and load, or that the load is unknown") {

@@ -16,7 +16,10 @@ const sim::Vendor sim::vendor{.lanes = 32,
                               .launch_needs_current_device = true,
                               .lanes_need_mask = true,
                               .every_call_sets_last_error = false,
-                              .unloads_at_exit = true};
+                              .unloads_at_exit = true,
+                              .selecting_starts_device = true,
+                              .bus_loses_atomics = false,
+                              .faults_abort = false};
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 const char* cudaGetErrorName(cudaError_t error) {
@@ -43,6 +46,13 @@ const char* cudaGetErrorName(cudaError_t error) {
   WEFT_SIM_NAME(capture_invalidated, cudaErrorStreamCaptureInvalidated);
   WEFT_SIM_NAME(unknown, cudaErrorUnknown);
   return "unrecognized error code";
+}
+
+// The one function of the driver's own library that the back end looks for.
+extern "C" int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active) {
+  *flags = 0;
+  *active = sim::is_started(device) ? 1 : 0;
+  return 0;
 }
 
 cudaError_t cudaDriverGetVersion(int* version) {

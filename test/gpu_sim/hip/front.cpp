@@ -16,7 +16,10 @@ const sim::Vendor sim::vendor{.lanes = 64,
                               .launch_needs_current_device = false,
                               .lanes_need_mask = false,
                               .every_call_sets_last_error = true,
-                              .unloads_at_exit = false};
+                              .unloads_at_exit = false,
+                              .selecting_starts_device = false,
+                              .bus_loses_atomics = true,
+                              .faults_abort = true};
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 const char* hipGetErrorName(hipError_t error) {

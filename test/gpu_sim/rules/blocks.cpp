@@ -145,12 +145,29 @@ ISOLATED_CASE("atomics return the old value") {
   }));
 }
 
+ISOLATED_CASE("on AMD, the bus loses all atomics but sums and exchanges") {
+  int* const cells = managed_ints(2);
+  OK(run(1, 1, [=] {
+    atomicOr(cells, 4);
+    atomicAdd(cells + 1, 4);
+  }));
+  EXPECT(cells[0] == (is_cuda ? 4 : 0) && cells[1] == 4);
+}
+
+FATAL_CASE("a bus may carry no atomics at all", SIGABRT, "does not carry") {
+  settings().atomics_cross_bus = false;
+  int* const cell = managed_ints(1);
+  OK(run(1, 1, [=] { atomicAdd(cell, 1); }));
+}
+
 ISOLATED_CASE("a misaligned atomic faults") {
+  settings().faults_abort = false;
   int* const cells = managed_ints(4);
   GIVES(illegal_address, run(1, 1, [=] { atomicAdd(reinterpret_cast<unsigned long long*>(cells + 1), 1); }));
 }
 
 ISOLATED_CASE("an atomic on a local variable faults") {
+  settings().faults_abort = false;
   GIVES(illegal_address, run(1, 1, [] {
           int local = 0;
           atomicAdd(&local, 1);
@@ -172,6 +189,7 @@ FATAL_CASE("a kernel cannot call the host's API", SIGABRT, "called the host's ru
 }
 
 ISOLATED_CASE("dynamic shared memory is poisoned for each block, and an overrun faults") {
+  settings().faults_abort = false;
   const auto touch = [](unsigned index) {
     return [=] {
       WEFT_DYNAMIC_SHARED(bytes);

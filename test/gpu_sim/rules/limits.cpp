@@ -64,7 +64,15 @@ ISOLATED_CASE("CUDA refuses a launch on another device's stream") {
   EXPECT((start(1, 1, nothing, stream) == GPU(Success)) != is_cuda);
 }
 
+ISOLATED_CASE("using a device starts it, and in CUDA so does selecting it") {
+  OK(GPU(SetDevice)(1));
+  EXPECT(!is_started(0) && is_started(1) == is_cuda);
+  device_ints(1);
+  EXPECT(!is_started(0) && is_started(1));
+}
+
 ISOLATED_CASE("an illegal address is sticky, and shows only at a wait") {
+  settings().faults_abort = false;
   int* const later = managed_ints(1);
   OK(start(2, 64, [=, nowhere = static_cast<volatile int*>(nullptr)] {
     __syncthreads();

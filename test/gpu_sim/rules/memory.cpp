@@ -110,6 +110,7 @@ FATAL_CASE("freeing waits only for the block's own device", SIGABRT, "freed whil
 }
 
 ISOLATED_CASE("peer access is one-way and is enabled once; copies need none") {
+  settings().faults_abort = false;
   int* const on_first = device_ints(1);
   OK(GPU(MemsetAsync)(on_first, 1, 4));
   OK(GPU(DeviceSynchronize)());

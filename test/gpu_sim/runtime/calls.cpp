@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <weft_sim/prelude.hpp>
 
+#include "devices.hpp"
+
 namespace weft_sim {
 namespace {
 
@@ -28,6 +30,7 @@ std::uint64_t number_from_environment(const char* name, std::uint64_t fallback, 
 struct State {
   State() {
     settings.lanes = vendor.lanes;
+    settings.faults_abort = vendor.faults_abort;
     settings.devices = static_cast<int>(number_from_environment("WEFT_SIM_DEVICES", 2, most_devices));
   }
 
@@ -99,6 +102,7 @@ Status begin_call(const char* function, CallKind kind) {
   require(s.settings.driver, vendor.without_driver);
   require(s.settings.devices > 0, Status::no_device);
   require(kind == CallKind::inquiry || !devices_lost(), s.sticky);
+  if (kind != CallKind::inquiry) start_device(current_device());
 
   if (s.calls_until_failure == 0 || --s.calls_until_failure != 0) return Status::success;
   if (s.injected == Status::illegal_address || s.injected == Status::launch_failure) lose_devices(s.injected);

@@ -20,6 +20,9 @@ struct Vendor {
   bool lanes_need_mask;
   bool every_call_sets_last_error;
   bool unloads_at_exit;
+  bool selecting_starts_device;
+  bool bus_loses_atomics;
+  bool faults_abort;
 };
 /// Defined by the front that the program links.
 extern const Vendor vendor;

@@ -57,6 +57,7 @@ void open_barrier_if_full() {
   if (block.at_barrier != block.live) return;
   for (unsigned k = 0; k < block.at_barrier; ++k) wake_thread(block.waiting[k]);
   for (Warp& warp : block.warps) warp.at_barrier = 0;
+  ++tally.block_barriers;
   block.last_votes = block.votes;
   block.votes = 0;
   block.at_barrier = 0;

@@ -1,5 +1,6 @@
 #include "devices.hpp"
 
+#include <atomic>
 #include <cstdio>
 
 #include "api.hpp"
@@ -10,12 +11,15 @@ namespace {
 
 thread_local int thread_device = 0;
 DeviceSet peers[most_devices] = {};
+std::atomic<DeviceSet> started{0};
 
 int pci_bus_of(int device) { return 0x10 + device; }
 
 }  // namespace
 
 int current_device() { return thread_device; }
+void start_device(int device) { started |= only(device); }
+bool is_started(int device) { return (started & only(device)) != 0; }
 void require_device(int device) {
   require(device >= 0 && device < settings().devices, Status::invalid_device);
 }
@@ -39,6 +43,7 @@ Status set_device(int device) {
   return call("SetDevice", CallKind::inquiry, [&] {
     require_device(device);
     thread_device = device;
+    if (vendor.selecting_starts_device) start_device(device);
     return Status::success;
   });
 }

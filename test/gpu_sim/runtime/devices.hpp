@@ -9,6 +9,7 @@ using DeviceSet = unsigned;
 constexpr DeviceSet only(int device) { return 1U << device; }
 
 int current_device();
+void start_device(int device);
 /// Ends the call in progress unless the device exists.
 void require_device(int device);
 /// The devices whose memory a kernel on this one may touch.

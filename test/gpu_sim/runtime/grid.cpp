@@ -2,6 +2,8 @@
 // another is started for the rest, so a kernel without barriers runs on one stack and never switches.
 #include "grid.hpp"
 
+#include <ucontext.h>
+
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
@@ -13,6 +15,7 @@
 #include "calls.hpp"
 #include "collectives.hpp"
 #include "fiber.hpp"
+#include "memory.hpp"
 
 namespace weft_sim {
 namespace {
@@ -142,7 +145,9 @@ void fiber_body() {
 
 Context new_fiber() { return start_fiber(run.stacks_used++, fiber_body); }
 
-void on_segmentation_fault(int signal, siginfo_t* info, void* /*context*/) {
+void on_segmentation_fault(int signal, siginfo_t* info, void* context) {
+  const bool is_write = (static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR] & 2) != 0;
+  if (in_kernel && count_page(info->si_addr, is_write)) return;
   if (in_kernel) fault(Status::illegal_address, "an illegal address", info->si_addr);
   // Another host thread faulted. It will again on return, and meet the program's own handler.
   sigaction(signal, &run.host_handler, nullptr);
@@ -205,8 +210,12 @@ void begin_atomic(const void* address, std::size_t size, bool may_yield) {
     fault(Status::illegal_address, "a misaligned atomic", address);
   }
   if (on_fiber_stack(address)) fault(Status::illegal_address, "an atomic on a local variable", address);
+  if (!settings().atomics_cross_bus && is_host_memory(address))
+    violation("an atomic on the host's memory, which this bus does not carry");
   if (may_yield && pick(8) == 0) yield_thread();
 }
+
+bool is_lost_on_bus(const void* address) { return vendor.bus_loses_atomics && is_host_memory(address); }
 
 void trap() {
   running_thread("a trap");
@@ -216,6 +225,7 @@ void trap() {
 void fault(Status status, const char* what, const void* address) {
   std::fprintf(stderr, "GPU simulator: %s (%p) in thread (%u, %u, %u) of block (%u, %u, %u)\n", what, address,
                place.thread.x, place.thread.y, place.thread.z, place.block.x, place.block.y, place.block.z);
+  if (settings().faults_abort) violation("the runtime ends the process at a fault");
   lose_devices(status);
   continue_elsewhere(run.host);
 }

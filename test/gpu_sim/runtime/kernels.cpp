@@ -95,7 +95,7 @@ int launch(const Kernel& kernel, Triple grid, Triple block, void* const* argumen
     const auto copied = std::make_shared<const Arguments>(kernel.parameter_sizes, arguments);
     const Grid work{kernel, copied->addresses(), grid, block, shared_bytes, settings().blocks_at_each_end};
     submit(queue, WorkKind::kernel, [work, copied, reachable = reachable_from(device)] {
-      expose(reachable);
+      (settings().counts_traffic ? watch_pages : expose)(reachable);
       run_grid(work);
     });
     return Status::success;

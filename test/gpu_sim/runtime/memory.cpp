@@ -1,7 +1,10 @@
 #include "memory.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "arena.hpp"
 #include "calls.hpp"
@@ -18,6 +21,7 @@ struct State {
   std::size_t used[most_devices] = {};
   std::map<const char*, Allocation> live;
   std::uint64_t serial = 0;
+  DeviceSet watched = 0;
 };
 
 State& state() {
@@ -70,8 +74,30 @@ Status release(const char* function, void* address, bool pinned) {
 
 }  // namespace
 
+bool is_host_memory(const void* address) { return state().host.contains(address); }
+
+void watch_pages(DeviceSet devices) {
+  expose(0);
+  state().watched = devices;
+}
+
+bool count_page(const void* address, bool is_write) {
+  constexpr std::uintptr_t page = 4096;
+  const Allocation* const allocation = find(address, 1);
+  if (allocation == nullptr || allocation->space != Space::device ||
+      (state().watched & only(allocation->device)) == 0)
+    return false;
+  (is_write ? tally.bytes_written : tally.bytes_read) += page;
+  void* const first =
+      const_cast<char*>(static_cast<const char*>(address)) - reinterpret_cast<std::uintptr_t>(address) % page;
+  return mprotect(first, page, is_write ? PROT_READ | PROT_WRITE : PROT_READ) == 0;
+}
+
 void expose(DeviceSet devices) {
+  const DeviceSet watched = std::exchange(state().watched, 0);
   for (int device = 0; device < most_devices; ++device) {
+    if ((watched & only(device)) != 0)
+      state().devices[device].set_open(true);  // so that all its pages are alike
     state().devices[device].set_open((devices & only(device)) != 0);
   }
 }

@@ -24,6 +24,13 @@ bool still_allocated(const void* address, const Allocation& allocation);
 /// Makes the memory of these devices accessible, and that of all others not.
 void expose(DeviceSet devices);
 
+bool is_host_memory(const void* address);
+
+/// Hides the pages of these devices' memory again, so that each first use of one is a segmentation fault.
+void watch_pages(DeviceSet devices);
+/// For such a fault: adds the page to the tally and allows the use. False for a fault with another cause.
+bool count_page(const void* address, bool is_write);
+
 void count_memory(Holdings& holdings);
 
 }  // namespace weft_sim

@@ -12,6 +12,8 @@
 namespace weft_sim {
 namespace {
 
+constexpr std::uintptr_t per_thread_handle = 2;  // in CUDA and HIP alike
+
 struct Event {
   int device;
   bool timed;
@@ -53,6 +55,11 @@ Stream& stream_of(void* handle) {
     auto& legacy = state().legacy_streams[current_device()];
     if (!legacy) legacy = new_stream(current_device(), false, true);
     return *legacy;
+  }
+  if (reinterpret_cast<std::uintptr_t>(handle) == per_thread_handle) {
+    static thread_local std::shared_ptr<Stream> own[most_devices];
+    if (!own[current_device()]) own[current_device()] = new_stream(current_device(), true, false);
+    return *own[current_device()];
   }
   const auto found = state().streams.find(handle);
   require(found != state().streams.end(), Status::invalid_handle);

@@ -40,6 +40,8 @@ void submit_copy(void* to, const void* from, std::size_t bytes, Direction direct
     }
     expose(holder_of(target) | holder_of(source));
     std::memcpy(to, from, bytes);
+    tally.bytes_read += source.space == Space::device ? bytes : 0;
+    tally.bytes_written += target.space == Space::device ? bytes : 0;
   });
 }
 
@@ -90,6 +92,7 @@ Status fill_async(void* to, int byte, std::size_t bytes, void* stream) {
       }
       expose(holder_of(target));
       std::memset(to, byte, bytes);
+      tally.bytes_written += target.space == Space::device ? bytes : 0;
     });
     return Status::success;
   });

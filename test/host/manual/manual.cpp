@@ -33,14 +33,18 @@ TEST_CASE("the page on kernels") {
   const auto entries = weft::from_host(std::vector<double>{1, 2, 3, 4, 5});
   const weft::Array<double> sums(rows);
   // [rows]
-  weft::for_groups<64>(
-      weft::Groups{rows}, WEFT_KERNEL(weft::Group<64> g) {
-        const Index row = g.index();
+  weft::for_groups<8, 32>(
+      weft::Range{rows, 32}, WEFT_KERNEL(weft::Group<8, 32> g) {
         auto partial = g.per_item(0.0);
-        g.each(starts(row + 1) - starts(row),
-               [&](auto it, Index k) { partial(it) += entries(starts(row) + k); });
-        const double total = g.reduce(partial, weft::plus);
-        g.once([&] { sums(row) = total; });
+        g.each([&](auto it) {
+          if (!it.inside()) return;
+          const Index row = it.global(0);
+          for (Index k = starts(row) + it.local(1); k < starts(row + 1); k += 32) partial(it) += entries(k);
+        });
+        const auto totals = g.rows().reduce(partial, weft::plus);
+        g.each([&](auto it) {
+          if (it.inside() && it.local(1) == 0) sums(it.global(0)) = totals(it);
+        });
       });
   // [/rows]
   CHECK(weft::to_vector(sums) == std::vector<double>{3, 0, 12});

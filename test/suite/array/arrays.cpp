@@ -136,6 +136,18 @@ TEST_CASE("copies between any layouts, slices and devices") {
   }
 }
 
+TEST_CASE("a copy of part of each row moves no more, whatever the words that fit it") {
+  const auto from = weft::from_host(support::counting<std::int16_t>(96), 3, 32);
+  for (const weft::Span part : {weft::Span{0, 16}, {8, 24}, {4, 20}, {0, 12}, {1, 17}}) {
+    const Array<std::int16_t, 2> to(3, 32);
+    weft::copy(to.slice(weft::all, part), from.slice(weft::all, part));
+    std::vector<std::int16_t> expected = support::counting<std::int16_t>(96);
+    for (std::int16_t& value : expected)
+      value = value % 32 >= part.begin && value % 32 < part.end ? value : std::int16_t{0};
+    CHECK(weft::to_vector(to) == expected);
+  }
+}
+
 TEST_CASE("a transfer longer than the staging blocks") {
   const std::vector<int> values = counting<int>(2'500'001);
   CHECK(weft::to_vector(weft::from_host(values)) == values);

@@ -64,6 +64,30 @@ TEST_CASE("assign fuses arithmetic at sizes around the tiles, and writes nothing
   }
 }
 
+TEST_CASE("assign takes elements of mixed sizes from any alignment") {
+  constexpr Index n = 2100;
+  const auto bytes = weft::from_host(support::counting<std::uint8_t>(n));
+  const auto numbers = weft::from_host(support::counting<double>(n));
+  for (const Index skipped : {0, 1, 4}) {
+    const Array<float> out(n);
+    const weft::Span written{skipped, n - 5}, read{2 * skipped, n - 5 + skipped};
+    weft::assign(out.slice(written), bytes.slice(read) + numbers.slice(written));
+    std::vector<float> expected(n);
+    for (Index i = written.begin; i < written.end; ++i)
+      expected[i] = static_cast<float>((i + skipped) % 256 + i);
+    CHECK(weft::to_vector(out) == expected);
+  }
+}
+
+TEST_CASE("a transpose of many tiles, with other axes between") {
+  constexpr Index n0 = 37, n1 = 3, n2 = 70;
+  const auto turned = weft::transpose(weft::from_host(support::counting<int>(n0 * n1 * n2), n0, n1, n2));
+  std::vector<int> expected;
+  for (Index at = 0; at < n0 * n1 * n2; ++at)
+    expected.push_back(static_cast<int>((at % n0 * n1 + at / n0 % n1) * n2 + at / (n0 * n1)));
+  CHECK(weft::to_vector(turned) == expected);
+}
+
 TEST_CASE("assign broadcasts between any layouts") {
   support::Generator random(2);
   const weft::Extents<3> shapes[] = {{1, 1, 1},    {2, 3, 4},   {700, 3, 3},  {3, 70, 67}, {1, 130, 65},

@@ -118,6 +118,23 @@ TEST_CASE("a histogram of integers is exact") {
   }
 }
 
+TEST_CASE("a long histogram counts each value once, in bins of a whole width or not") {
+  const auto values = support::random_values<int>(40'001, 3, -70, 70);
+  const auto array = weft::from_host(values);
+  for (const int bins : {12, 7}) {
+    for (const Index first : {0, 1}) {
+      std::vector<Index> expected(static_cast<std::size_t>(bins));
+      for (auto at = values.begin() + first; at != values.end(); ++at) {
+        if (*at >= -60 && *at < 60) ++expected[(*at + 60) * bins / 120];
+      }
+      CHECK(weft::to_vector(weft::histogram(array.slice(weft::Span{first, array.size()}), bins, -60, 60)) ==
+            expected);
+    }
+  }
+  const auto bytes = weft::from_host(std::vector<std::uint8_t>{0, 127, 128, 255, 255});
+  CHECK(weft::to_vector(weft::histogram(bytes, 2, 0, 256)) == std::vector<Index>{2, 3});
+}
+
 TEST_CASE("a histogram of floats is half-open and ignores NaN") {
   const float infinity = std::numeric_limits<float>::infinity();
   const auto values = weft::from_host(

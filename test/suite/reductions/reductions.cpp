@@ -30,8 +30,22 @@ TEST_CASE("sum follows core's tree in row-major order") {
   }
 }
 
+TEST_CASE("sum has the same bits from any alignment, for floats and doubles") {
+  constexpr Index n = 3 * 4096 + 700;
+  const auto values = support::random_values<float>(n, 7, -1, 1);
+  const auto floats = weft::from_host(values);
+  const auto doubles = weft::eval(weft::cast<double>(floats) / 3);
+  for (const Index first : {0, 1, 4}) {
+    CHECK(weft::sum(floats.slice(Span{first, n})) == tree_sum(values.data() + first, n - first, 1));
+    CHECK(weft::sum(doubles.slice(Span{first, n})) ==
+          weft::reduce(weft::host(), n - first, 0.0, weft::plus,
+                       [&](Index i) { return values[first + i] / 3.0; }));
+  }
+}
+
 TEST_CASE("a sum along an axis has the bits of each line's own sum, in any layout") {
-  const weft::Extents<2> shapes[] = {{1, 1}, {3, 700}, {31, 33}, {20, 600}, {2, 9000}, {17, 4200}, {0, 4}};
+  const weft::Extents<2> shapes[] = {{1, 1},    {3, 700},   {31, 33},   {20, 600},
+                                     {2, 9000}, {17, 4200}, {1100, 17}, {0, 4}};
   for (const auto& [extents] : shapes) {
     const Index rows = extents[0], columns = extents[1];
     const auto values = support::random_values<float>(rows * columns, 4, -1, 1);

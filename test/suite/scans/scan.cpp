@@ -65,6 +65,15 @@ TEST_CASE("scan: known cases") {
                  }),
                  "the input 'none' is empty"));
 
+  const Array<std::int32_t> widened("widened", 3);
+  weft::exclusive_scan(from_host(std::vector<std::int8_t>{100, 28, 1}), widened, 0);
+  CHECK(to_vector(widened) == Ints{0, 100, 128});
+
+  const Array<Index> longs = from_host(std::vector<Index>{Index{1} << 40, -3, 5});
+  weft::inclusive_scan(longs, longs);
+  weft::exclusive_scan(longs, longs, -1);
+  CHECK(to_vector(longs) == std::vector<Index>{-1, (Index{1} << 40) - 1, (Index{2} << 40) - 4});
+
   const Array<std::uint64_t> wide("wide", 260);
   weft::inclusive_scan(from_host(std::vector<std::uint8_t>(260, 1)), wide);
   CHECK(to_vector(wide) == support::counting<std::uint64_t>(260, 1));

@@ -56,6 +56,17 @@ TEST_CASE("copy_if: a strided input and output, by a mask that is an expression"
                  "copy_if: the input 'matrix' (20000) and the mask made from 'matrix'"));
 }
 
+TEST_CASE("copy_if: words and large elements, by a stored mask") {
+  const auto mask = weft::from_host(std::vector<std::uint8_t>{0, 2, 1, 0, 255});
+  const weft::Array<double> words = weft::from_host({1.0, 2.0, 3.0, 4.0, 5.0}), kept(5);
+  CHECK(weft::copy_if(words, kept, mask) == 3);
+  CHECK(weft::to_vector(kept) == std::vector<double>{2, 3, 5, 0, 0});
+  using Large = weft::Vec<double, 5>;
+  const auto large =
+      weft::copy_if(weft::from_host(std::vector<Large>{{1}, {2}, {3}, {4}, {5, 6, 7, 8, 9}}), mask);
+  CHECK(support::same_bytes(weft::to_vector(large), std::vector<Large>{{2}, {3}, {5, 6, 7, 8, 9}}));
+}
+
 TEST_CASE("copy_if: an output that is too short is left alone") {
   const Array<int> out = from_host(Ints{8, 9}, "out");
   CHECK(contains(

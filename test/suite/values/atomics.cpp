@@ -36,10 +36,10 @@ void check_arithmetic() {
 }
 
 template <class T>
-void check_bits_and_signs() {
-  const Array<T> cells = weft::from_host(std::vector<T>{-1, 0, 0, 1, -5, 0});
+void check_bits_and_signs(const Array<T>& cells) {
+  weft::copy(cells, weft::from_host(std::vector<T>{-1, 0, 0, 1, -5, 0}));
   weft::for_each(
-      30, WEFT_KERNEL(Index i) {
+      weft::current_device(), 30, WEFT_KERNEL(Index i) {
         const T bit = T{1} << i;
         weft::atomic_and(cells(0), ~bit);
         weft::atomic_or(cells(1), bit);
@@ -63,8 +63,20 @@ TEST_CASE("atomics return the old value and lose no update") {
 }
 
 TEST_CASE("bitwise atomics, and signed minima") {
-  check_bits_and_signs<int>();
-  check_bits_and_signs<std::int64_t>();
+  check_bits_and_signs(Array<int>(6));
+  check_bits_and_signs(Array<std::int64_t>(6));
+}
+
+TEST_CASE("atomics work on pinned and unified memory, beside the device's own") {
+  check_bits_and_signs(Array<int>(weft::pinned, 6));
+  check_bits_and_signs(Array<std::int64_t>(weft::unified, 6));
+  const Array<float> own(1), pinned(weft::pinned, 1);
+  weft::for_each(
+      100, WEFT_KERNEL(Index /*i*/) {
+        weft::atomic_add(own(0), 1);
+        weft::atomic_add(pinned(0), 1);
+      });
+  CHECK(weft::to_vector(own)[0] + weft::to_vector(pinned)[0] == 200);
 }
 
 TEST_CASE("atomics on floats return when they meet NaN, and keep it") {

@@ -1,6 +1,7 @@
 // The tile sizes and thresholds of the elementwise algorithms and reductions. None of them changes a result.
 #pragma once
 
+#include <cstddef>
 #include <weft/core/index.hpp>
 
 namespace weft::detail::tuning {
@@ -20,12 +21,15 @@ inline constexpr Index few_elements =
 // Expressions on a device. One load per thread cannot fill the memory bus.
 inline constexpr int device_tile_items = 256;
 inline constexpr int device_loads_per_item = 4;
-inline constexpr Index device_transpose_side = 32;
+inline constexpr std::size_t device_access_bytes = 16;  // the most that one instruction moves
+inline constexpr int device_transpose_side = 32;
+inline constexpr int device_transpose_rows = 4;  // of items, which take turns at a tile's rows
 
 // Reductions along an axis.
 inline constexpr Index host_strip_bytes = 4096;  // of the neighbouring results that one item works on
 inline constexpr Index host_narrowest_strip = 64;
 inline constexpr Index fewest_columns = 16;  // below this, lanes run along the reduced axis instead
+inline constexpr int device_lines_in_group = 8;
 
 // Random fills: the 32-bit words that one item draws on the host.
 inline constexpr int host_random_words = 1024;
@@ -34,7 +38,8 @@ inline constexpr int host_random_words = 1024;
 inline constexpr Index host_prefetch_bytes = 4096;
 inline constexpr Index host_histogram_least_part = 16384;
 inline constexpr int device_histogram_items = 256;
-inline constexpr Index device_histogram_part = 16384;
+inline constexpr Index device_histogram_least_part = 16384;
+inline constexpr Index device_histogram_most_groups = 1024;  // each adds its whole table to the result
 inline constexpr Index device_histogram_shared_bins = 8192;
 
 // gather on the host: the indices that one item checks and then follows.

@@ -1,7 +1,8 @@
 // Matrix products on a GPU, by cuBLAS or rocBLAS.
 #include <algorithm>
-#include <map>
+#include <list>
 #include <mutex>
+#include <thread>
 #include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/linalg/gemm.hpp>
 #include <weft/core/error.hpp>
@@ -18,6 +19,7 @@ struct BlasNames {
   const char* title;
   std::string files[2];
   const char* create;
+  const char* destroy;
   const char* set_stream;
   const char* gemm[4];  // strided and batched, in the order of Gemm::Element
   int plain;
@@ -29,6 +31,7 @@ BlasNames blas_names() {
   return {"cuBLAS",
           {"libcublas.so." + std::to_string(CUDART_VERSION / 1000), "libcublas.so"},
           "cublasCreate_v2",
+          "cublasDestroy_v2",
           "cublasSetStream_v2",
           {"cublasSgemmStridedBatched", "cublasDgemmStridedBatched", "cublasCgemmStridedBatched",
            "cublasZgemmStridedBatched"},
@@ -42,6 +45,7 @@ BlasNames blas_names() {
   return {"rocBLAS",
           {"librocblas.so", "librocblas.so." + std::to_string(version)},
           "rocblas_create_handle",
+          "rocblas_destroy_handle",
           "rocblas_set_stream",
           {"rocblas_sgemm_strided_batched", "rocblas_dgemm_strided_batched", "rocblas_cgemm_strided_batched",
            "rocblas_zgemm_strided_batched"},
@@ -60,8 +64,9 @@ class Library {
     const SharedLibrary library(WEFT_VENDOR(GetDeviceCount), names_.create, {});
 #endif
     create_ = library.find<int(void**)>(names_.create);
+    destroy_ = library.find<int(void*)>(names_.destroy);
     set_stream_ = library.find<int(void*, void*)>(names_.set_stream);
-    complete_ = create_ != nullptr && set_stream_ != nullptr;
+    complete_ = create_ != nullptr && destroy_ != nullptr && set_stream_ != nullptr;
     for (int element = 0; element < 4; ++element) {
       products_[element] = library.find<Product>(names_.gemm[element]);
       complete_ = complete_ && products_[element] != nullptr;
@@ -80,8 +85,7 @@ class Library {
 
     // rocBLAS does not let two threads use one handle at once.
     const std::lock_guard lock(mutex_);
-    // A handle owns a workspace, which two streams must not share.
-    void*& handle = handles_[{device, stream}];
+    void*& handle = handle_for(device, stream);
     if (handle == nullptr) {
       void* made = nullptr;
       if (const int status = create_(&made)) return cause_of(status, "start", device);
@@ -101,6 +105,35 @@ class Library {
                       const void* a, int a_leading, Index a_stride, const void* b, int b_leading,
                       Index b_stride, const void* beta, void* c, int c_leading, Index c_stride, int batch);
 
+  // A handle owns a workspace of many megabytes, which two streams must not share.
+  struct Handle {
+    int device;
+    void* stream;
+    std::thread::id thread;  // for a per-thread stream
+    void* handle;
+  };
+  static constexpr int most_handles = 16;  // on one device
+
+  // Null if it has yet to be made. weft cannot tell when an adopted stream is gone, so the handle that has
+  // been idle longest makes way. Destroying it waits for the device.
+  void*& handle_for(int device, void* stream) {
+    const auto thread =
+        stream == WEFT_VENDOR(StreamPerThread) ? std::this_thread::get_id() : std::thread::id();
+    int seen = 0;
+    for (auto at = handles_.begin(); at != handles_.end(); ++at) {
+      if (at->device != device) continue;
+      const bool matches = at->stream == stream && at->thread == thread;
+      if (!matches && ++seen < most_handles) continue;
+      if (!matches) {
+        if (at->handle != nullptr) destroy_(at->handle);
+        *at = {device, stream, thread, nullptr};
+      }
+      handles_.splice(handles_.begin(), handles_, at);
+      return at->handle;
+    }
+    return handles_.emplace_front(Handle{device, stream, thread, nullptr}).handle;
+  }
+
   int operation_of(const Gemm::Operand& operand) const {
     return operand.transposed ? names_.transposed : names_.plain;
   }
@@ -117,11 +150,12 @@ class Library {
 
   const BlasNames names_ = blas_names();
   int (*create_)(void**);
+  int (*destroy_)(void*);
   int (*set_stream_)(void*, void*);
   Product* products_[4];
   bool complete_;
   std::mutex mutex_;
-  std::map<std::pair<int, void*>, void*> handles_;
+  std::list<Handle> handles_;  // the last used first
 };
 
 // Never destroyed, as arrays may outlive `main`.

@@ -58,6 +58,7 @@ struct Block {
   void* base = nullptr;
   std::size_t bytes = 0;
   void* data = nullptr;
+  int device = -1;  // whose driver was asked
 };
 
 // Where an array would live in a build for a GPU, as far as its making tells.

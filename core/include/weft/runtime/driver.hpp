@@ -5,6 +5,7 @@
 #include <weft/core/array/handle.hpp>
 #include <weft/core/contract/job.hpp>
 #include <weft/core/launch/chain.hpp>
+#include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail {
 
@@ -48,8 +49,8 @@ struct DeviceFacts {
   bool compiled_for = true;  // whether the library's kernels can run on it
 };
 
-// The devices other than the host. Any thread may call it. A failure is thrown as Error or DeviceLost, and no
-// call leaves the vendor's current device changed. Sizes are never zero.
+// The devices other than the host. Any thread may call it. A failure is thrown as Error or DeviceLost, and a
+// call leaves the vendor's current device as it was, unless nothing has used that one. Sizes are never zero.
 class Driver {
  public:
   virtual ~Driver() = default;
@@ -65,6 +66,9 @@ class Driver {
   virtual void* allocate(int device, MemoryKind kind, std::size_t bytes) = 0;
   // No work uses the memory any more.
   virtual void release(int device, MemoryKind kind, void* memory, std::size_t bytes) noexcept = 0;
+
+  // Gives a queue's new record, in pinned memory, what the device's kernels need to claim it.
+  virtual void prepare(int /*device*/, FaultRecord& /*record*/) {}
 
   // Streams and events are reused by core and last as long as the process.
   virtual Stream create_stream(int device) = 0;
@@ -101,6 +105,8 @@ class Driver {
   virtual void destroy_graph(int /*device*/, void* /*graph*/) noexcept {}
   // Whether the stream's owner is making a graph of it.
   virtual bool is_capturing(Stream /*stream*/) { return false; }
+  // Whether the handle stands for another stream on each thread.
+  virtual bool is_per_thread(Stream /*stream*/) { return false; }
 
   // Optional, for the doctor and the profile. `facts()` works without a device too.
   virtual DriverFacts facts() { return {}; }

@@ -49,13 +49,13 @@ class Pool {
 
   Allocation* find_ready(int size_class, const QueueState* queue) const;
   Allocation* take_pending(int size_class, QueueState* queue);
-  Allocation* take_new(std::size_t bytes, int size_class);
+  Allocation* take_new(std::size_t bytes, int size_class, const QueueState* queue);
   void uncache(Allocation* memory);
   void cache(Allocation* memory);
   void make_live(Allocation* memory, std::size_t bytes, std::string_view label);
   std::size_t cache_limit() const;
   void shrink_to(std::size_t cached_bytes) noexcept;
-  Block allocate_block(std::size_t bytes) const;
+  Block allocate_block(std::size_t bytes, const QueueState* queue) const;
   void destroy(Allocation* memory) noexcept;
 
   const Device device_;
@@ -65,6 +65,7 @@ class Pool {
 
   SpinLock lock_;  // for the rest
   std::size_t live_bytes_ = 0;
+  std::size_t most_live_bytes_ = 0;
   std::size_t cached_bytes_ = 0;
   std::size_t held_bytes_ = 0;
   std::uint64_t releases_ = 0;

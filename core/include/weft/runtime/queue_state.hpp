@@ -29,17 +29,18 @@ class QueueState {
   Stream stream() const { return stream_; }
   int number() const { return number_; }
 
-  // Throws if the stream is the caller's, who is capturing it into a graph.
-  void refuse_if_captured() const {
-    if (adopted_ && is_captured()) reject_capture();
+  // Throws if the stream is the caller's, and is being captured into a graph or belongs to another thread.
+  void require_usable() const {
+    if (adopted_) check_adopted();
   }
 
   // Numbers the work that was just put on the stream.
   Use submitted();
   // Puts an event after that work, so that others can wait for it alone and not for what follows.
   void mark() { mark_covering(launched_.load(std::memory_order_acquire)); }
-  // Marks all later work. That costs a driver call each, so it starts only when queues are seen to interact.
-  void mark_from_now_on() { marks_all_.store(true, std::memory_order_relaxed); }
+  // Marks the next few dozen pieces of work. That costs a driver call each, so it goes on only while queues
+  // are seen to interact.
+  void mark_for_a_while() { marks_left_.store(64, std::memory_order_relaxed); }
 
   // Whether the host knows the work to be over. `poll` asks the driver too.
   bool finished(Serial serial) const { return completed_.load(std::memory_order_acquire) >= serial; }
@@ -78,7 +79,8 @@ class QueueState {
   QueueState(Device device, int number);
   Mark mark_covering(Serial serial);
   bool is_captured() const;
-  [[noreturn]] void reject_capture() const;
+  bool is_out_of_reach() const;
+  void check_adopted() const;
   bool has_fault() const;
   void name_fault();
   std::string take_fault();
@@ -94,7 +96,9 @@ class QueueState {
   std::atomic<Serial> first_serial_{0};
   std::atomic<Serial> launched_{0};
   std::atomic<Serial> completed_{0};
-  std::atomic<bool> marks_all_{false};
+  std::atomic<int> marks_left_{0};
+  // The one thread on which the handle means this stream, or null. It marks all its work, for the others.
+  std::atomic<const ThreadState*> only_thread_{nullptr};
 
   SpinLock lock_;  // for the rest
   std::vector<Mark> marks_;

@@ -48,6 +48,14 @@ inline unsigned long long __ballot(int predicate) {
 inline int __any(int predicate) { return __ballot(predicate) != 0; }
 inline int __all(int predicate) { return __ballot(predicate == 0) == 0; }
 
+/// The hardware's own addition of floats.
+template <class T>
+T unsafeAtomicAdd(T* address, T value) {
+  ++weft_sim::tally.hardware_float_sums;
+  return weft_sim::update(address,
+                          [=](T old) { return weft_sim::is_lost_on_bus(address) ? old : old + value; });
+}
+
 /// Of the packet, only the address of the kernel's parameters is filled in.
 inline const void* __builtin_amdgcn_dispatch_ptr() {
   static hsa_kernel_dispatch_packet_t packet;

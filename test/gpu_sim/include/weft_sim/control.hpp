@@ -48,6 +48,10 @@ struct Settings {
   std::size_t memory_of_others = 0;           ///< The part of it that other processes hold.
   bool peer_access = true;
   bool concurrent_managed_access = true;
+  bool atomics_cross_bus = true;  ///< Without, any atomic on pinned or managed memory is a violation.
+  bool faults_abort =
+      false;  ///< Starts as true for HIP, where up to ROCm 6 a kernel's fault ends the process.
+  bool counts_traffic = false;  ///< Fills in the bytes of `tally`, and is slow.
   unsigned grid_limit[3] = {2147483647, 65535, 65535};
   unsigned threads_that_fit = 1024;  ///< Lower it to make every kernel register-heavy.
   /// If not zero, only this many blocks run at each end of a grid, so that a test can afford 2^32 threads.
@@ -73,6 +77,21 @@ bool failure_pending();
 std::uint64_t calls();
 /// Calls of one function, named as in CUDA without the prefix: "Malloc", "LaunchKernel".
 std::uint64_t calls(const char* function);
+
+/// What the work that has run did.
+struct Tally {
+  std::uint64_t block_barriers = 0;  ///< Counted once for each block.
+  std::uint64_t compare_exchanges = 0;
+  std::uint64_t hardware_float_sums = 0;
+  /// Of the devices' own memory. A kernel counts each page once for reading and once for writing, as if all
+  /// that it touches twice came from a cache.
+  std::uint64_t bytes_read = 0, bytes_written = 0;
+};
+inline Tally tally;
+
+/// Whether the process has a context on a device. Any call that uses the current device starts one, and so
+/// does selecting a device in CUDA.
+bool is_started(int device);
 
 /// What the program holds now, over all devices.
 struct Holdings {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "control.hpp"
 #include "launch.hpp"
 #include "prelude.hpp"
 
@@ -34,6 +35,9 @@ int block_barrier(int line, bool vote);
 Exchanged exchange(std::uint64_t mask, std::uint64_t value, Shuffle shuffle, unsigned operand, int width);
 void yield_thread();
 void begin_atomic(const void* address, std::size_t size, bool may_yield);
+/// Whether an atomic that the bus does not carry would do nothing here, as on AMD in pinned and managed
+/// memory.
+bool is_lost_on_bus(const void* address);
 [[noreturn]] void trap();
 
 template <class T>
@@ -134,11 +138,11 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
   }
 WEFT_SIM_ATOMIC(atomicAdd, weft_sim::wrapping_sum(old, value))
 WEFT_SIM_ATOMIC(atomicSub, weft_sim::wrapping_sum(old, T{} - value))
-WEFT_SIM_ATOMIC(atomicMin, (value < old ? value : old))
-WEFT_SIM_ATOMIC(atomicMax, (old < value ? value : old))
-WEFT_SIM_ATOMIC(atomicAnd, (old & value))
-WEFT_SIM_ATOMIC(atomicOr, (old | value))
-WEFT_SIM_ATOMIC(atomicXor, (old ^ value))
+WEFT_SIM_ATOMIC(atomicMin, (value < old && !weft_sim::is_lost_on_bus(address) ? value : old))
+WEFT_SIM_ATOMIC(atomicMax, (old < value && !weft_sim::is_lost_on_bus(address) ? value : old))
+WEFT_SIM_ATOMIC(atomicAnd, (weft_sim::is_lost_on_bus(address) ? old : old & value))
+WEFT_SIM_ATOMIC(atomicOr, (weft_sim::is_lost_on_bus(address) ? old : old | value))
+WEFT_SIM_ATOMIC(atomicXor, (weft_sim::is_lost_on_bus(address) ? old : old ^ value))
 WEFT_SIM_ATOMIC(atomicExch, value)
 WEFT_SIM_ATOMIC(atomicInc, (old >= value ? T{} : old + 1))
 WEFT_SIM_ATOMIC(atomicDec, (old == 0 || old > value ? value : old - 1))
@@ -147,6 +151,7 @@ WEFT_SIM_ATOMIC(atomicDec, (old == 0 || old > value ? value : old - 1))
 // Other threads sometimes run just before a compare-and-swap, so that its retry loop does retry.
 template <class T>
 T atomicCAS(T* address, weft_sim::Operand<T> expected, weft_sim::Operand<T> desired) {
+  ++weft_sim::tally.compare_exchanges;
   return weft_sim::update(address, [=](T old) { return old == expected ? desired : old; }, true);
 }
 template <class T>

@@ -3,6 +3,7 @@
 
 #include <weft/algorithms/distributed/communicator.hpp>
 #include <weft/algorithms/layer/hold.hpp>
+#include <weft/algorithms/layer/task.hpp>
 #include <weft/core/array/transfer.hpp>
 
 namespace weft {
@@ -76,6 +77,7 @@ class Buffer {
   Array<std::byte> own() const { return bytes_.slice(own_); }
   Span run(int rank) const { return run_of(bounds_, rank); }
   std::byte* data() const { return reachable_.data(); }
+  Device device() const { return reachable_.device(); }
 
  private:
   void copy_others(const Array<std::byte>& to, const Array<std::byte>& from) const {
@@ -96,37 +98,47 @@ class Exchange {
  public:
   template <class Fill>
   Exchange(const Network& network, const Buffer& from, const Buffer& to, const Fill& fill)
-      : to_(to), agreement_(network.ranks, [&] {
+      : to_(to), device_(to.device().is_host() ? from.device() : to.device()), agreement_(network.ranks, [&] {
           to.prepare_to_receive();  // first too, since MPI writes there even if `fill` throws
           fill();
           weft::copy(to.own(), from.own());
           to.prepare_to_receive();
           from.prepare_to_send();
         }) {
-    post(network, from);
+    with_device_selected(device_, HostCode([&] { post(network, from); }));
   }
   ~Exchange() {
-    if (is_running()) static_cast<void>(wait_for_messages());
+    try {
+      if (is_running()) wait_for_messages();
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `finish` is the way to learn of it
+    }
   }
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
 
   bool poll() {
     int done = 0;
-    check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE),
-          "MPI_Testall");
+    with_device_selected(
+        device_, HostCode([&] {
+          check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE),
+                "MPI_Testall");
+        }));
     return done != 0;
   }
 
   void finish() {
-    check(wait_for_messages(), "MPI_Waitall");
+    wait_for_messages();
     agreement_.conclude();
     to_.take_received();
   }
 
  private:
-  int wait_for_messages() {
-    return MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+  void wait_for_messages() {
+    with_device_selected(
+        device_, HostCode([&] {
+          check(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+                "MPI_Waitall");
+        }));
   }
 
   void post(const Network& network, const Buffer& from) {
@@ -157,6 +169,7 @@ class Exchange {
   }
 
   const Buffer& to_;
+  Device device_;  // a GPU-aware MPI copies on the current one, in whichever call makes progress
   Agreement agreement_;
   std::vector<MPI_Request> requests_;
 };

@@ -1,10 +1,10 @@
-// The kernel that stores an expression.
+// The kernels that store an expression.
 #pragma once
 
-#include <weft/algorithms/expressions/expression.hpp>
+#include <weft/algorithms/expressions/chunks.hpp>
 #include <weft/algorithms/expressions/tiling.hpp>
 #include <weft/core/launch/for_each.hpp>
-#include <weft/core/launch/tile.hpp>
+#include <weft/core/launch/for_groups.hpp>
 
 namespace weft::detail::expressions {
 
@@ -21,8 +21,90 @@ struct Assignment {
   }
 };
 
-// An item loads for all its elements before it stores any, so that the loads are in flight together. Rank 0
-// stands for a flat walk.
+// For a flat walk whose tracks are aligned. An item loads all its chunks before it stores any, so that the
+// loads are in flight together.
+template <class T, class Node>
+struct AssignChunks : Assignment<T, Node> {
+  static constexpr int items = tuning::device_tile_items;
+  static constexpr int width = chunk_width(decltype(typename OperandTypes<Node>::type{} + TypeList<T>{}){});
+  static constexpr int loads =
+      width < tuning::device_loads_per_item ? tuning::device_loads_per_item / width : 1;
+  static constexpr int step = items * width;
+
+  static bool suits(const Walk<Node::operands + 1>& walk) {
+    return walk.is_flat() && Chunks<Node, width>::are_aligned(walk.tracks) &&
+           Chunks<Element<T>, width>::are_aligned(walk.tracks + Node::operands);
+  }
+
+  WEFT_FLATTEN WEFT_INLINE void operator()(Index item) const {
+    const Track* const tracks = this->walk.tracks;
+    const Index size = this->walk.space.extents[0], lane = item & (items - 1);
+    const Index first = ((item - lane) * loads + lane) * width;
+    if (first + (loads - 1) * step + width <= size) {
+      Chunk<T, width> values[static_cast<unsigned>(loads)];
+      WEFT_UNROLL
+      for (int k = 0; k < loads; ++k) {
+        const auto operands = Chunks<Node, width>::at(tracks, first + k * step);
+        WEFT_UNROLL
+        for (int at = 0; at < width; ++at) values[k][at] = this->value(operands.cursor(at));
+      }
+      WEFT_UNROLL
+      for (int k = 0; k < loads; ++k)
+        chunk_at<T, width>(tracks[Node::operands], first + k * step) = values[k];
+    } else {
+      WEFT_KEEP_ROLLED
+      for (int k = 0; k < loads * width; ++k) {
+        const FlatCursor cursor{tracks, first + k / width * step + k % width};
+        if (cursor.at < size) element_at<T>(cursor, Node::operands) = this->value(cursor);
+      }
+    }
+  }
+};
+
+template <class Node>
+inline constexpr bool is_plain_array = false;
+template <class T>
+inline constexpr bool is_plain_array<Element<T>> = true;
+
+// For one array that lies along axis 1 where the target lies along axis 0. A group turns a tile round in
+// shared memory, so that it both reads and writes along memory.
+template <class T, class Node, int Rank>
+struct AssignTransposed : Assignment<T, Node> {
+  static constexpr int side = tuning::device_transpose_side, rows = tuning::device_transpose_rows;
+
+  WEFT_FUNCTION void operator()(Group<1, rows, side> group) const {
+    WEFT_SHARED Tile<T, side, side + 1> tile;  // the odd width keeps a column on different banks
+    const Index* const extents = this->walk.space.extents;
+    Cursor<Rank> corner{this->walk.tracks, {{group.index(2) * side, group.index(1) * side}}};
+    Index sheet = group.index(0);
+    WEFT_UNROLL
+    for (int axis = 2; axis < Rank; ++axis)
+      corner.at[axis] = axis + 1 < Rank ? take_index(sheet, extents[axis]) : sheet;
+    const auto room = [&](int axis) {
+      return extents[axis] - corner.at[axis] < side ? static_cast<int>(extents[axis] - corner.at[axis])
+                                                    : side;
+    };
+    const int across = room(0), along = room(1);
+    group.each([&](const Item<1, rows, side>& item) {
+      // Reading the edge again is cheaper than a branch, which would keep the loads apart.
+      const int column = item.local(2) < along ? item.local(2) : along - 1;
+      WEFT_UNROLL
+      for (int first = 0; first < side; first += rows) {
+        const int row = first + item.local(1);
+        tile(row, item.local(2)) = this->value(moved(corner, row < across ? row : across - 1, column));
+      }
+    });
+    group.each([&](const Item<1, rows, side>& item) {
+      WEFT_UNROLL
+      for (int first = 0; first < side; first += rows) {
+        const int row = item.local(2), column = first + item.local(1);
+        if (row < across && column < along) element_at<T>(moved(corner, row, column), 1) = tile(row, column);
+      }
+    });
+  }
+};
+
+// For any other walk.
 template <class T, class Node, int Rank>
 struct AssignDeviceTile : Assignment<T, Node> {
   static constexpr int items = tuning::device_tile_items, loads = tuning::device_loads_per_item;
@@ -34,29 +116,21 @@ struct AssignDeviceTile : Assignment<T, Node> {
     const auto& space = this->walk.space;
     Index tile = item / items;
     const int lane = static_cast<int>(item - tile * items);
-    if constexpr (Rank == 0) {
+    Extents<Rank> origin{};
+    WEFT_UNROLL
+    for (int axis = 0; axis < Rank - 1; ++axis)
+      origin[axis] = take_index(tile, tiling.counts[axis]) << tiling.bits[axis];
+    origin[Rank - 1] = tile << tiling.bits[Rank - 1];
+    WEFT_UNROLL
+    for (int k = 0; k < loads; ++k) {
+      Cursor<Rank> cursor{this->walk.tracks, origin};
+      bool inside = true;
       WEFT_UNROLL
-      for (int k = 0; k < loads; ++k) {
-        const Index at = (tile * loads + k) * items + lane;
-        if (at < space.extents[0]) use(k, FlatCursor{this->walk.tracks, at});
+      for (int axis = 0; axis < Rank; ++axis) {
+        cursor.at[axis] += (k * items + lane) >> tiling.shifts[axis] & ((1 << tiling.bits[axis]) - 1);
+        inside = inside && cursor.at[axis] < space.extents[axis];
       }
-    } else {
-      Extents<Rank> origin{};
-      WEFT_UNROLL
-      for (int axis = 0; axis < Rank - 1; ++axis)
-        origin[axis] = take_index(tile, tiling.counts[axis]) << tiling.bits[axis];
-      origin[Rank - 1] = tile << tiling.bits[Rank - 1];
-      WEFT_UNROLL
-      for (int k = 0; k < loads; ++k) {
-        Cursor<Rank> cursor{this->walk.tracks, origin};
-        bool inside = true;
-        WEFT_UNROLL
-        for (int axis = 0; axis < Rank; ++axis) {
-          cursor.at[axis] += (k * items + lane) >> tiling.shifts[axis] & ((1 << tiling.bits[axis]) - 1);
-          inside = inside && cursor.at[axis] < space.extents[axis];
-        }
-        if (inside) use(k, cursor);
-      }
+      if (inside) use(k, cursor);
     }
   }
 
@@ -70,12 +144,25 @@ struct AssignDeviceTile : Assignment<T, Node> {
 template <int Rank, class T, class Node>
 void launch_assignment(Portable version, const char* operation, Assignment<T, Node>&& work) {
   using Work = Assignment<T, Node>&&;
-  const DeviceTiling tiling(work.walk.space, work.walk.tracks, Node::operands + 1);
-  const Index items = tiling.tiles * tuning::device_tile_items;
-  if (work.walk.is_flat()) {
-    return weft::for_each(version.device, operation, items, AssignDeviceTile<T, Node, 0>{Work(work), tiling});
+  using Flat = AssignChunks<T, Node>;
+  auto& walk = work.walk;
+  if (Flat::suits(walk)) {
+    const Index tiles = (walk.space.extents[0] - 1) / (Flat::loads * Flat::step) + 1;
+    return weft::for_each(version.device, operation, tiles * Flat::items, Flat{Work(work)});
   }
-  weft::for_each(version.device, operation, items, AssignDeviceTile<T, Node, Rank>{Work(work), tiling});
+  if constexpr (Rank > 1 && is_plain_array<Node> && sizeof(T) <= 32) {
+    using Turned = AssignTransposed<T, Node, Rank>;
+    if (cross_along_axis_1(walk.space, walk.tracks, 2, Turned::side / 2)) {
+      const Index* const extents = walk.space.extents;
+      const Groups tiles{walk.space.size() / (extents[0] * extents[1]), (extents[1] - 1) / Turned::side + 1,
+                         (extents[0] - 1) / Turned::side + 1};
+      return weft::for_groups<1, Turned::rows, Turned::side>(version.device, operation, tiles,
+                                                             Turned{Work(work)});
+    }
+  }
+  const DeviceTiling tiling(walk.space, walk.tracks, Node::operands + 1);
+  weft::for_each(version.device, operation, tiling.tiles * tuning::device_tile_items,
+                 AssignDeviceTile<T, Node, Rank>{Work(work), tiling});
 }
 
 }  // namespace weft::detail::expressions

@@ -1,4 +1,4 @@
-// ArrayOrExpression expressions. One is a tree of operations, whose leaves are numbered, and a list of the
+// Array expressions. One is a tree of operations, whose leaves are numbered, and a list of the
 // arrays that those numbers stand for. The tree's type knows no layout, so all layouts share its kernels.
 #pragma once
 
@@ -58,7 +58,11 @@ struct Element {
 
   template <int Slot, class AnyCursor>
   WEFT_INLINE T at(const AnyCursor& cursor) const {
-    return element_at<const T>(cursor, Slot);
+    if constexpr (requires { cursor.chunks; }) {
+      return member<Slot>(cursor.chunks)[cursor.lane];
+    } else {
+      return element_at<const T>(cursor, Slot);
+    }
   }
 };
 

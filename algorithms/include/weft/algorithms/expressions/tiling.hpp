@@ -32,6 +32,10 @@ struct HostTiling {
   bool by_rows_;
 };
 
+// If a track lies along another axis than the first, and both axes have `least` elements, makes that axis the
+// second and returns true.
+bool cross_along_axis_1(Space& space, Track* tracks, int count, Index least);
+
 // On a device the sides are powers of two, so an element's indices are bit fields of its number in the tile.
 struct DeviceTiling {
   DeviceTiling(const Space& space, const Track* tracks, int count);

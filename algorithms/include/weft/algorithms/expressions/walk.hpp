@@ -45,6 +45,14 @@ struct Cursor {
   }
 };
 
+// Further along the first two axes.
+template <int Rank>
+WEFT_INLINE Cursor<Rank> moved(Cursor<Rank> cursor, Index along, Index across) {
+  cursor.at[0] += along;
+  cursor.at[1] += across;
+  return cursor;
+}
+
 template <class T, class AnyCursor>
 WEFT_INLINE T& element_at(const AnyCursor& cursor, int slot) {
   return reinterpret_cast<T*>(cursor.tracks[slot].data)[cursor.offset(slot)];

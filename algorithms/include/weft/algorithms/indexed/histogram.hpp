@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <weft/algorithms/expressions/assign.hpp>
+#include <weft/algorithms/indexed/gpu/count_bins.hpp>
 #include <weft/algorithms/indexed/host/count_bins.hpp>
 
 namespace weft {

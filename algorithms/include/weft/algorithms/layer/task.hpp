@@ -2,18 +2,22 @@
 // ordered by its arrays, it appears in the profile, and a failed assertion in it reaches the caller.
 #pragma once
 
+#include <weft/core/launch/chain.hpp>
 #include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail {
 
 class Task {
  public:
+  // Work that may allocate or wait stays out of the vendors' graphs.
+  enum class Does : std::uint8_t { anything, only_queue };
+
   // Calls work(task, held), where `held` is the launch's copy of `holder`: anything that holds arrays. A
   // graph keeps both, so outside `with_kept_version` the work captures by value.
-  template <class Holder, class Work>
+  template <Does What = Does::anything, class Holder, class Work>
   static void run(Device device, const char* operation, Index items, const Holder& holder, const Work& work) {
     using Whole = Kept<Holder, Work>;
-    const WorkType& type = type_of_work<Whole, false, true>;
+    const WorkType &type = type_of_work < Whole, false, What == Does::anything > ;
     Launch launch(device, {operation, SourceLine(nullptr, 0)});
     LocalRoom<Whole> local;
     launch.submit(type, ::new (launch.room_for(type, &local)) Whole{launch.capture(holder), work}, items);
@@ -61,6 +65,9 @@ class Task {
 
   Launch& launch_;
 };
+
+// Calls `code` with a GPU as its vendor's current device, as other libraries that use its memory expect.
+void with_device_selected(Device device, HostCode code);
 
 // About how many items it takes to keep all of a device busy.
 inline Index items_to_fill(Device device) {

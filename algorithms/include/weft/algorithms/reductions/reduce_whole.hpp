@@ -24,13 +24,10 @@ State reduce_whole(const char* operation, const Expression<Node, Rank, OneRun>& 
                                    ReduceStrided<Reducer, Node>{Work(work)}, target);
     }
   }
-  if constexpr (Reducer::is_compound) {
-    return with_version(detail::device_for(operation, work), [&](auto version) {
-      return reduce_flat(version, operation, Work(work), count, target);
-    });
-  } else {
-    return reduce_items<Reducer>(operation, count, ReduceFlat<Reducer, Node>{Work(work)}, target);
-  }
+  const Device device =
+      target == nullptr ? detail::device_for(operation, work) : detail::device_for(operation, work, *target);
+  return with_version(
+      device, [&](auto version) { return reduce_flat(version, operation, Work(work), count, target); });
 }
 
 }  // namespace weft::detail::expressions

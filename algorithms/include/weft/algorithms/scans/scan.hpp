@@ -1,8 +1,8 @@
 // Inclusive and exclusive scans.
 #pragma once
 
+#include <weft/algorithms/scans/gpu/prefix.hpp>
 #include <weft/algorithms/scans/host/prefix.hpp>
-#include <weft/algorithms/scans/prefix_in_groups.hpp>
 
 namespace weft {
 

@@ -1,6 +1,7 @@
 // Keeping some elements, in order: copy_if and unique.
 #pragma once
 
+#include <weft/algorithms/scans/gpu/selection.hpp>
 #include <weft/algorithms/scans/host/selection.hpp>
 
 namespace weft {
@@ -14,21 +15,13 @@ struct Satisfies {
   WEFT_INLINE bool operator()(Index i) const { return static_cast<bool>(predicate(read(i))); }
 };
 
-template <class Read>
-struct IsSet {
-  Read read;
-  WEFT_INLINE bool operator()(Index i) const { return static_cast<bool>(read(i)); }
-};
-
 // Returns how many elements are to be kept, whether or not they fitted.
 template <class Read, class Keep, class Out>
 Index select(const char* operation, Device device, const Read& read, const Keep& keep, const Out& out) {
   settle(operation);
   if (read.size() == 0) return 0;
   const Selection<Read, Keep, Out> selection{read, keep, out};
-  const Array<Index> total(device, uninitialized, "a selection's count", 1);
-  with_version(device, [&](auto version) { run_selection(version, operation, selection, total); });
-  return read_back(total);
+  return with_version(device, [&](auto version) { return run_selection(version, operation, selection); });
 }
 
 // Tries one element, at a scrambled place, in each of many equal stretches.

@@ -29,6 +29,8 @@ constexpr TileSizes tile_sizes(std::size_t element_bytes) {
 // A scan's chunk grows from one tile to the most once there would be plenty of them.
 inline constexpr Index most_tiles_in_chunk = 4;
 inline constexpr Index plenty_of_chunks = 256;
+// How many chunks a group looks back over at once: about what a GPU starts during one such look.
+inline constexpr int look_back_window = 64;
 
 // On the host, in elements. A thread of a scan or a selection draws one chunk of the input at a time, and its
 // current chunk and its next one fit in its cache together.

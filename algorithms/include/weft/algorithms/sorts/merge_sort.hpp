@@ -34,6 +34,11 @@ struct Records {
       result.values = Values(device, uninitialized, "a sort's spare values", keys.size());
     return result;
   }
+
+  void copy_from(const Records& source) const {
+    weft::copy(keys, source.keys);
+    if constexpr (has_values) weft::copy(values, source.values);
+  }
 };
 
 // Two sorted stretches. Of equal keys, those of the first come first.
@@ -185,9 +190,7 @@ void merge_sort_in_groups(const char* operation, Device device, const R& records
     if (width > 0) weft::for_each(device, operation, tiles, kernel);
     weft::for_groups<Kernel::items>(device, operation, Groups{tiles}, kernel);
   }
-  if (side == 0) return;
-  weft::copy(records.keys, sides[1].keys);
-  if constexpr (R::has_values) weft::copy(records.values, sides[1].values);
+  if (side != 0) records.copy_from(sides[1]);
 }
 
 }  // namespace weft::detail

@@ -1,9 +1,10 @@
 // Sorting: of an array, of values by their keys, and of positions.
 //
 // The portable version is a merge sort (merge_sort.hpp), which takes any key and any comparator. The host
-// sorts plain numbers by their bits instead (host/sort_records.hpp). All versions give the same order.
+// and the GPUs sort plain numbers by their bits instead (host/ and gpu/). All versions give the same order.
 #pragma once
 
+#include <weft/algorithms/sorts/gpu/sort_records.hpp>
 #include <weft/algorithms/sorts/host/sort_records.hpp>
 
 namespace weft {

@@ -6,13 +6,20 @@
 
 namespace weft::detail {
 
+// Whether a tuned version can sort by the keys' bits instead of comparing them.
+template <class Key, class Before>
+inline constexpr bool sorts_by_bits =
+    (std::is_integral_v<Key> || std::is_same_v<Key, float> || std::is_same_v<Key, double>) &&
+    sizeof(Key) <= 8 &&
+    (std::is_same_v<Before, Less> || std::is_same_v<Before, Greater> || std::is_same_v<Before, TotalOrder>);
+
 template <class Before>
 using OrderOf = std::conditional_t<std::is_same_v<Before, TotalOrder>, Before, NanLast<Before>>;
 
 // There are at least two keys. `values` may be NoValues.
 template <class Keys, class Values, class Before>
 void sort_records(Portable version, const char* operation, const Keys& keys, const Values& values,
-                  const Before& before) {
+                  Before before) {
   merge_sort_in_groups(operation, version.device, Records<Keys, Values>{keys, values},
                        OrderOf<Before>{before});
 }

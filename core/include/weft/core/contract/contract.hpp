@@ -13,6 +13,7 @@ template <int... Sizes>
 struct GroupShape {
   static constexpr int rank = sizeof...(Sizes);
   static constexpr int size = (1 * ... * Sizes);
+  static constexpr int width = Extents<rank>{{Sizes...}}.values[rank - 1];  // of a row
 
   WEFT_INLINE static constexpr int extent(int axis) {
     constexpr int sizes[] = {Sizes...};
@@ -119,6 +120,14 @@ concept RunsParts = B::runs_parts;
 // A back end may verify the reach of a chain instead; see `Launch::watching_chain`.
 template <class B>
 concept WatchesReach = B::watches_reach;
+
+// A back end may take a launch's BlockHints, as a last argument of `for_each` and `for_groups`.
+template <class B>
+concept TakesHints = B::takes_hints;
+
+// It may have `atomic_peek(source)`, an `atomic_load` that orders nothing else.
+template <class B>
+concept HasPeek = requires(const int& word) { B::atomic_peek(word); };
 
 // Says that code which stands on core may use what it has tuned for the hardware: for a host the processor's
 // vector instructions, and for devices the libraries of CUDA or HIP. Without it, only launches are used.

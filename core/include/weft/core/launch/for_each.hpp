@@ -6,7 +6,7 @@ namespace weft {
 
 namespace detail {
 
-template <bool MayUseDevice, bool MayChain, int Rank, class Order, class Kernel>
+template <bool MayUseDevice, bool MayChain, int Rank, class Order, class Kernel, class Hints>
 struct ItemWork {
   Kernel kernel;
   Box<Rank> box;
@@ -22,6 +22,8 @@ struct ItemWork {
       } else {
         HostBackend::for_each(launch, box, body);
       }
+    } else if constexpr (MayUseDevice && TakesHints<Backend>) {
+      Backend::for_each(launch, box, body, Hints{});
     } else if constexpr (MayUseDevice) {
       Backend::for_each(launch, box, body);
     }
@@ -60,7 +62,7 @@ struct ItemWork {
   }
 };
 
-template <class Where, int Rank, class Order, class Callable>
+template <class Hints, class Where, int Rank, class Order, class Callable>
 void launch_items(const Where& where, const Label& label, const Range<Rank, Order>& range,
                   Callable& callable) {
   using Kernel = Held<Callable>;
@@ -72,7 +74,7 @@ void launch_items(const Where& where, const Label& label, const Range<Rank, Orde
     check_indices<Kernel>(label, range);
     const Box<Rank> box = box_of<Order>(range);
     if (box.size() == 0) return;
-    using Work = ItemWork<may_use_device<Where>, !std::is_same_v<Where, Host>, Rank, Order, Kernel>;
+    using Work = ItemWork<may_use_device<Where>, !std::is_same_v<Where, Host>, Rank, Order, Kernel, Hints>;
     static constexpr WorkType type = Work::type();
     Launch launch(where, label);
     LocalRoom<Work> local;
@@ -89,24 +91,26 @@ void launch_items(const Where& where, const Label& label, const Range<Rank, Orde
 template <detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
 void for_each(const Where& where, std::string_view label, const Items& range, Kernel&& kernel,
               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items(where, {label, source}, detail::as_range(range), kernel);
+  detail::launch_items<detail::HintsOf<Items>>(where, {label, source}, detail::as_range(range), kernel);
 }
 
 template <detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
 void for_each(const Where& where, const Items& range, Kernel&& kernel,
               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items(where, {{}, source}, detail::as_range(range), kernel);
+  detail::launch_items<detail::HintsOf<Items>>(where, {{}, source}, detail::as_range(range), kernel);
 }
 
 template <detail::RangeLike Items, class Kernel>
 void for_each(std::string_view label, const Items& range, Kernel&& kernel,
               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items(detail::Anywhere{}, {label, source}, detail::as_range(range), kernel);
+  detail::launch_items<detail::HintsOf<Items>>(detail::Anywhere{}, {label, source}, detail::as_range(range),
+                                               kernel);
 }
 
 template <detail::RangeLike Items, class Kernel>
 void for_each(const Items& range, Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items(detail::Anywhere{}, {{}, source}, detail::as_range(range), kernel);
+  detail::launch_items<detail::HintsOf<Items>>(detail::Anywhere{}, {{}, source}, detail::as_range(range),
+                                               kernel);
 }
 
 }  // namespace weft

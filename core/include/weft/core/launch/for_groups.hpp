@@ -40,6 +40,14 @@ GroupLaunch<Rank> group_launch(const Groups<Rank>& groups) {
   return {box_of(Range<Rank>(items))};
 }
 
+template <class Shape, class Items, class Hints>
+auto group_launch(const Hinted<Items, Hints>& hinted) {
+  return group_launch<Shape>(hinted.items);
+}
+
+template <class Items>
+struct HintsIn<WithScratch<Items>> : HintsIn<Items> {};
+
 template <class Shape, class Items>
 auto group_launch(const WithScratch<Items>& request) {
   auto launch = group_launch<Shape>(request.items);
@@ -80,7 +88,7 @@ struct GroupBody {
   }
 };
 
-template <bool MayUseDevice, class Kernel, int... Sizes>
+template <bool MayUseDevice, class Kernel, class Hints, int... Sizes>
 struct GroupWork {
   GroupBody<Kernel, Sizes...> body;
 
@@ -95,6 +103,8 @@ struct GroupWork {
       } else {
         HostBackend::for_groups<Shape>(launch, groups, scratch, body);
       }
+    } else if constexpr (MayUseDevice && TakesHints<Backend>) {
+      Backend::for_groups<Shape>(launch, groups, scratch, body, Hints{});
     } else if constexpr (MayUseDevice) {
       Backend::for_groups<Shape>(launch, groups, scratch, body);
     }
@@ -109,6 +119,7 @@ void launch_groups(const Where& where, const Label& label, const Items& range, C
   const auto request = group_launch<Shape>(range);
   constexpr bool same_rank = std::is_same_v<decltype(request), const GroupLaunch<Group<Sizes...>::rank>>;
   static_assert(same_rank, "for_groups needs one group size for each axis of its range.");
+  static_assert(HintsOf<Items>::x == 0, "The block of a for_groups is its group. Leave with_blocks out.");
   constexpr bool fits = takes<Kernel, Group<Sizes...>&>();
   static_assert(fits, "A for_groups<Sizes...> kernel takes one weft::Group<Sizes...>, with the same sizes.");
   if constexpr (same_rank && fits) {
@@ -118,7 +129,7 @@ void launch_groups(const Where& where, const Label& label, const Items& range, C
     for (int axis = 0; axis < Shape::rank; ++axis) {
       groups.extent[axis] = (request.items.extent[axis] - 1) / Shape::extent(axis) + 1;
     }
-    using Work = GroupWork<may_use_device<Where>, Kernel, Sizes...>;
+    using Work = GroupWork<may_use_device<Where>, Kernel, HintsOf<Items>, Sizes...>;
     const WorkType& type = type_of_work<Work, is_borrowed<Kernel>>;
     Launch launch(where, label);
     LocalRoom<Work> local;

@@ -127,11 +127,11 @@ struct Holding<InPacks<N, Callable, Rank, Order, T>> {
   using type = PackKernel<N, Held<Callable>, Rank, Order, T>;
 };
 
-template <int N, class Where, int Rank, class Order, class Callable>
+template <int N, class Hints, class Where, int Rank, class Order, class Callable>
 void launch_packs(const Where& where, const Label& label, const Range<Rank, Order>& range,
                   Callable& callable) {
   InPacks<N, Callable, Rank, Order, void> packed{callable};
-  if constexpr (decltype(packed)::fits) launch_items(where, label, range, packed);
+  if constexpr (decltype(packed)::fits) launch_items<Hints>(where, label, range, packed);
 }
 
 template <int N, class Where, int Rank, class Order, class T, class Op, class Callable>
@@ -154,24 +154,26 @@ T launch_reduce_packs(const Where& where, const Label& label, const Range<Rank, 
 template <int N, detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
 void for_packs(const Where& where, std::string_view label, const Items& range, Kernel&& kernel,
                detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N>(where, {label, source}, detail::as_range(range), kernel);
+  detail::launch_packs<N, detail::HintsOf<Items>>(where, {label, source}, detail::as_range(range), kernel);
 }
 
 template <int N, detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
 void for_packs(const Where& where, const Items& range, Kernel&& kernel,
                detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N>(where, {{}, source}, detail::as_range(range), kernel);
+  detail::launch_packs<N, detail::HintsOf<Items>>(where, {{}, source}, detail::as_range(range), kernel);
 }
 
 template <int N, detail::RangeLike Items, class Kernel>
 void for_packs(std::string_view label, const Items& range, Kernel&& kernel,
                detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N>(detail::Anywhere{}, {label, source}, detail::as_range(range), kernel);
+  detail::launch_packs<N, detail::HintsOf<Items>>(detail::Anywhere{}, {label, source},
+                                                  detail::as_range(range), kernel);
 }
 
 template <int N, detail::RangeLike Items, class Kernel>
 void for_packs(const Items& range, Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N>(detail::Anywhere{}, {{}, source}, detail::as_range(range), kernel);
+  detail::launch_packs<N, detail::HintsOf<Items>>(detail::Anywhere{}, {{}, source}, detail::as_range(range),
+                                                  kernel);
 }
 
 /// As `reduce`, with the kernel of a `for_packs`, which returns a pack of values. The operator takes plain

@@ -18,6 +18,15 @@ struct GroupPlace {
   int inside[static_cast<unsigned>(Rank)];  // how many items along each axis are within the range
 };
 
+// Combines a value with one that comes before it.
+template <class T, class Op>
+struct After {
+  const T& earlier;
+  Op& op;
+  WEFT_CALLS_ANY_CODE
+  WEFT_INLINE T operator()(const T& value) const { return static_cast<T>(op(earlier, value)); }
+};
+
 }  // namespace detail
 
 /// One item of a group during a phase.
@@ -78,7 +87,65 @@ class PerItem {
  private:
   template <int...>
   friend class Group;
+  template <int...>
+  friend class Rows;
   detail::Storage<T, slots> values_;
+};
+
+/// Collectives that treat each row of a group, the items along its last axis, as a group of its own. Made by
+/// `g.rows()`, and used between phases. On a GPU they need no barrier where a row lies within one warp.
+template <int... Sizes>
+class Rows {
+  using Shape = detail::GroupShape<Sizes...>;
+  using Collectives = detail::CollectivesOf<detail::Backend>;
+
+ public:
+  /// For each item, the combination of its row's values by an associative and commutative operator.
+  template <class T, class Op>
+  WEFT_INLINE PerItem<T, Sizes...> reduce(PerItem<T, Sizes...> values, Op op) const {
+    Collectives::template row_reduce<Shape>(values.values_.data(), op);
+    return values;
+  }
+
+  /// Replaces each value by the combination of those up to it in its row, and returns the rows' totals.
+  template <class T, class Op>
+  WEFT_INLINE PerItem<T, Sizes...> inclusive_scan(PerItem<T, Sizes...>& values, Op op) const {
+    Collectives::template row_scan<Shape>(values.values_.data(), op);
+    return broadcast(values, Shape::width - 1);
+  }
+
+  /// Replaces each value by the combination of `initial` and those before it in its row. Returns the
+  /// combinations of `initial` and the whole rows.
+  template <class T, class Op>
+  WEFT_INLINE PerItem<T, Sizes...> exclusive_scan(PerItem<T, Sizes...>& values,
+                                                  std::type_identity_t<T> initial, Op op) const {
+    Collectives::template row_scan<Shape>(values.values_.data(), op);
+    Collectives::template change_each<Shape>(values.values_.data(), detail::After<T, Op>{initial, op});
+    const PerItem<T, Sizes...> totals = broadcast(values, Shape::width - 1);
+    Collectives::template row_pick<Shape>(values.values_.data(), {-1, true}, initial);
+    return totals;
+  }
+
+  /// For each item, the value at a place in its row. A place outside the row is a fault, and changes nothing.
+  template <class T>
+  WEFT_INLINE PerItem<T, Sizes...> broadcast(PerItem<T, Sizes...> values, int place) const {
+    if (WEFT_ASSERT(place >= 0 && place < Shape::width,
+                    "broadcast was given a place outside the row; count from 0 along the group's last axis",
+                    place)) {
+      Collectives::template row_pick<Shape>(values.values_.data(), {place, false}, values.values_[0]);
+    }
+    return values;
+  }
+
+  /// The values moved `distance` places towards the end of their rows, or towards the start if it is
+  /// negative. The places that are left empty get `fill`.
+  template <class T>
+  WEFT_INLINE PerItem<T, Sizes...> shift(PerItem<T, Sizes...> values, int distance,
+                                         std::type_identity_t<T> fill) const {
+    const int back = distance < -Shape::width ? Shape::width : -distance;
+    Collectives::template row_pick<Shape>(values.values_.data(), {back, true}, fill);
+    return values;
+  }
 };
 
 /// The argument of a `for_groups` kernel. Code between phases is the same for all items: it may read, loop
@@ -155,10 +222,13 @@ class Group {
   template <class T, class Op>
   WEFT_INLINE T exclusive_scan(PerItem<T, Sizes...>& values, std::type_identity_t<T> initial, Op op) const {
     const T total = inclusive_scan(values, op);
-    each([&](const Item<Sizes...>& item) { values(item) = static_cast<T>(op(initial, values(item))); });
+    Collectives::template change_each<Shape>(values.values_.data(), detail::After<T, Op>{initial, op});
     Collectives::template group_shift<Shape>(values.values_.data(), initial);
     return static_cast<T>(op(initial, total));
   }
+
+  /// The same collectives, and two more, for each row of the group by itself.
+  WEFT_INLINE Rows<Sizes...> rows() const { return {}; }
 
   /// The next `count` elements of the scratch asked for by `with_scratch`. Taking more than is left is a
   /// fault, and gives a tile of size 0.

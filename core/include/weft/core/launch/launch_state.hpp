@@ -48,6 +48,10 @@ struct FaultRecord {
   std::uint64_t launch;  // Launch::ticket() of the kernel
   char message[200];
   char file[56];  // without its folder
+  // Not every bus carries a GPU's atomics, so its items claim the record by storing `round` in a word of the
+  // device's own memory. The host counts `round` up whenever it empties the record.
+  unsigned long long round;
+  unsigned long long* claimed_round;
 
   // For the one item that moved `state` from `empty` to `claimed`, which then publishes `ready`.
   WEFT_FUNCTION void fill(const Fault& fault, std::uint64_t ticket) {

@@ -136,7 +136,32 @@ const Range<Rank, Order>& as_range(const Range<Rank, Order>& range) {
   return range;
 }
 
-// A count or a Range.
+// What a launch asks of a GPU's blocks: their sides, fastest first, and how many fit one multiprocessor.
+// Zeros leave the choice to weft.
+template <int X, int Y, int Z, int LeastBlocks>
+struct BlockHints {
+  static constexpr int x = X, y = Y, z = Z, least_blocks = LeastBlocks;
+};
+using NoHints = BlockHints<0, 0, 0, 0>;
+
+template <class Items, class Hints>
+struct Hinted {
+  Items items;
+};
+
+template <class Items>
+struct HintsIn : std::type_identity<NoHints> {};
+template <class Items, class Hints>
+struct HintsIn<Hinted<Items, Hints>> : std::type_identity<Hints> {};
+template <class Items>
+using HintsOf = typename HintsIn<Items>::type;
+
+template <class Items, class Hints>
+auto as_range(const Hinted<Items, Hints>& hinted) -> decltype(detail::as_range(hinted.items)) {
+  return detail::as_range(hinted.items);
+}
+
+// A count or a Range, with or without hints.
 template <class T>
 concept RangeLike = requires(const T& range) { detail::as_range(range); };
 

@@ -47,7 +47,8 @@ template <class T, int Rank, class Op, class Kernel>
 T reduce_on_groups(const Queue& queue, const Label& label, const Box<Rank>& box, const T& initial,
                    const Op& op, const Kernel& kernel, const Array<T>* target) {
   // Pinned memory lets the last group hand its result to the host without a copy.
-  const Array<T> out = target != nullptr ? *target : Array<T>(pinned, uninitialized, "reduce's result", 1);
+  const Array<T> out =
+      target != nullptr ? *target : Array<T>(queue, pinned, uninitialized, "reduce's result", 1);
   if (box.size() == 0) {
     const Unchained unchained;
     weft::for_each(queue, label.text, 1, WriteValue<T>{out, initial}, label.source);

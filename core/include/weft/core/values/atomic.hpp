@@ -24,6 +24,16 @@ WEFT_INLINE T atomic_update(T& target, Value value) {
   return Backend::atomic_update<Operation>(target, static_cast<T>(value));
 }
 
+// An `atomic_load` that need order nothing else, which spares a GPU a fence.
+template <class T, class B = Backend>
+WEFT_INLINE T atomic_peek(const T& source) {
+  if constexpr (HasPeek<B>) {
+    return B::atomic_peek(source);
+  } else {
+    return B::atomic_load(source);
+  }
+}
+
 }  // namespace detail
 
 /// Integers wrap around.

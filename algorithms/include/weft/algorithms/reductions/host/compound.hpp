@@ -70,10 +70,14 @@ template <class Reducer, class Node, class State>
 State reduce_flat(OnHost /*version*/, const char* operation, WholeReduction<Reducer, Node>&& work,
                   Index count, const Array<State>* target) {
   using Work = WholeReduction<Reducer, Node>&&;
-  const Label label{operation, SourceLine()};
-  ReduceHostBlock<Reducer, Node> kernel{Work(work)};
-  return launch_reduce(host(), label, Range<1>((count + block_size - 1) / block_size), Reducer::identity(),
-                       Reducer{}, kernel, target);
+  if constexpr (Reducer::is_compound) {
+    const Label label{operation, SourceLine()};
+    ReduceHostBlock<Reducer, Node> kernel{Work(work)};
+    return launch_reduce(host(), label, Range<1>((count + block_size - 1) / block_size), Reducer::identity(),
+                         Reducer{}, kernel, target);
+  } else {
+    return reduce_items<Reducer>(operation, count, ReduceFlat<Reducer, Node>{Work(work)}, target);
+  }
 }
 
 }  // namespace weft::detail::expressions

@@ -7,13 +7,6 @@
 
 namespace weft::detail {
 
-// Whether the host can sort by the keys' bits instead of comparing them.
-template <class Key, class Before>
-inline constexpr bool sorts_by_bits =
-    (std::is_integral_v<Key> || std::is_same_v<Key, float> || std::is_same_v<Key, double>) &&
-    sizeof(Key) <= 8 &&
-    (std::is_same_v<Before, Less> || std::is_same_v<Before, Greater> || std::is_same_v<Before, TotalOrder>);
-
 template <class T, class Layout>
 Column column_of(const Array<T, 1, Layout>& array) {
   constexpr Index size = sizeof(T);

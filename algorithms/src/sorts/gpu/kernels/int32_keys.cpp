@@ -1,0 +1,3 @@
+#include "radix_sort.hpp"
+
+template void weft::detail::sort_words<std::int32_t>(const WordSort& sort, HostCode prepare);
