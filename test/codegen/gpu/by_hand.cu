@@ -22,20 +22,20 @@ extern "C" __global__ void __launch_bounds__(256)
   if (i < n) a[i] = b[i] + scalar * c[i];
 }
 
-// In these two, a block takes a multiple of 256 elements.
+// In these two, a block takes a multiple of 256 elements, and the host would cut a long range into pieces.
 extern "C" __global__ void __launch_bounds__(256)
-    hand_looped_saxpy(size_t n, unsigned per_block, float a, const float* x, float* y) {
-  const size_t first = size_t{blockIdx.x} * per_block, end = first + per_block < n ? first + per_block : n;
+    hand_looped_saxpy(unsigned n, unsigned per_block, float a, const float* x, float* y) {
+  const unsigned first = blockIdx.x * per_block, end = first + per_block < n ? first + per_block : n;
 #pragma unroll 1
-  for (size_t i = first + threadIdx.x; i < end; i += 256) y[i] += a * x[i];
+  for (unsigned i = first + threadIdx.x; i < end; i += 256) y[i] += a * x[i];
 }
 
 extern "C" __global__ void __launch_bounds__(256)
-    hand_looped_triad(size_t n, unsigned per_block, double* a, const double* b, const double* c,
+    hand_looped_triad(unsigned n, unsigned per_block, double* a, const double* b, const double* c,
                       double scalar) {
-  const size_t first = size_t{blockIdx.x} * per_block, end = first + per_block < n ? first + per_block : n;
+  const unsigned first = blockIdx.x * per_block, end = first + per_block < n ? first + per_block : n;
 #pragma unroll 1
-  for (size_t i = first + threadIdx.x; i < end; i += 256) a[i] = b[i] + scalar * c[i];
+  for (unsigned i = first + threadIdx.x; i < end; i += 256) a[i] = b[i] + scalar * c[i];
 }
 
 extern "C" __global__ void __launch_bounds__(256)

@@ -137,8 +137,9 @@ ISOLATED_CASE("compare-and-swap meets contention") {
 }
 
 ISOLATED_CASE("atomics return the old value") {
-  int* const cell = managed_ints(1);
+  int* const cell = device_ints(1);
   OK(run(1, 1, [=] {
+    *cell = 0;
     EXPECT(atomicExch(cell, 12) == 0 && atomicAdd(cell, 2) == 12 && atomicSub(cell, 1) == 14);
     EXPECT(atomicMin(cell, -1) == 13 && atomicMax(cell, 6) == -1 && atomicAnd(cell, 3) == 6);
     EXPECT(atomicOr(cell, 8) == 2 && atomicXor(cell, 3) == 10 && *cell == 9);

@@ -65,6 +65,15 @@ TEST_CASE("the page on kernels") {
   CHECK(weft::to_vector(counts) == std::vector{0, 2});
 }
 
+TEST_CASE("the page on GPUs") {
+  const weft::Array<float, 2> u(5, 70);
+  // [hints]
+  const auto cells = weft::with_occupancy<4>(weft::with_blocks<4, 64>(weft::indices(u)));
+  weft::for_each(cells, WEFT_KERNEL(int i, int j) { u(i, j) += 1; });
+  // [/hints]
+  CHECK(weft::sum(u) == 350);
+}
+
 TEST_CASE("the pages on devices and matrix products") {
   // [queues]
   const weft::Queue first, second;

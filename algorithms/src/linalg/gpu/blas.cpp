@@ -106,7 +106,7 @@ class Library {
                       Index b_stride, const void* beta, void* c, int c_leading, Index c_stride, int batch);
 
   // A handle owns a workspace of many megabytes, which two streams must not share.
-  struct Handle {
+  struct Kept {
     int device;
     void* stream;
     std::thread::id thread;  // for a per-thread stream
@@ -131,7 +131,7 @@ class Library {
       handles_.splice(handles_.begin(), handles_, at);
       return at->handle;
     }
-    return handles_.emplace_front(Handle{device, stream, thread, nullptr}).handle;
+    return handles_.emplace_front(Kept{device, stream, thread, nullptr}).handle;
   }
 
   int operation_of(const Gemm::Operand& operand) const {
@@ -155,7 +155,7 @@ class Library {
   Product* products_[4];
   bool complete_;
   std::mutex mutex_;
-  std::list<Handle> handles_;  // the last used first
+  std::list<Kept> handles_;  // the last used first
 };
 
 // Never destroyed, as arrays may outlive `main`.

@@ -78,6 +78,7 @@ class Buffer {
   Span run(int rank) const { return run_of(bounds_, rank); }
   std::byte* data() const { return reachable_.data(); }
   Device device() const { return reachable_.device(); }
+  bool is_on_host() const { return Hold(reachable_).is_on_host(); }
 
  private:
   void copy_others(const Array<std::byte>& to, const Array<std::byte>& from) const {
@@ -98,7 +99,7 @@ class Exchange {
  public:
   template <class Fill>
   Exchange(const Network& network, const Buffer& from, const Buffer& to, const Fill& fill)
-      : to_(to), device_(to.device().is_host() ? from.device() : to.device()), agreement_(network.ranks, [&] {
+      : to_(to), device_(to.is_on_host() ? from.device() : to.device()), agreement_(network.ranks, [&] {
           to.prepare_to_receive();  // first too, since MPI writes there even if `fill` throws
           fill();
           weft::copy(to.own(), from.own());
