@@ -57,8 +57,9 @@ function(_weft_compile_as_library target)
     $<BUILD_INTERFACE:${weft_SOURCE_DIR}/core/include> $<BUILD_INTERFACE:${weft_SOURCE_DIR}/algorithms/include>)
   # Default visibility lets a program and its shared libraries agree on one pool and one set of queues.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET default UNITY_BUILD OFF)
+  # The library's own checks need NaN and infinity, whatever flags the project around it has.
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug,Release>>:-O3>
-    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-math-errno -fno-trapping-math>)
+    $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math -fno-math-errno -fno-trapping-math>)
   weft_compiler_is_hipcc(hipcc)
   if(hipcc)
     # A file that is marked as holding kernels has flags of its own, and must not get these.
@@ -76,7 +77,7 @@ function(_weft_compile_as_library target)
     target_link_libraries(${target} PRIVATE weft::blas)
   endif()
   weft_find_dependency(threads)
-  target_link_libraries(${target} PRIVATE weft::threads)
+  target_link_libraries(${target} PRIVATE weft::threads ${CMAKE_DL_LIBS})
   if(WEFT_BUILD_TESTS OR WEFT_WARNINGS_AS_ERRORS)
     weft_warnings(${target})
   endif()
@@ -118,7 +119,8 @@ endfunction()
 #   [OPENMP_HOST]                    the host runs on the OpenMP scheduler where OpenMP is found
 #   [NO_INSTALL])
 #
-# Defines the static library weft_<name>, alias weft::<name>, which is built only if something needs it.
+# Defines the library weft_<name>, alias weft::<name>, which is built only if something needs it. One with a PREPARE
+# function is finished in the user's project, and so is static whatever WEFT_SHARED_LIBRARY says.
 # Patterns and directories are relative to weft's root. A library named weft::<x> is found by the function
 # _weft_find_<x>, which a back end may define in a dependencies.cmake beside its backend.cmake; that file is installed
 # with the folder's headers.
@@ -172,7 +174,13 @@ function(weft_declare_backend name)
 
   set(target weft_${name})
   weft_glob(sources ${arg_SOURCES})
-  add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources} ${objects})
+  if(WEFT_SHARED_LIBRARY AND NOT arg_PREPARE)
+    add_library(${target} SHARED EXCLUDE_FROM_ALL ${sources} ${objects})
+    # A program is compiled with much of weft inside it, so it needs the release that it was built with.
+    set_target_properties(${target} PROPERTIES SOVERSION ${weft_VERSION} INSTALL_RPATH_USE_LINK_PATH ON DEFINE_SYMBOL "")
+  else()
+    add_library(${target} STATIC EXCLUDE_FROM_ALL ${sources} ${objects})
+  endif()
   add_library(weft::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} LINKER_LANGUAGE CXX)
   _weft_compile_as_library(${target})

@@ -1,11 +1,17 @@
 # weft_link, and the flags and language that it gives to the files that hold kernels.
 
 option(WEFT_EXPLAIN "Say for each kernel, as it is compiled, whether it was vectorised, and if not, why" OFF)
+option(WEFT_TRAPPING_MATH "Compile kernels so that each floating-point trap is one that their source raises" OFF)
 
 # Sets `result` to the flags for kernels, each guarded by the language and compiler that it is meant for.
 function(_weft_kernel_options result backend)
   # Neither changes a value; without them a loop that takes a root or selects between floats stays scalar.
   set(math -fno-math-errno -fno-trapping-math)
+  set(clang_math ${math})
+  if(WEFT_TRAPPING_MATH)
+    set(math -fno-math-errno -ftrapping-math -DWEFT_TRAPPING_MATH)
+    set(clang_math -fno-math-errno -ffp-exception-behavior=maytrap -DWEFT_TRAPPING_MATH)
+  endif()
   # A kernel that captures `this` reads the host's object from the device. g++ has no narrower name for that
   # warning, and vectorises only while the arrays need no more overlap tests than the parameter allows.
   set(gnu ${math} -Werror=deprecated --param=vect-max-version-for-alias-checks=32)
@@ -14,7 +20,7 @@ function(_weft_kernel_options result backend)
   list(APPEND gnu --param=max-completely-peel-times=27 --param=max-completely-peeled-insns=1200
     -fopenmp-simd -Wno-openmp-simd -DWEFT_DETAIL_OPENMP_SIMD)
   # clang reports each loop that it was asked to vectorise and could not, which is no fault in a kernel.
-  set(clang ${math} -Werror=deprecated-this-capture -Wno-pass-failed)
+  set(clang ${clang_math} -Werror=deprecated-this-capture -Wno-pass-failed)
   # Left as warnings, a call of a host function (20011, 20014) gives an empty kernel.
   set(nvcc --extended-lambda --expt-relaxed-constexpr -Werror=cross-execution-space-call --diag-error=20011,20014)
 
@@ -143,11 +149,12 @@ endfunction()
 # The symbols that keep two back ends apart do not clash across a shared library, so the link is made to fail on a
 # library that does not exist and whose name says why.
 function(_weft_forbid_other_backends target backend)
+  get_target_property(runtime weft::${backend} TYPE)
   foreach(item IN LISTS ARGN)
     if(TARGET "${item}")
       get_target_property(type ${item} TYPE)
       get_target_property(other ${item} WEFT_BACKEND)
-      if(type STREQUAL "SHARED_LIBRARY" AND other AND NOT other STREQUAL backend)
+      if("SHARED_LIBRARY" MATCHES "^(${type}|${runtime})$" AND other AND NOT other STREQUAL backend)
         set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES
           -lweft_a_program_can_have_only_one_backend_not_${backend}_and_${other})
       endif()

@@ -49,7 +49,7 @@ void* Checker::array_element(std::byte* if_inside, Element element, const Site& 
 
 // Null if the kernel may not use the array.
 Source* Checker::source_of(const Site& site) {
-  if (on_device_ && site.array.is(Reference::counted)) {
+  if (on_device_ && site.array.is(Reference::counted) && !launch_.owns(site.array)) {
     // An operator is not a kernel, and how a launch holds it is not this back end's to see.
     if (cursor_.item >= 0 && !suspect_) fail(not_captured(culprit(), site));
     return nullptr;
@@ -66,7 +66,7 @@ Source* Checker::meet(const Site& site) {
     fail(on_another_device(culprit(), site, launch_.device()));
     return nullptr;
   }
-  if (needs_a_wait(site.array)) {
+  if (needs_a_wait(site.array) && !launch_.owns(site.array)) {
     fail(not_waited_for(culprit(), site));
     return nullptr;
   }

@@ -1,6 +1,7 @@
 #include "calls.hpp"
 
 #include <weft/core/error.hpp>
+#include <weft/runtime/process.hpp>
 
 #include "libraries.hpp"
 
@@ -51,6 +52,7 @@ void fail(Status status, const std::string& action, int device) {
 }
 
 DeviceGuard::DeviceGuard(int device) {
+  if (devices_are_forbidden) reject_forked_process();
   int current = device;
   check_unless_unloading(WEFT_VENDOR(GetDevice)(&current), "reading the current device", device);
   if (current == device) return;

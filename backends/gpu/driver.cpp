@@ -1,6 +1,7 @@
 // The run-time half of the contract, for CUDA and HIP.
 #include "driver.hpp"
 
+#include <weft/runtime/process.hpp>
 #include <weft_vendor_kernel.hpp>
 
 #include "calls.hpp"
@@ -25,7 +26,10 @@ MemoryKind kind_to_use(int device, MemoryKind kind) {
 
 class GpuDriver final : public Driver {
  public:
-  int device_count() override { return count_devices(); }
+  int device_count() override {
+    forbid_devices_after_fork();
+    return count_devices();
+  }
   std::string why_no_device() override { return gpu::why_no_device(); }
   std::string device_name(int device) override { return limits_of(device).name; }
 

@@ -1,5 +1,7 @@
 #include "team.hpp"
 
+#include <pthread.h>
+
 #include <Kokkos_Core.hpp>
 #include <atomic>
 #include <cstdlib>
@@ -20,8 +22,15 @@ const struct MarkStatics {
   MarkStatics() { statics_are_made.store(true); }
 } mark_statics;
 
+// A forked child has none of the threads that Kokkos had started.
+bool is_forked_from_kokkos = false;
+[[gnu::constructor(101)]] void watch_forks() {
+  pthread_atfork(nullptr, nullptr, [] { is_forked_from_kokkos = Kokkos::is_initialized(); });
+}
+
 // Kokkos deadlocks or aborts if a kernel is launched from one of these threads.
 bool is_barred_thread() {
+  if (is_forked_from_kokkos) return true;
 #if defined(KOKKOS_ENABLE_OPENMP)
   return omp_get_level() > 0;
 #elif defined(KOKKOS_ENABLE_THREADS) && KOKKOS_VERSION >= 40200

@@ -206,6 +206,27 @@ TEST_CASE("an error on one rank throws on all, with nothing changed") {
   CHECK(contains(message_of([&] { weft::collect(d, is_last() ? ranks() : 0); }), "root"));
 }
 
+TEST_CASE_IF("a plan is refused for the ranks in another order", ranks() > 1, "two ranks") {
+  MPI_Comm reversed = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, 0, -rank_in(), &reversed);
+  const DistributedArray<double> d(MPI_COMM_WORLD, "d", 24), other(reversed, "other", 24);
+  MPI_Comm_free(&reversed);
+  weft::AccessPlan plan(d, weft::from_host(std::vector<Index>{0, 23}));
+  CHECK(contains(message_of<weft::ShapeMismatch>([&] { weft::gather(other, plan); }), "another order"));
+  CHECK(contains(message_of<weft::ShapeMismatch>([&] { weft::scatter_add(other, plan, 1.0); }),
+                 "another order"));
+}
+
+#ifndef WEFT_GPU_COMPILER
+TEST_CASE_IF("whatever one rank throws reaches all", !support::on_device(), "the host") {
+  const DistributedArray<double> d(MPI_COMM_WORLD, "d", 24);
+  const Array<Index> indices = weft::from_host(std::vector<Index>{0, 23});
+  const auto odd = weft::map([last = is_last()](Index) { return last ? throw 42 : 1.0; }, indices);
+  CHECK(
+      contains(message_of([&] { weft::scatter_add(d, indices, odd); }), on_last() + "something was thrown"));
+}
+#endif
+
 TEST_CASE_IF("ranks that disagree on an extent are refused", ranks() > 1, "two ranks") {
   using Vector = DistributedArray<double>;
   CHECK(contains(message_of<weft::ShapeMismatch>([] { Vector(MPI_COMM_WORLD, "v", is_last() ? 9 : 8); }),

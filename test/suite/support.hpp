@@ -13,6 +13,14 @@
 
 namespace support {
 
+/// False under -ffast-math, which voids what arithmetic does with NaN, infinities and zeros, and the last
+/// bits.
+#ifdef __FAST_MATH__
+inline constexpr bool strict_math = false;
+#else
+inline constexpr bool strict_math = true;
+#endif
+
 /// The message of the `Expected` that `action` throws, or words that no message has.
 template <class Expected = weft::Error, class Action>
 std::string message_of(const Action& action) {

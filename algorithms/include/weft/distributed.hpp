@@ -3,6 +3,9 @@
 // the only header that needs MPI; link the program with MPI::MPI_CXX.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/algorithms/distributed/array.hpp>
 #include <weft/algorithms/distributed/gather.hpp>
 #include <weft/algorithms/distributed/reductions.hpp>
@@ -34,3 +37,6 @@ WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(maximum)
 #undef WEFT_DETAIL_DISTRIBUTED_ON_QUEUE
 
 }  // namespace weft
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

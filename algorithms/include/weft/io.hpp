@@ -1,6 +1,9 @@
 // Tables of numbers in CSV files. Nothing here depends on the program's locale.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/algorithms/csv/csv.hpp>
 #include <weft/core/array/transfer.hpp>
 
@@ -12,9 +15,25 @@ struct CsvTable {
   Array<T, 2> values;
   /// One for each column, or none if the file has no header.
   std::vector<std::string> names;
+  /// How many rows of empty cells were left out above the last row.
+  Index skipped_rows = 0;
 
   /// The column of that name, from 0. Throws unless exactly one has it.
   Index column(std::string_view name) const { return detail::csv::find_column(names, name); }
+
+  /// For `auto [values, names]`.
+  template <std::size_t Number>
+  auto& get() {
+    if constexpr (Number == 0) {
+      return values;
+    } else {
+      return names;
+    }
+  }
+  template <std::size_t Number>
+  const auto& get() const {
+    return const_cast<CsvTable&>(*this).get<Number>();
+  }
 };
 
 /// Reads a table into a new array on the current device, labelled with the path. An empty cell or NA is NaN,
@@ -26,7 +45,7 @@ CsvTable<T> read_csv_table(const std::string& path, const CsvOptions& options = 
   const Array<T, 2> values(uninitialized, path, contents.rows, contents.columns);
   detail::copy(detail::view_of(values),
                detail::host_view(static_cast<const T*>(contents.values.get()), values.extents()));
-  return {values, std::move(contents.names)};
+  return {values, std::move(contents.names), contents.skipped_rows};
 }
 
 /// As `read_csv_table`, without the names.
@@ -54,3 +73,13 @@ void write_csv(const std::string& path, const CsvTable<T>& table) {
 }
 
 }  // namespace weft
+
+template <class T>
+struct std::tuple_size<weft::CsvTable<T>> : std::integral_constant<std::size_t, 2> {};
+
+template <std::size_t Number, class T>
+struct std::tuple_element<Number, weft::CsvTable<T>>
+    : std::conditional<Number == 0, weft::Array<T, 2>, std::vector<std::string>> {};
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

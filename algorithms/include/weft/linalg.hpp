@@ -1,6 +1,9 @@
 // Matrix products.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/layer/versions.hpp>
@@ -60,6 +63,7 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
                       const Array<T, 3, Strided>& c) {
   const Device device = weft::device_of("matmul", a, b, c);
   if (c.empty()) return;
+  check_distinct("matmul", c);
   const Blas blas = blas_on(device);
   const bool by_library = blas != nullptr && fits_library(view_of(a), view_of(c));
   if (may_overlap(view_of(c), view_of(a)) || may_overlap(view_of(c), view_of(b)) ||
@@ -120,3 +124,6 @@ auto matmul(const Queue& queue, const Arrays&... arrays) {
 }
 
 }  // namespace weft
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

@@ -1,6 +1,9 @@
 // Ensembles of small, independent systems of ordinary differential equations.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/algorithms/layer/versions.hpp>
 #include <weft/algorithms/ode/ensemble.hpp>
 #include <weft/algorithms/ode/start_and_save.hpp>
@@ -123,3 +126,6 @@ auto solve(const Where& where, const Rhs& rhs, const Start& start, const Paramet
 }
 
 }  // namespace weft::ode
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

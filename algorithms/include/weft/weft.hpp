@@ -1,6 +1,9 @@
 // Core and the array algorithms. Linear algebra, ODEs, files, MPI and Kokkos have headers of their own.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/algorithms/expressions/arrange.hpp>
 #include <weft/algorithms/expressions/assign.hpp>
 #include <weft/algorithms/expressions/elementwise.hpp>
@@ -16,3 +19,6 @@
 #include <weft/algorithms/sorts/search.hpp>
 #include <weft/algorithms/sorts/sort.hpp>
 #include <weft/core.hpp>
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

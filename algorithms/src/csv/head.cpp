@@ -1,5 +1,7 @@
 #include "head.hpp"
 
+#include <algorithm>
+
 #include "cells.hpp"
 #include "numbers.hpp"
 
@@ -20,10 +22,10 @@ struct Shape {
   std::size_t width = 0;  // up to the last filled cell
   std::size_t first_text = npos;
 
-  Shape(const Line& of, char separator) : line(&of), comment(is_comment(of.text)) {
+  Shape(const Line& of, char separator, const Markers& markers) : line(&of), comment(is_comment(of.text)) {
     sound = split(std::string_view(of.text).substr(comment ? 1 : 0), separator, cells);
     for (std::size_t k = 0; k < cells.size(); ++k) {
-      const CellKind kind = kind_of_cell(cells[k]);
+      const CellKind kind = kind_of_cell(cells[k], markers);
       if (kind == CellKind::empty) continue;
       ++filled;
       width = k + 1;
@@ -51,12 +53,18 @@ bool is_prose(std::string_view text) {
 
 bool is_one_number(std::string_view text) { return kind_of_cell(trimmed(text)) == CellKind::number; }
 
-// Returns whether the file ended.
-bool read_sample(Records& records, std::size_t least_lines, std::vector<Line>& lines) {
+// Returns whether the file ended. Lines of nothing but separators and spaces go to `blanks`.
+bool read_sample(Records& records, std::size_t least_lines, std::vector<Line>& lines,
+                 std::vector<Line>& blanks) {
   std::size_t rows = 0, bytes = 0;
   bool gap = false;
   for (Record record; records.next(record);) {
     if (record.text.find_first_not_of(" \t,;|") == npos) {
+      if (gap && blanks.back().text == record.text) {
+        ++blanks.back().repeats;
+      } else {
+        blanks.push_back({std::string(record.text), record.line});
+      }
       gap = true;
       continue;
     }
@@ -86,7 +94,7 @@ char choose_separator(const std::vector<Line>& lines, const CsvOptions& options)
     for (const Line& line : lines) {
       if (line.text.find(separator) == npos) continue;
       if (separator == ',' && options.decimal == ',' && line.text.find('"') == npos) continue;
-      const Shape shape(line, separator);
+      const Shape shape(line, separator, options.missing);
       // A tab at the end of a line may be mere white space.
       if (shape.comment || (separator == '\t' ? shape.width : shape.cells.size()) < 2) continue;
       rows += shape.is_data();
@@ -236,8 +244,8 @@ Head read_head(Records& records, const CsvOptions& options) {
   Record skipped;
   for (Index k = 0; k < options.skip_lines && records.next(skipped, false);) ++k;
   const auto header_rows = static_cast<std::size_t>(options.header_rows.value_or(0));
-  std::vector<Line> lines;
-  const bool ended = read_sample(records, header_rows + 8, lines);
+  std::vector<Line> lines, blanks;
+  const bool ended = read_sample(records, header_rows + 8, lines, blanks);
 
   // Excel's own way to name the separator.
   std::optional<char> separator = options.separator;
@@ -254,9 +262,10 @@ Head read_head(Records& records, const CsvOptions& options) {
   std::vector<Shape> shapes;
   bool gap = false, only_comments = true;
   for (Line& line : lines) {
-    Shape shape(line, head.separator);
+    Shape shape(line, head.separator, options.missing);
     line.after_gap |= gap;
     gap = shape.filled == 0;
+    if (gap && !shape.comment) blanks.push_back(line);
     only_comments &= gap || shape.comment;
     if (!gap && !(shape.comment && options.header_rows)) shapes.push_back(std::move(shape));
   }
@@ -280,6 +289,17 @@ Head read_head(Records& records, const CsvOptions& options) {
     for (const std::string_view cell : header->cells) head.names.push_back(name_in(cell));
   }
   for (std::size_t k = first_row; k < shapes.size(); ++k) head.rows.push_back(*shapes[k].line);
+  // Empty rows count from the header on, or else from the first row.
+  const Index top = header != nullptr   ? shapes[first_row - 1].line->number
+                    : head.rows.empty() ? INT64_MAX
+                                        : head.rows[0].number;
+  for (Line& blank : blanks) {
+    // One of another separator is no row of this table.
+    if (blank.text.find_first_not_of(std::string{' ', '\t', '"', head.separator}) != npos) blank.text.clear();
+    if (blank.number > top) head.rows.push_back(std::move(blank));
+  }
+  std::sort(head.rows.begin(), head.rows.end(),
+            [](const Line& a, const Line& b) { return a.number < b.number; });
   return head;
 }
 

@@ -13,6 +13,7 @@ struct Line {
   std::string text;
   Index number = 0;
   bool after_gap = false;  // an empty row stands above it
+  Index repeats = 1;       // of an empty row, on the lines that follow
 };
 
 struct Head {

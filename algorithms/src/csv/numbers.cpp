@@ -1,5 +1,6 @@
 #include "numbers.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstring>
@@ -187,12 +188,12 @@ constexpr Format format(const char* name) {
 
 }  // namespace
 
-bool is_missing(std::string_view cell) {
+bool is_missing(std::string_view cell, const Markers& markers) {
   // Not "Na", which heads a column of sodium.
   for (const std::string_view word : {"", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"}) {
     if (cell == word) return true;
   }
-  return false;
+  return std::find(markers.begin(), markers.end(), cell) != markers.end();
 }
 
 bool to_plain(std::string_view cell, char decimal, std::string& plain) {
@@ -228,8 +229,8 @@ bool to_plain(std::string_view cell, char decimal, std::string& plain) {
   return cell.empty();
 }
 
-CellKind kind_of_cell(std::string_view cell) {
-  if (is_missing(cell)) return cell.empty() ? CellKind::empty : CellKind::missing;
+CellKind kind_of_cell(std::string_view cell, const Markers& markers) {
+  if (is_missing(cell, markers)) return cell.empty() ? CellKind::empty : CellKind::missing;
   std::string plain;
   if (to_plain(cell, '.', plain) || to_plain(cell, ',', plain)) return CellKind::number;
   if (cell[0] == '#' && (cell.ends_with('!') || cell.ends_with('?') || cell.ends_with("##")))

@@ -7,8 +7,9 @@
 
 namespace weft::detail::csv {
 
-// Empty, NA, and their kin.
-bool is_missing(std::string_view cell);
+// Empty, NA and their kin, or one of the user's markers.
+using Markers = std::vector<std::string>;
+bool is_missing(std::string_view cell, const Markers& markers);
 
 // Whether the cell is a number when `decimal` is the decimal mark and the other may group thousands. If so,
 // `plain` is that number without groups and with a point, as `convert` takes it.
@@ -21,7 +22,7 @@ enum class CellKind {
   damaged,  // no number, but it begins like one or is a spreadsheet's error
   word
 };
-CellKind kind_of_cell(std::string_view cell);
+CellKind kind_of_cell(std::string_view cell, const Markers& markers = {});
 
 struct PlainRow;
 

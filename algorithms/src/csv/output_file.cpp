@@ -8,23 +8,12 @@
 #include <cstdio>
 #include <cstring>
 #include <weft/core/error.hpp>
+#include <weft/runtime/shared_descriptor.hpp>
 
 namespace weft::detail::csv {
 namespace {
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.find_last_of('/') + 1); }
-
-// Unlike realpath, this finds the target of a link that dangles.
-std::string follow_links(std::string path) {
-  char target[4096];
-  for (int depth = 0; depth < 40; ++depth) {
-    const ssize_t length = readlink(path.c_str(), target, sizeof target);
-    if (length <= 0) break;
-    path = target[0] == '/' ? std::string() : folder_of(path);
-    path.append(target, static_cast<std::size_t>(length));
-  }
-  return path;
-}
 
 }  // namespace
 
@@ -32,11 +21,9 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   struct stat old = {};
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (!exists && (errno != ENOENT || path_.empty())) fail();
-  if (path_ == "/dev/stdout" || path_ == "/dev/stderr") {
-    // Opening it again would give a redirected file a second position.
-    std::fflush(path_ == "/dev/stdout" ? stdout : stderr);
-    descriptor_ = dup(path_ == "/dev/stdout" ? STDOUT_FILENO : STDERR_FILENO);
-  } else if (exists && (!S_ISREG(old.st_mode) || path_.starts_with("/dev/fd/"))) {
+  if (const std::optional<int> shared = append_to_descriptor(path_)) {
+    descriptor_ = *shared;
+  } else if (exists && !S_ISREG(old.st_mode)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     // A rename would pass over the file's own write protection.

@@ -1,6 +1,8 @@
 // Turns the rows of a file into numbers.
 #include <cerrno>
 #include <cstring>
+#include <weft/core/array/view.hpp>
+#include <weft/core/values/float_mode.hpp>
 
 #include "cells.hpp"
 #include "head.hpp"
@@ -29,6 +31,14 @@ struct Doubts {
   Witness unfit;  // the first whose fraction the type cannot hold
 };
 
+struct Tally {
+  Index count = 0, first_line = 0;
+
+  void add(Index line) {
+    if (count++ == 0) first_line = line;
+  }
+};
+
 class Table {
  public:
   Table(const Records& records, const Head& head, Type type, const CsvOptions& options)
@@ -37,13 +47,17 @@ class Table {
         format_(format_of(type)),
         decimal_(options.decimal.value_or(0)),
         decimal_is_given_(options.decimal.has_value()),
+        markers_(options.missing),
+        keeps_empty_rows_(options.keep_empty_rows),
         named_(head.names.size()) {
+    // The quick way would take a marker such as -999 for a number.
+    for (const std::string& marker : markers_) numbers_mark_ |= kind_of_cell(marker) == CellKind::number;
     while (named_ > 0 && head.names[named_ - 1].empty()) --named_;
   }
 
   void add(const Record& record) {
     line_ = record.line;
-    if (rows_ > 0) {
+    if (rows_ > 0 && empty_lines_.count == 0 && !numbers_mark_) {
       const std::size_t width =
           format_.convert_plain_row(record.text, {head_.separator, decimal_, columns_}, next_row());
       if (width > 0 && width <= filled_) {
@@ -55,14 +69,20 @@ class Table {
     split(record.text, head_.separator, cells_);
     std::size_t width = cells_.size();
     while (width > 0 && cells_[width - 1].empty()) --width;
-    if (width == 0) return;
+    if (width == 0) {
+      empty_lines_.add(line_);
+      if (cells_.size() > 1) empty_rows_.add(line_);
+      return;
+    }
     check_width(record, width);
+    settle_empty_rows();
     if (width > filled_) filled_ = width;
 
     std::byte* value = next_row();
     for (column_ = 0; column_ < columns_; ++column_, value += format_.size) {
       const std::string_view cell = cells_[column_];
-      const bool beyond_doubt = decimal_ == '.' || cell.find('.') == npos;
+      const bool beyond_doubt =
+          (decimal_ == '.' || cell.find('.') == npos) && !(numbers_mark_ && is_missing(cell, markers_));
       if (!beyond_doubt || format_.convert(cell, value) != Conversion::done) convert_carefully(cell, value);
     }
     ++rows_;
@@ -104,6 +124,22 @@ class Table {
     if (count != columns_) reject(columns_, first_line_);
   }
 
+  // Those above the row at hand. In a table of one column, an empty line is such a row.
+  void settle_empty_rows() {
+    const Tally empty = columns_ == 1 ? empty_lines_ : empty_rows_;
+    empty_lines_ = empty_rows_ = {};
+    if (!keeps_empty_rows_) {
+      contents_.skipped_rows += empty.count;
+      return;
+    }
+    if (empty.count > 0 && !format_.has_nan) reject_missing({empty.first_line, 1, ""});
+    for (Index row = 0; row < empty.count; ++row, ++rows_) {
+      std::byte* const values = next_row();
+      for (std::size_t column = 0; column < columns_; ++column)
+        format_.convert("nan", values + column * format_.size);
+    }
+  }
+
   // realloc moves a large block's pages and not its bytes.
   std::byte* next_row() {
     const std::size_t row_bytes = columns_ * format_.size;
@@ -113,15 +149,13 @@ class Table {
       void* const grown = std::realloc(old, capacity_ * row_bytes);
       contents_.values.reset(grown != nullptr ? grown : old);
       if (grown == nullptr)
-        throw OutOfMemory("read_csv: the host has no memory for the " +
-                          std::to_string(capacity_ * row_bytes) + " bytes needed at line " +
-                          std::to_string(line_) + "; split the file");
+        reject_host_memory("read_csv, at line " + std::to_string(line_) + ",", capacity_ * row_bytes);
     }
     return static_cast<std::byte*>(contents_.values.get()) + rows_ * row_bytes;
   }
 
   void convert_carefully(std::string_view cell, std::byte* value) {
-    if (is_missing(cell)) {
+    if (is_missing(cell, markers_)) {
       if (!format_.has_nan) {
         if (!cell.empty() || column_ < named_ || column_ < filled_) reject_missing(witness(cell));
         if (unnamed_gap_.line == 0 || static_cast<Index>(column_) + 1 < unnamed_gap_.column)
@@ -214,6 +248,10 @@ class Table {
   const Format& format_;
   char decimal_;  // 0 until it is known
   bool decimal_is_given_;
+  const Markers& markers_;
+  bool numbers_mark_ = false;
+  bool keeps_empty_rows_;
+  Tally empty_lines_, empty_rows_;  // since the last row: all, and those with a separator
   bool has_groups_ = false;  // some cell has the other mark, and can only be grouping thousands with it
   Witness evidence_;
   Doubts points_, commas_;
@@ -247,11 +285,14 @@ struct Close {
 }  // namespace
 
 Contents read(std::FILE* stream, const std::string& name, Type type, const CsvOptions& options) {
+  const FloatModeScope plain_mode;
   check(options);
   Records records(stream, name);
   const Head head = read_head(records, options);
   Table table(records, head, type, options);
-  for (const Line& line : head.rows) table.add({line.text, line.number});
+  for (const Line& line : head.rows) {
+    for (Index k = 0; k < line.repeats; ++k) table.add({line.text, line.number + k});
+  }
   for (Record record; records.next(record);) table.add(record);
   return table.finish();
 }

@@ -82,8 +82,18 @@ void check_broadcast(const char* operation, const Operand* operands, int count, 
   }
 }
 
+void check_single_values(const char* operation, const Operand& target, const Operand* operands, int count) {
+  const View view = target.view();
+  for (int slot = 0; slot < count; ++slot) {
+    Index strides[max_rank] = {};
+    std::reverse_copy(operands[slot].track.strides, operands[slot].track.strides + view.rank, strides);
+    detail::check_single_values(operation, view, strides);
+  }
+}
+
 void check_output(const char* operation, const Operand& output, const Space& space, const Operand* operands,
                   int count) {
+  detail::check_single_values(operation, output.view());
   for (int axis = 0; axis < max_rank; ++axis) {
     if (output.space.extents[axis] == space.extents[axis]) continue;
     throw ShapeMismatch(std::string(operation) + ": the result for " + describe(operands, count) +
@@ -132,7 +142,7 @@ bool disturbs(const Operand& target, const Operand* operands, int count) {
     const Track &from = operand.track, &to = target.track;
     const bool same_places = from.data == to.data && from.element_size == to.element_size &&
                              std::equal(from.strides, from.strides + max_rank, to.strides);
-    return !same_places && overlaps(target, operand);
+    return same_places ? overlaps_itself(target.view()) : overlaps(target, operand);
   });
 }
 

@@ -2,6 +2,7 @@
 #include <bit>
 #include <weft/algorithms/indexed/bins.hpp>
 #include <weft/core/error.hpp>
+#include <weft/core/values/float_mode.hpp>
 
 namespace weft::detail::expressions {
 
@@ -50,6 +51,7 @@ Bins::Bins(const Operand& array, Index bins, Signed128 from, Signed128 to, Signe
 
 Bins::Bins(const Operand& array, Index bins, double from, double to)
     : rule(BinRule::divide), count(checked_count(array, bins)), low(from), high(to) {
+  const FloatModeScope plain_mode;
   if (!(from < to) || !std::isfinite((to - from) * count)) reject_ends(array, from, to);
   // A rounded reciprocal would move values that lie exactly on an edge into the bin below.
   scale = count / (to - from);

@@ -1,7 +1,16 @@
 #include <weft/algorithms/layer/task.hpp>
+#include <weft/core/array/view.hpp>
 #include <weft/runtime/machine.hpp>
 
 namespace weft::detail {
+
+void Task::perform(void (*work)(Task&, const void*), const void* context) {
+  try {
+    work(*this, context);
+  } catch (const std::bad_alloc&) {
+    reject_host_memory(launch_.label().text, 0);
+  }
+}
 
 void Task::run_workers(int workers, void (*work)(const void*, int), const void* context) {
   if (workers == 1) {

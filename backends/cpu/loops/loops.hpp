@@ -45,9 +45,18 @@ class ItemLoop {
   using Along = Counting<Parameter<Rank - 1>>;
   using Counter = typename Along::type;
 
+  template <int... Axes>
+  static auto copy_for(std::integer_sequence<int, Axes...>)
+      -> std::type_identity<WorkerCopy<Body, Parameter<Axes>...>>;
+  using Copy = typename decltype(copy_for(std::make_integer_sequence<int, Rank>{}))::type;
+
+ public:
+  static constexpr bool keeps_scratch = !CheapToCopy<Body> && !std::is_reference_v<Copy>;
+
+ private:
   // The state of one call.
   struct Nest {
-    WorkerCopy<Body> kernel;
+    Copy kernel;
     Values values;
     Box<Rank> box;
     Index place, row_length;
@@ -67,6 +76,7 @@ class ItemLoop {
 
     template <class... Indices>
     WEFT_IN_LOOP void item([[maybe_unused]] Index at, Indices... indices) {
+      if constexpr (keeps_scratch) asm volatile("" ::: "memory");  // the lanes of a vector would share it
       if constexpr (std::is_same_v<Values, NoResults>) {
         kernel(Indices(indices)...);
       } else {
@@ -103,7 +113,8 @@ class ItemLoop {
       } else {
         const auto first = static_cast<Counter>(from), count = static_cast<Counter>(box.extent[Rank - 1]);
         const auto one = [&](Counter step) WEFT_LAMBDA_IN_LOOP {
-          item(place + step, outer..., static_cast<P>(first + step));
+          const Counter index = first + step;
+          item(place + step, outer..., static_cast<P>(index));
         };
         WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
         for (Counter step = 0; step < count; ++step) escape.call(one, step);

@@ -44,7 +44,7 @@ struct ReduceLoop {
       const int present = last - first < stretch ? static_cast<int>(last - first) : stretch;
       T* const leaves = by_blocks ? block.data() : loop.results + first / leaf_size;
       int done = 0;
-      if constexpr (Rank == 1 && sizeof(T) <= 16)
+      if constexpr (Rank == 1 && sizeof(T) <= 16 && !ItemLoop<Rank, Body, Values>::keeps_scratch)
         done = loop.fold_as_computed(first, present / leaf_size, leaves);
       for (int next = done * leaf_size; next < present;) {
         const int stop =
@@ -81,8 +81,8 @@ struct ReduceLoop {
   WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS [[gnu::noinline]] static void fold_leaves(Body& body, Op& shared_op,
                                                                                  Index first, int whole,
                                                                                  T* leaves, bool in_turn) {
-    WorkerCopy<Body> kernel = body;
-    WorkerCopy<Op> own_op = shared_op;
+    WorkerCopy<Body, Parameter> kernel = body;
+    WorkerCopy<Op, T, T> own_op = shared_op;
     const auto start = static_cast<typename Along::type>(first);
     const auto value = [&](int k) WEFT_LAMBDA_IN_LOOP {
       const auto index = start + k;

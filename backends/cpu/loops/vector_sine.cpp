@@ -80,9 +80,13 @@ WEFT_CPU_INLINE void apply(Vector& vector) {
 #pragma GCC unroll 1
 #endif
   for (int lane = 0; lane < lanes; ++lane) {
-    y[lane] = Function::ordinary(x[lane]);
-    if constexpr (MayBeLarge)
-      y[lane] = select(abs(x[lane]) > ordinary_limit<T>, Function::any(x[lane]), y[lane]);
+    if constexpr (MayBeLarge) {
+      const T ordinary =
+          Function::ordinary(flip_sign(at_most(abs(x[lane]), ordinary_limit<T>), sign_of(x[lane])));
+      y[lane] = select(abs(x[lane]) > ordinary_limit<T>, Function::any(x[lane]), ordinary);
+    } else {
+      y[lane] = Function::ordinary(x[lane]);
+    }
   }
   std::memcpy(&vector, y, sizeof y);
 }

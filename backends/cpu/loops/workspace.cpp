@@ -1,17 +1,13 @@
 #include "workspace.hpp"
 
 #include <cstdlib>
-#include <string>
-#include <weft/core/error.hpp>
+#include <weft/core/array/view.hpp>
 
 namespace weft::detail::cpu {
 
 void* Workspace::allocate(std::size_t bytes) {
   void* memory = nullptr;
-  if (posix_memalign(&memory, 128, bytes) != 0) {
-    throw OutOfMemory("a launch could not get " + std::to_string(bytes) +
-                      " bytes of working memory on the host. Free some arrays, or launch a smaller range.");
-  }
+  if (posix_memalign(&memory, 128, bytes) != 0) reject_host_memory("a launch", bytes);
   return memory;
 }
 

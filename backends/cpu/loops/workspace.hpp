@@ -2,15 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <type_traits>
 
 namespace weft::detail::cpu {
-
-// A worker's own copy of a kernel shows the compiler that no store changes the kernel's pointers and strides.
-// A kernel that is dear to copy is shared instead.
-template <class Body>
-using WorkerCopy =
-    std::conditional_t<std::is_nothrow_copy_constructible_v<Body> && sizeof(Body) <= 2048, Body, Body&>;
 
 // Memory for one piece of a launch: on the stack if small, else from the heap.
 class Workspace {

@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <vector>
+#include <weft/core/values/float_mode.hpp>
 #include <weft/runtime/observer.hpp>
 
 namespace weft::detail::cpu {
@@ -19,8 +20,9 @@ class alignas(64) Division {
         launch_(job.launch),
         first_(first),
         last_(job.units),
-        grain_(job.grain),
-        threads_(threads),
+        mode_(float_mode()),
+        grain_(static_cast<int>(job.grain)),
+        threads_(static_cast<std::int16_t>(threads)),
         observed_(job.launch != nullptr && job.launch->observation() != nullptr) {
     while (grain_ > 1 && (last_ - first) / grain_ < Index{4} * threads)
       grain_ = grain_ > 64 ? 64 : (grain_ + 3) / 4;
@@ -51,6 +53,7 @@ class alignas(64) Division {
           __builtin_prefetch(division.context_);
           const Ticks start = division.observed_ ? nanoseconds() : 0;
           try {
+            const FloatModeScope mode(&division.mode_);
             const Launch::Running running(division.launch_);
             own.work(thread, team_size);
           } catch (...) {
@@ -66,8 +69,10 @@ class alignas(64) Division {
   void (*run_)(const void*, Index, Index);
   const void* context_;
   Launch* launch_;
-  Index first_, last_, grain_, grains_;
-  int threads_;
+  Index first_, last_, grains_;
+  femode_t mode_;  // the caller's
+  int grain_;
+  std::int16_t threads_;
   bool observed_;
   std::atomic<bool> failed_{false};
 };

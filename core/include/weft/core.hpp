@@ -1,6 +1,9 @@
 // Arrays, launches and all that kernels use. <weft/weft.hpp> adds the array algorithms.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/core/array/array.hpp>
 #include <weft/core/array/transfer.hpp>
 #include <weft/core/array/wrap.hpp>
@@ -21,3 +24,6 @@
 #include <weft/core/values/operators.hpp>
 #include <weft/core/values/vec.hpp>
 #include <weft/progress.hpp>
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

@@ -1,6 +1,9 @@
 // The doctor: what this program was built for, what the machine has, and what is wrong between the two.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <weft/core/array/transfer.hpp>
 #include <weft/core/checkup.hpp>
 #include <weft/core/launch/for_each.hpp>
@@ -81,3 +84,6 @@ namespace weft {
 static inline Checkup doctor() { return detail::examine(detail::this_build(), detail::time_trial_kernel); }
 
 }  // namespace weft
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

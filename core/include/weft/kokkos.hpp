@@ -1,6 +1,9 @@
 // Kokkos Views as weft Arrays and back, without a copy. It works on every back end.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <Kokkos_Core.hpp>
 #include <weft/core.hpp>
 
@@ -246,3 +249,6 @@ Queue kokkos_queue(const Space& space = Space()) {
 }
 
 }  // namespace weft
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

@@ -1,6 +1,9 @@
 // mdspans as weft Arrays and back, without a copy. Any type with std::mdspan's interface will do.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <utility>
 #include <version>
 #include <weft/core/array/transfer.hpp>
@@ -166,3 +169,6 @@ auto to_mdspan(const Array<T, Rank, Layout>& array) {
 #endif
 
 }  // namespace weft
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

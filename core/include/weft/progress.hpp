@@ -1,6 +1,9 @@
 // A progress bar that counts finished work on every back end.
 #pragma once
 
+#include <weft/core/contract/hide_macros.hpp>
+// Up to the end of this file.
+
 #include <string_view>
 #include <weft/core/index.hpp>
 #include <weft/core/queue.hpp>
@@ -49,3 +52,6 @@ class Progress {
 };
 
 }  // namespace weft
+
+// Others' macros are back from here on.
+#include <weft/core/contract/restore_macros.hpp>

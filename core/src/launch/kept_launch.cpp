@@ -74,7 +74,8 @@ KeptLaunch::KeptLaunch(Launch& launch, const WorkType& type, void* work, Index i
       device_(launch.device()),
       items_(items),
       rank_(box.rank),
-      reversed_(box.reversed) {
+      reversed_(box.reversed),
+      owns_arrays_(launch.owned_count_ != 0) {
   std::copy_n(box.begin, box.rank, begin_);
   std::copy_n(box.extent, box.rank, extent_);
   arrays_.reserve(static_cast<std::size_t>(launch.array_count()));
@@ -89,6 +90,7 @@ KeptLaunch::~KeptLaunch() {
 
 void KeptLaunch::note_arrays(Launch& launch) const {
   for (const Handle& array : arrays_) launch.note(array.reference());
+  if (owns_arrays_) launch.own_arrays();
 }
 
 void KeptLaunch::run() const {

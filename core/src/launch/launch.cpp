@@ -64,14 +64,20 @@ void record_host_fault(const Fault& fault) noexcept {
 Reference share(Reference counted) noexcept {
   if (Launch* const launch = thread_state.capturing) {
     launch->note(counted);
-    return {counted.bits & ~Reference::counted};
+    if (launch != thread_state.counting) return {counted.bits & ~Reference::counted};
   }
   counted.allocation()->references.fetch_add(1, std::memory_order_relaxed);
   return counted;
 }
 
-Launch::Capturing::Capturing(Launch* launch) : outer_(std::exchange(thread_state.capturing, launch)) {}
-Launch::Capturing::~Capturing() { thread_state.capturing = outer_; }
+Launch::Capturing::Capturing(Launch* launch)
+    : outer_(std::exchange(thread_state.capturing, launch)), outer_counting_(thread_state.counting) {}
+
+Launch::Capturing::~Capturing() {
+  if (thread_state.counting != outer_counting_)
+    std::exchange(thread_state.counting, outer_counting_)->own_arrays();
+  thread_state.capturing = outer_;
+}
 
 Launch::Running::Running(Launch* launch) : outer_(std::exchange(thread_state.running, launch)) {}
 Launch::Running::~Running() { thread_state.running = outer_; }
@@ -80,6 +86,28 @@ void Launch::note(Reference array) noexcept {
   if (array.allocation() == nullptr) return;
   if (array_count_ == capacity_) grow();
   arrays_[array_count_++] = array;
+}
+
+void Launch::forget(Reference array) noexcept {
+  for (int at = array_count_ - 1; at >= owned_count_; --at) {
+    if (arrays_[at].bits != array.bits) continue;
+    arrays_[at] = arrays_[--array_count_];
+    return;
+  }
+}
+
+// The kernel's copy may end before the launch does.
+[[gnu::noinline]] void Launch::own_arrays() noexcept {
+  for (; owned_count_ < array_count_; ++owned_count_)
+    arrays_[owned_count_].allocation()->references.fetch_add(1, std::memory_order_relaxed);
+  needs_cleaning_ = true;
+}
+
+bool Launch::owns(Reference array) const noexcept {
+  for (int at = 0; at < owned_count_; ++at) {
+    if (arrays_[at].allocation() == array.allocation()) return true;
+  }
+  return false;
 }
 
 [[gnu::noinline]] void Launch::grow() noexcept {
@@ -161,11 +189,12 @@ void Launch::end() {
     for (int at = 0; at < array_count_; ++at)
       arrays_[at].allocation()->uses.record(use, access_of(arrays_[at]));
   }
-  needs_cleaning_ = arrays_ != inline_arrays_ || room_ != nullptr;
+  needs_cleaning_ = arrays_ != inline_arrays_ || room_ != nullptr || owned_count_ != 0;
 }
 
 void Launch::clean() noexcept {
   end_in_full();
+  for (int at = 0; at < owned_count_; ++at) release({arrays_[at].bits & ~Reference::counted});
   if (arrays_ != inline_arrays_) delete[] arrays_;
   if (room_ != nullptr) ::operator delete(room_, std::align_val_t{room_alignment_});
 }

@@ -280,6 +280,14 @@ void copy(const View& to, const View& from) {
   run_pending();
   if (to.size() == 0 || same_elements) return;
 
+  for (int axis = 0; axis < to.rank; ++axis) {
+    if (to.strides[axis] != 0 || to.extents[axis] == 1) continue;
+    // Each index of this axis has the same element to write.
+    View target = to, source = from;
+    target.extents[axis] = source.extents[axis] = 1;
+    return copy(target, source);
+  }
+
   const End target(to);
   const End source(from);
   const bool recorded = is_recording();

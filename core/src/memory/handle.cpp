@@ -50,6 +50,15 @@ Reference reference_to(Allocation* memory) {
   return {reinterpret_cast<std::uintptr_t>(memory) | Reference::counted};
 }
 
+// The first reference to an array. See Launch::capture.
+Reference first_reference_to(Allocation* memory) {
+  if (thread_state.capturing != nullptr) {
+    thread_state.counting = thread_state.capturing;
+    thread_state.counting->note(reference_to(memory));
+  }
+  return reference_to(memory);
+}
+
 // For memory that no pool holds.
 Allocation* new_record(const ArrayRequest& request, Device device) {
   auto* const memory = new Allocation;
@@ -123,7 +132,7 @@ class ZeroStep final : public GraphStep {
 NewArray allocate(const ArrayRequest& request) {
   const std::size_t bytes = checked_bytes(request);
   const Device device = device_for(request);
-  if (bytes == 0) return {reference_to(new_record(request, device)), nullptr};
+  if (bytes == 0) return {first_reference_to(new_record(request, device)), nullptr};
 
   const MemoryKind kind = machine().driver == nullptr ? MemoryKind::local : request.kind;
   QueueState* const queue = queue_of(request, device);
@@ -147,7 +156,7 @@ NewArray allocate(const ArrayRequest& request) {
     memory->pool->give_back(memory);
     throw;
   }
-  return {reference_to(memory), memory->block.data};
+  return {first_reference_to(memory), memory->block.data};
 }
 
 Reference wrap_memory(const ArrayRequest& request, const void* data, const Index* strides, Owner owner) {
@@ -166,7 +175,7 @@ Reference wrap_memory(const ArrayRequest& request, const void* data, const Index
     Allocation* const memory = new_record(request, device_for(request));
     memory->bytes = bytes;
     memory->owner = owner;
-    return reference_to(memory);
+    return first_reference_to(memory);
   } catch (...) {
     if (owner.release != nullptr) owner.release(owner.object);
     throw;
@@ -174,6 +183,7 @@ Reference wrap_memory(const ArrayRequest& request, const void* data, const Index
 }
 
 void release(Reference counted) noexcept {
+  if (thread_state.counting != nullptr) thread_state.counting->forget(counted);
   Allocation* const memory = counted.allocation();
   // The only handle cannot be copied meanwhile, which spares the usual case an atomic update.
   if (memory->references.load(std::memory_order_acquire) != 1 &&

@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <algorithm>
 #include <bit>
 #include <weft/core/error.hpp>
@@ -43,9 +45,12 @@ std::atomic<Pool*>& slot_of(Device device, MemoryKind kind) {
 [[gnu::noinline]] Pool& make_pool(Device device, MemoryKind kind) {
   auto* const made = new Pool(device, kind);
   Pool* earlier = nullptr;
-  if (slot_of(device, kind).compare_exchange_strong(earlier, made, std::memory_order_acq_rel)) return *made;
-  delete made;
-  return *earlier;
+  if (!slot_of(device, kind).compare_exchange_strong(earlier, made, std::memory_order_acq_rel)) {
+    delete made;
+    return *earlier;
+  }
+  if (made->is_plain_host()) Pool::lock_host_during_forks();
+  return *made;
 }
 
 void list_if_large(std::vector<LiveArray>& largest, const Allocation& memory) {
@@ -73,6 +78,12 @@ void Pool::List::remove(const Allocation* memory) {
 Pool& Pool::of(Device device, MemoryKind kind) {
   Pool* const pool = slot_of(device, kind).load(std::memory_order_acquire);
   return pool != nullptr ? *pool : make_pool(device, kind);
+}
+
+// A child has none of the other threads, so it must not find the pool in the hands of one.
+void Pool::lock_host_during_forks() {
+  const auto unlock = [] { of({}, MemoryKind::local).lock_.unlock(); };
+  pthread_atfork([] { of({}, MemoryKind::local).lock_.lock(); }, unlock, unlock);
 }
 
 Pool::Pool(Device device, MemoryKind kind) : device_(device), kind_(kind) {

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <weft/core/error.hpp>
 #include <weft/runtime/machine.hpp>
+#include <weft/runtime/process.hpp>
 
 namespace weft {
 
@@ -32,6 +33,7 @@ int rank_on_node() {
 }  // namespace
 
 Machine find_machine() {
+  [[maybe_unused]] static const bool joined = (join_process(), true);
   const char* variable = std::getenv("WEFT_DEVICE");  // NOLINT(concurrency-mt-unsafe): read once
   const std::string_view wanted = variable == nullptr ? "" : variable;
   if (wanted == "host") return {nullptr, 1, 0};

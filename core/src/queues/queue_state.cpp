@@ -1,3 +1,5 @@
+#include <pthread.h>
+
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -24,7 +26,11 @@ struct Registry {
 };
 
 Registry& registry() {
-  static auto* const kept = new Registry;
+  static auto* const kept = [] {
+    const auto unlock = [] { registry().lock.unlock(); };
+    pthread_atfork([] { registry().lock.lock(); }, unlock, unlock);
+    return new Registry;
+  }();
   return *kept;
 }
 

@@ -58,7 +58,10 @@ Workload deposit() {
   const Column x = noise(1, 0, static_cast<double>(nx - 1), n), y = noise(2, 0, 1, n),
                charge = noise(3, 0, 1, n);
   // The particles are sorted by row, as a code keeps them.
-  for (Int p = 0; p < n; ++p) y(p) += static_cast<double>(p * (ny - 2) / n);
+  for (Int p = 0; p < n; ++p) {
+    const auto row = p * (ny - 2) / n;
+    y(p) += static_cast<double>(row);
+  }
   const Array<double, 2> grid("grid", ny, nx);
   const auto run = [=] {
     weft::for_each(

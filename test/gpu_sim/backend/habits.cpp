@@ -1,4 +1,7 @@
 // The vendors' rules that cost a program time, memory or an update without any error.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <thread>
 
@@ -114,6 +117,47 @@ ISOLATED_CASE("a launch has the block that it names, and a long light one severa
   std::vector<char> once(count, 1);
   once.push_back(0);
   EXPECT(weft::to_vector(seen) == std::vector{20320, 8193, 0} && weft::to_vector(visits) == once);
+}
+
+ISOLATED_CASE("a forked child is refused the GPU, and keeps the host") {
+  const weft::Array<int> values(100);
+  const auto count = [](const weft::Array<int>& a) {
+    weft::for_each(a.size(), WEFT_KERNEL(weft::Index i) { a(i) += 1; });
+  };
+  count(values);
+  const pid_t child = fork();
+  if (child == 0) {
+    const auto is_refused = [](const auto& action) {
+      try {
+        action();
+      } catch (const weft::Error& error) {
+        return std::string(error.what()).find("was forked") != std::string::npos;
+      }
+      return false;
+    };
+    EXPECT(is_refused([&] { count(values); }));
+    EXPECT(is_refused([&] { weft::to_vector(values); }));
+    EXPECT(is_refused([] { weft::Array<int>(5); }));
+    EXPECT(is_refused([] { weft::wait(); }));
+    const weft::Array<int> own(weft::host(), 100);
+    count(own);
+    EXPECT(own(99) == 1);
+    std::exit(EXIT_SUCCESS);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT(status == 0);
+  EXPECT(weft::to_vector(values)[99] == 1);
+}
+
+ISOLATED_CASE("pinned blocks that their queue still needs are waited for, once several are") {
+  const weft::Array<int> seen(8);
+  for (int round = 0; round < 8; ++round) {
+    const weft::Array<int> staged(weft::pinned, 1);
+    staged(0) = round;
+    weft::copy(seen.slice(weft::Span{round, round + 1}), staged);
+  }
+  EXPECT(weft::to_vector(seen) == std::vector<int>{0, 1, 2, 3, 4, 5, 6, 7});
 }
 
 }  // namespace backend_test

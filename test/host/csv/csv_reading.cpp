@@ -1,4 +1,5 @@
 #include <clocale>
+#include <cmath>
 
 #include "../../conditional.hpp"
 #include "csv_support.hpp"
@@ -215,4 +216,31 @@ TEST_CASE_IF("CSV ignores the program's locale", has_locale("de_DE.UTF-8"), "the
   std::setlocale(LC_NUMERIC, "de_DE.UTF-8");
   CHECK(reading("1.5,12345.25\n") == "1.5,12345.25\n");
   std::setlocale(LC_NUMERIC, before.c_str());
+}
+
+TEST_CASE("rows of empty cells are counted, or kept as missing values") {
+  const weft::CsvOptions keep{.keep_empty_rows = true};
+  check_files({{"1,2\n,\n,\n3,4\n,\n", "1,2\nNaN,NaN\nNaN,NaN\n3,4\n", keep},
+               {",\na;b\n;\n1;2\n\n\"\";\"\"\n3;4\n", "[a][b]NaN,NaN\n1,2\nNaN,NaN\n3,4\n", keep},
+               {"a\n1\n\n# note\n2\n\n", "[a]1\nNaN\n2\n", keep},
+               {"1\t2\n\t\n3\t4\n", "1,2\nNaN,NaN\n3,4\n", keep}});
+  check_files<int>({{"1,2\n\n,\n3,4\n", "line 3, column 1: '' is a missing value", keep}});
+
+  // Both within the lines from which the dialect is found, and far below them.
+  std::string text = "a,b\n";
+  for (int row = 0; row < 300; ++row) text += row % 100 == 50 ? ",\n" : "1,2\n";
+  const Scratch file;
+  const weft::CsvTable<double> skipped = weft::read_csv_table(file.holding(text + ",\n"));
+  CHECK((skipped.skipped_rows == 3 && skipped.values.extent(0) == 297));
+  const auto [values, names] = weft::read_csv_table(file.path, keep);
+  const std::vector<double> kept = weft::to_vector(values);
+  CHECK((names.size() == 2 && kept.size() == 600 && std::isnan(kept[501]) && kept[502] == 1));
+}
+
+TEST_CASE("the caller names more markers of a missing value") {
+  const weft::CsvOptions marked{.missing = {"?", "-999", "none"}};
+  check_files({{"?,1\n2,-999\n-9990,none\n", "NaN,1\n2,NaN\n-9990,NaN\n", marked},
+               {"a;b\nnone;none\n1,5;NA\n", "[a][b]NaN,NaN\n1.5,NaN\n", marked},
+               {"1,2\n?,3\n", "line 2, column 1: '?' is not a number"}});
+  check_files<int>({{"1,2\n3,-999\n", "line 2, column 2: '-999' is a missing value", marked}});
 }

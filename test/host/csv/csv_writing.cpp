@@ -62,3 +62,23 @@ TEST_CASE("write_csv writes into a pipe") {
   CHECK(std::string(text) == two_by_two_text);
   close(reader);
 }
+
+TEST_CASE("any name of an open descriptor is appended to") {
+  for (const int appends : {O_APPEND, 0}) {
+    const csv_support::Scratch file;
+    const int descriptor = open(file.holding("old\n").c_str(), O_WRONLY | appends);
+    const std::string number = std::to_string(descriptor), link = file.folder + "/link";
+    REQUIRE(symlink(("/dev/fd/" + number).c_str(), link.c_str()) == 0);
+    std::string expected = "old\n";
+    for (const std::string& name :
+         {"/proc/self/fd/" + number, "/proc/thread-self/fd/" + number, "/dev/./fd//" + number,
+          "/proc/" + std::to_string(getpid()) + "/fd/" + number, link}) {
+      weft::write_csv(name, two_by_two());
+      REQUIRE(write(descriptor, "own\n", 4) == 4);
+      expected += std::string(two_by_two_text) + "own\n";
+    }
+    close(descriptor);
+    unlink(link.c_str());
+    CHECK(file.text() == expected);
+  }
+}

@@ -130,7 +130,7 @@ TEST_CASE("a bad trajectory gets a status and spoils no other") {
                                                          Status::not_finite, Status::ok});
   const std::vector<double> u = weft::to_vector(s.states), reached = weft::to_vector(s.reached);
   CHECK((u[2] == solve_one(1, {.linear = -1}, options).states[2] && u[17] == u[2]));
-  CHECK((u[3] == 1 && close(u[4], 2, 1e-7) && std::isnan(u[5]) && close(reached[1], 1, 1e-6)));
+  CHECK((u[3] == 1 && close(u[4], 2, 1e-7) && weft::isnan(u[5]) && close(reached[1], 1, 1e-6)));
   CHECK((reached[2] == 0 && close(reached[4], 1, 1e-9)));
   CHECK(weft::to_vector(s.steps)[3] + weft::to_vector(s.rejected)[3] == 3000);
   CHECK(solve_one(1, {.square = 1}, {.t1 = 9, .dt = 0.5, .adaptive = false}).status == Status::not_finite);

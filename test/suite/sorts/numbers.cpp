@@ -29,7 +29,8 @@ template <class T, class Before>
 std::vector<Index> stable_order(const std::vector<T>& keys, Before before) {
   std::vector<Index> order = support::counting<Index>(std::ssize(keys));
   std::stable_sort(order.begin(), order.end(), [&](Index i, Index j) {
-    return keys[i] == keys[i] && (keys[j] != keys[j] || before(keys[i], keys[j]));
+    const volatile long double a = keys[i], b = keys[j];  // whose subnormals no mode flushes
+    return !weft::isnan(keys[i]) && (weft::isnan(keys[j]) || before(+a, +b));
   });
   return order;
 }

@@ -31,7 +31,7 @@ Floats awkward_floats(Index n) {
 
 Positions stable_order(const Floats& keys, bool (*before)(float, float)) {
   Positions order = support::counting<Index>(static_cast<Index>(keys.size()));
-  const auto precedes = [&](float a, float b) { return a == a && (b != b || before(a, b)); };
+  const auto precedes = [&](float a, float b) { return !weft::isnan(a) && (weft::isnan(b) || before(a, b)); };
   std::sort(order.begin(), order.end(), [&](Index i, Index j) {
     const float a = keys[static_cast<std::size_t>(i)], b = keys[static_cast<std::size_t>(j)];
     return precedes(a, b) || (!precedes(b, a) && i < j);

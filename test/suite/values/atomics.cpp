@@ -79,7 +79,7 @@ TEST_CASE("atomics work on pinned and unified memory, beside the device's own") 
   CHECK(weft::to_vector(own)[0] + weft::to_vector(pinned)[0] == 200);
 }
 
-TEST_CASE("atomics on floats return when they meet NaN, and keep it") {
+TEST_CASE_IF("atomics on floats return when they meet NaN and keep it", support::strict_math, "strict math") {
   constexpr float nan = std::numeric_limits<float>::quiet_NaN();
   const Array<float> cells = weft::from_host({nan, nan, 1.0F, -1.0F});
   weft::for_each(

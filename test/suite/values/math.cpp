@@ -136,4 +136,6 @@ TEST_CASE("math in a kernel agrees with <cmath> in float") { check_math<float>()
 TEST_CASE("math in a kernel agrees with <cmath> in double") { check_math<double>(); }
 TEST_CASE("Vec in a kernel") { check_verdicts(VecVerdicts{}); }
 TEST_CASE("Complex in a kernel") { check_verdicts(ComplexVerdicts{}); }
-TEST_CASE("operator objects and exact functions in a kernel") { check_verdicts(OperatorVerdicts{}); }
+TEST_CASE_IF("operator objects and exact functions in a kernel", support::strict_math, "strict math") {
+  check_verdicts(OperatorVerdicts{});
+}

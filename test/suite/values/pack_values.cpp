@@ -146,17 +146,20 @@ TEST_CASE("integers of every size compute in packs as the language does") {
   check(-(std::int64_t{1} << 32), std::int64_t{1} << 32, short{-300}, short{300});
 }
 
-TEST_CASE("types mix in one pack kernel, and NaN and zeros go as in a plain one") {
+TEST_CASE_IF("types mix in one pack kernel and NaN and zeros go as in a plain one", support::strict_math,
+             "strict math") {
   check_as_plain<2, double>(11, n, Mixtures{});
   check_as_plain<16, double>(11, n, Mixtures{});
 }
 
-TEST_CASE("math gives each lane the scalar function's bits") {
+TEST_CASE_IF("math gives each lane the scalar function's bits", support::strict_math, "strict math") {
   check_as_plain<weft::pack_size<float>, float>(13, n, Functions<float>{});
   check_as_plain<4, double>(13, n, Functions<double>{});
 }
 
-TEST_CASE("Vec, Complex and function templates take packs") { check_as_plain<8, float>(6, n, Compounds{}); }
+TEST_CASE_IF("Vec and Complex and function templates take packs", support::strict_math, "strict math") {
+  check_as_plain<8, float>(6, n, Compounds{});
+}
 
 TEST_CASE("a division that select does not choose cannot trap") {
   constexpr int least = std::numeric_limits<int>::min();

@@ -14,6 +14,8 @@
 //     is a large share of the input, else by one thread.
 //
 // Pieces and blocks keep the order of the input, so the sort is stable.
+#include <weft/core/values/float_mode.hpp>
+
 #include "in_place.hpp"
 #include "leaf.hpp"
 #include "piece.hpp"
@@ -261,6 +263,7 @@ class Sorter {
 
 void sort_keys(Task& task, const KeySort& sort) {
   if (sort.count == 0) return;
+  const FloatModeScope plain_mode;  // buckets may be chosen by the keys' values
   sort.keys.size == 8 ? Sorter<std::uint64_t>(sort).run(task) : Sorter<std::uint32_t>(sort).run(task);
 }
 

@@ -42,6 +42,7 @@ class KeptLaunch {
   Index items_;
   int rank_;
   bool reversed_;
+  bool owns_arrays_;
   Index begin_[max_rank] = {}, extent_[max_rank] = {};
   std::vector<Handle> arrays_;
 };

@@ -29,6 +29,7 @@ class ThreadQueues;
 // Has no destructor, so that it can be used while the thread or the program ends.
 struct ThreadState {
   Launch* capturing = nullptr;
+  Launch* counting = nullptr;  // the same or an outer one, whose kernel's copy constructor has made an array
   Launch* running = nullptr;
   const Device* scoped_device = nullptr;
   QueueState* scoped_queue = nullptr;

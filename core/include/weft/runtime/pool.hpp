@@ -26,6 +26,7 @@ class Pool {
   static Pool& of(Device device, MemoryKind kind);
   static PoolReport report(Device device);
   static void trim(Device device);
+  static void lock_host_during_forks();
 
   Pool(Device device, MemoryKind kind);
 

@@ -5,6 +5,7 @@
 #include <vector>
 #include <weft/core/launch/launch_state.hpp>
 #include <weft/runtime/machine.hpp>
+#include <weft/runtime/process.hpp>
 #include <weft/runtime/spin_lock.hpp>
 
 namespace weft::detail {
@@ -29,8 +30,10 @@ class QueueState {
   Stream stream() const { return stream_; }
   int number() const { return number_; }
 
-  // Throws if the stream is the caller's, and is being captured into a graph or belongs to another thread.
+  // Throws in a forked child, and if the stream is the caller's and is being captured into a graph or belongs
+  // to another thread.
   void require_usable() const {
+    if (devices_are_forbidden && !device_.is_host()) reject_forked_process();
     if (adopted_) check_adopted();
   }
 

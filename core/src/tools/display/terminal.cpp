@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <weft/core/error.hpp>
+#include <weft/core/values/float_mode.hpp>
 
 #include "text.hpp"
 
@@ -92,6 +93,7 @@ void Ticker::stop() noexcept {
 
 void* Ticker::run(void* self) {
   Ticker& ticker = *static_cast<Ticker*>(self);
+  const FloatModeScope plain_mode;
   for (;;) {
     const timespec until = as_timespec(seconds_on(CLOCK_REALTIME) + ticker.period_);
     pthread_mutex_lock(&ticker.mutex_);

@@ -69,7 +69,7 @@ Checkup::Trial try_device(Device device, KernelTrial trial, double memory_limit)
 
 void examine_devices(Checkup& checkup, KernelTrial trial) {
   {
-    const Region reads_the_environment("doctor");
+    const weft::Region reads_the_environment("doctor");
   }
   Driver* const driver = machine().driver;
   checkup.gpus.sent_to_host = checkup.build.has_devices && driver == nullptr;

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <weft/core/error.hpp>
+#include <weft/core/values/float_mode.hpp>
 
 namespace weft::detail {
 
@@ -176,6 +177,7 @@ void Session::leave_devices() {
 }
 
 void Session::finish() {
+  const FloatModeScope plain_mode;
   leave_devices();
   if (!left_devices_) return;
   const double now = display::now();

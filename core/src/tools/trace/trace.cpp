@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <weft/core/error.hpp>
+#include <weft/runtime/shared_descriptor.hpp>
 
 #include "../display/terminal.hpp"
 #include "../display/text.hpp"
@@ -94,6 +95,11 @@ Trace::Trace(const std::string& path, int rank, double origin)
 Trace::~Trace() { close(); }
 
 void Trace::open_file() {
+  if (const std::optional<int> shared = append_to_descriptor(path_)) {
+    file_ = *shared;
+    regular_ = false;
+    return;
+  }
   file_ = open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   struct stat status{};
   regular_ = file_ >= 0 && fstat(file_, &status) == 0 && S_ISREG(status.st_mode);

@@ -28,6 +28,10 @@ struct CsvOptions {
   std::optional<int> header_rows = {};
   /// How many lines to ignore at the start, empty ones included.
   Index skip_lines = 0;
+  /// Keeps a row of empty cells that has a row of the table below it, as missing values.
+  bool keep_empty_rows = false;
+  /// More cells that stand for a missing value, such as "?" or "-999".
+  std::vector<std::string> missing = {};
 };
 
 /// A file's contents are not a table of numbers, or could be more than one.
@@ -65,6 +69,7 @@ struct Contents {
   Index rows = 0, columns = 0;
   std::unique_ptr<void, Free> values;  // row by row
   std::vector<std::string> names;
+  Index skipped_rows = 0;
 };
 
 Contents read(const std::string& path, Type type, const CsvOptions& options);

@@ -63,6 +63,13 @@ class Communicator {
   int rank() const { return rank_; }
   int size() const { return size_; }
 
+  // Whether both have the same processes in the same order.
+  bool matches(const Communicator& other) const {
+    int likeness = MPI_UNEQUAL;
+    check(MPI_Comm_compare(handle(), other.handle(), &likeness), "MPI_Comm_compare");
+    return likeness == MPI_IDENT || likeness == MPI_CONGRUENT;
+  }
+
   // Every rank's value, in the ranks' order.
   template <class T>
   std::vector<T> from_all(const T& mine) const {
@@ -91,6 +98,8 @@ class Agreement {
       step();
     } catch (const std::exception& error) {
       note(error);
+    } catch (...) {
+      note(Error("something was thrown that is no std::exception."));
     }
     check(MPI_Iallreduce(MPI_IN_PLACE, &first_failed_, 1, MPI_INT, MPI_MIN, ranks.handle(), &request_),
           "MPI_Iallreduce");
@@ -141,7 +150,9 @@ class Agreement {
     message_ = error.what();
     if (dynamic_cast<const WrongDevice*>(&error) != nullptr) kind_ = Kind::wrong_device;
     if (dynamic_cast<const ShapeMismatch*>(&error) != nullptr) kind_ = Kind::shape_mismatch;
-    if (dynamic_cast<const OutOfMemory*>(&error) != nullptr) kind_ = Kind::out_of_memory;
+    if (dynamic_cast<const OutOfMemory*>(&error) != nullptr ||
+        dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+      kind_ = Kind::out_of_memory;
     if (dynamic_cast<const KernelFault*>(&error) != nullptr) kind_ = Kind::kernel_fault;
     if (dynamic_cast<const DeviceLost*>(&error) != nullptr) kind_ = Kind::device_lost;
   }

@@ -106,6 +106,11 @@ class AccessPlan {
   }
 
   void check_array(const char* operation, const DistributedArray<T, Rank>& array) const {
+    if (!network().ranks.matches(detail::mpi::Inside::distribution(array).network.ranks)) {
+      throw ShapeMismatch(
+          operation + (" on " + describe(array)) + " was given a plan for " + describe(model_) +
+          ", whose communicator has other ranks or another order. Make a plan for this array.");
+    }
     if (array.extents() == model_.extents() &&
         detail::mpi::Inside::distribution(array).bounds == distribution().bounds)
       return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/expressions/assign.hpp>
+#include <weft/core/array/transfer.hpp>
 
 namespace weft {
 
@@ -41,6 +42,7 @@ WEFT_DETAIL_ON_QUEUE(fill)
 template <detail::Arithmetic T, int Rank, class Layout>
 void iota(const Array<T, Rank, Layout>& target, std::type_identity_t<T> start = 0,
           std::type_identity_t<T> step = 1) {
+  if (step != 0) detail::check_distinct("iota", target);
   const detail::Unchained unchained;
   weft::for_each("iota", indices(target),
                  detail::expressions::Iota<T, Rank, Layout>{

@@ -38,6 +38,10 @@ void assign_as(const char* operation, const Array<T, Rank, Layout>& target, cons
       "The values do not convert to the element type of the array that is to hold them.");
   const Operand to = operand_of(target);
   auto&& from = as_expression(source);
+  if constexpr (std::is_same_v<Layout, Strided>) {
+    check_broadcast(operation, from.operands, decltype(from.node)::operands, to.space, to);
+    check_single_values(operation, to, from.operands, decltype(from.node)::operands);
+  }
   if constexpr (backend_has_devices && requires { source.as_const(); }) {
     if (copy_across_devices(operation, to, from.operands[0], std::is_same_v<T, ValueOf<Source>>)) return;
   }

@@ -1,5 +1,5 @@
 // Operators and math on arrays and expressions. Each gives an expression, whose elements have the type that
-// the same code would have in a kernel.
+// the same code would have in a kernel. Unlike there, a signed and an unsigned integer compare by value.
 #pragma once
 
 #include <weft/algorithms/expressions/expression.hpp>
@@ -15,20 +15,22 @@ namespace weft {
   }
 
 // For the operators that core has no object for.
-#define WEFT_LAZY_BINARY(Name, op)                              \
-  namespace detail::expressions {                               \
-  struct Name {                                                 \
-    template <class A, class B>                                 \
-    WEFT_INLINE auto operator()(const A& a, const B& b) const { \
-      if constexpr (Arithmetic<A, B>) {                         \
-        using T = std::common_type_t<A, B>;                     \
-        return static_cast<T>(a) op static_cast<T>(b);          \
-      } else {                                                  \
-        return a op b;                                          \
-      }                                                         \
-    }                                                           \
-  };                                                            \
-  }                                                             \
+#define WEFT_LAZY_BINARY(Name, op)                                                \
+  namespace detail::expressions {                                                 \
+  struct Name {                                                                   \
+    template <class A, class B>                                                   \
+    WEFT_INLINE auto operator()(const A& a, const B& b) const {                   \
+      if constexpr (MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) { \
+        return order_of(a, b) op zero_beside<A>;                                  \
+      } else if constexpr (Arithmetic<A, B>) {                                    \
+        using T = std::common_type_t<A, B>;                                       \
+        return static_cast<T>(a) op static_cast<T>(b);                            \
+      } else {                                                                    \
+        return a op b;                                                            \
+      }                                                                           \
+    }                                                                             \
+  };                                                                              \
+  }                                                                               \
   WEFT_LAZY_OPERATOR(detail::expressions::Name, op)
 
 #define WEFT_LAZY_UNARY(Name, op)                                          \

@@ -85,7 +85,11 @@ struct Custom {
   WEFT_CALLS_ANY_CODE
   template <class... Values>
   WEFT_FLATTEN WEFT_INLINE auto operator()(const Values&... values) const {
-    return function(values...);
+    if constexpr (KeepsScratch<Function, const Values&...>) {
+      return Function(function)(values...);
+    } else {
+      return function(values...);
+    }
   }
 };
 template <class Function>

@@ -58,6 +58,8 @@ Space broadcast(const char* operation, const Operand* operands, int count);
 void check_broadcast(const char* operation, const Operand* operands, int count, const Space& space,
                      const Operand& owner);
 // Throws ShapeMismatch unless an output has the shape of the result that is made from the operands.
+// Throws if the target overlaps itself, and the operands could give one of its elements different values.
+void check_single_values(const char* operation, const Operand& target, const Operand* operands, int count);
 void check_output(const char* operation, const Operand& output, const Space& space, const Operand* operands,
                   int count);
 void check_same_shapes(const char* operation, const Space* spaces, int space_count, const Operand* operands,

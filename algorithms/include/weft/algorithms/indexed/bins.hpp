@@ -30,9 +30,12 @@ struct Bins {
   WEFT_INLINE std::uint32_t of(T value) const {
     if constexpr (Rule == BinRule::multiply || Rule == BinRule::divide) {
       const auto x = static_cast<double>(value);
-      const double place = Rule == BinRule::multiply ? (x - low) * scale : (x - low) * count / (high - low);
+      const bool inside = (x >= low) & (x < high) & !(finite_math_only && weft::isnan(x));
+      const double capped = x < high ? x : high;  // a huge outlier would overflow
+      const double offset = (capped > low ? capped : low) - low;
+      const double place = Rule == BinRule::multiply ? offset * scale : offset * count / (high - low);
       const double top = count - 1;  // rounding can carry a value just below `high` past it
-      return whole(((x >= low) & (x < high)) ? (place < top ? place : top) : count);
+      return whole(inside ? (place < top ? place : top) : count);
     } else {
       const bool inside = (value >= static_cast<T>(first)) & (value <= static_cast<T>(last));
       using Offset =

@@ -53,13 +53,18 @@ class Task {
     Work work;
 
     static void run(Launch& launch, void* erased) {
-      const Kept& kept = *static_cast<const Kept*>(erased);
-      Task task(launch);
-      kept.work(task, kept.held);
+      Task(launch).perform(
+          [](Task& task, const void* whole) {
+            const Kept& kept = *static_cast<const Kept*>(whole);
+            kept.work(task, kept.held);
+          },
+          erased);
     }
   };
 
   explicit Task(Launch& launch) : launch_(launch) {}
+  // The work's own bookkeeping may run out of memory, which is then an OutOfMemory like any other.
+  void perform(void (*work)(Task&, const void*), const void* context);
   void run_workers(int workers, void (*work)(const void*, int), const void* context);
   void enqueue(int (*call)(const void*, void*), const void* context);
 

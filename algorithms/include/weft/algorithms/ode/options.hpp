@@ -45,7 +45,7 @@ struct Options {
   Index max_steps = 1'000'000;
   /// Bounds on the magnitude of an adaptive step. The last step may be shorter than `dtmin`.
   T dtmin = 0;
-  T dtmax = std::numeric_limits<T>::infinity();
+  T dtmax = T(__builtin_huge_val());
   /// A bar to advance by one for each trajectory that ends.
   Progress* progress = nullptr;
 };

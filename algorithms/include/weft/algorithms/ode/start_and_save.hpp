@@ -59,11 +59,13 @@ struct Starter {
     const OdePlan<T>& plan = stepper.plan;
     const T size = scaled_size(s.u, s.u), rate = scaled_size(s.slope, s.u);
     const bool flat = !(size > T(1e-5) && rate > T(1e-5));
-    const T probe = lesser(flat ? T(1e-6) : T(0.01) * size / rate, plan.end - plan.begin);
+    const T probe = lesser(flat ? T(1e-6) : T(0.01) * size / greater(rate, T(1e-5)), plan.end - plan.begin);
+    if (probe == 0) return probe;
     V ahead{};
-    stepper.slope_at(ahead, s.u + plan.direction * probe * s.slope, s.parameters, s.time + probe);
+    stepper.slope_at(ahead, s.u + plan.direction * probe * s.slope, s.parameters,
+                     lesser(s.time + probe, plan.end));
     const T largest = greater(scaled_size(ahead - s.slope, s.u) / probe, rate);
-    const float log_step = (rough_log2(0.01f) - rough_log2(static_cast<float>(largest))) / 5;
+    const float log_step = (rough_log2(0.01f) - rough_log2(static_cast<float>(lesser(largest, T(3e38))))) / 5;
     return lesser(static_cast<T>(weft::exp2(log_step)), 100 * probe);
   }
 
@@ -105,7 +107,11 @@ struct Saver {
       if (s.steps + s.rejected < plan.max_steps) return true;
       s.status = ode::Status::too_many_steps;
     }
-    for (Index k = s.saved; k < times.size(); ++k) write(trajectory, k, V{} + T(__builtin_nan("")));
+    for (Index k = s.saved; k < times.size(); ++k) {
+      V unknown{};
+      for (T& component : unknown) component = T(__builtin_nan(""));
+      write(trajectory, k, unknown);
+    }
     status(trajectory) = s.status;
     steps(trajectory) = s.steps;
     rejected(trajectory) = s.rejected;

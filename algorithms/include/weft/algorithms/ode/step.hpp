@@ -83,16 +83,18 @@ struct Stepper {
     take_stage<6>(s, reached, u, last_slope);
 
     constexpr T last_weight = T(error_weight(6));
-    T squares = 0, zero_if_finite = 0;
+    T squares = 0;
+    bool finite = true;
     WEFT_UNROLL
     for (int i = 0; i < n; ++i) {
       const T error = length * (error_sum(s, i, Earlier<6>{}) + last_weight * last_slope[i]);
       const T ratio = error / (plan.abstol + plan.reltol * greater(weft::fabs(s.u[i]), weft::fabs(u[i])));
       squares += ratio * ratio;
-      zero_if_finite += 0 * u[i] + 0 * last_slope[i];
+      finite &= weft::isfinite(u[i]);
+      finite &= weft::isfinite(last_slope[i]);
     }
-    const bool finite = zero_if_finite == 0;
-    const T mean_square = squares * (T(1) / n) + zero_if_finite;
+    constexpr T hopeless = T(1e30);
+    const T mean_square = weft::select(finite, lesser(squares * (T(1) / n), hopeless), hopeless);
     const bool accepted = finite & (fixed | (mean_square <= 1));
 
     WEFT_UNROLL
@@ -157,7 +159,7 @@ struct Stepper {
     const T length = reached - s.time, h = plan.direction * length;
     WEFT_UNROLL
     for (int i = 0; i < n; ++i) u[i] = s.u[i] + h * weighted_sum<Stage>(s, i, Earlier<Stage>{});
-    slope_at(slope, u, s.parameters, fraction == 1 ? reached : s.time + fraction * length);
+    slope_at(slope, u, s.parameters, fraction == 1 ? reached : lesser(s.time + fraction * length, reached));
   }
 
   // A proportional-integral controller: 0.9 error^-0.14 last_error^0.08, kept between about 1/5 and 10.

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 #include <weft/algorithms/expressions/expression.hpp>
+#include <weft/algorithms/reductions/widened.hpp>
 #include <weft/core/values/complex.hpp>
 
 namespace weft {
@@ -21,16 +22,12 @@ struct Results {
 
 namespace detail::expressions {
 
-// Integers widen to 64 bits; a bool counts as a signed 0 or 1.
-template <class T>
-using Wide = std::conditional_t<
-    std::is_integral_v<T>,
-    std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, Index, std::uint64_t>, T>;
-
 template <class T>
 inline constexpr bool is_vec = false;
 template <class T, int N>
 inline constexpr bool is_vec<Vec<T, N>> = true;
+template <class W, class T, int N>
+inline constexpr bool is_vec<Widened<W, T, N>> = true;
 
 // The value whose every component is `make(component)`.
 template <class T, class Make>
@@ -59,9 +56,14 @@ struct Worst {
                   "minimum, maximum and their arg forms take real numbers. For other "
                   "types, use weft::map to get a key, or weft::reduce.");
     using Limits = std::numeric_limits<T>;
-    constexpr T most = Limits::has_infinity ? Limits::infinity() : Limits::max();
-    constexpr T least = Limits::has_infinity ? static_cast<T>(-most) : Limits::lowest();
-    return Greatest ? least : most;
+    constexpr bool infinite = Limits::has_infinity && !infinity_is_undefined;
+    if constexpr (infinite) {
+      constexpr T most = cpu_math::infinity<T>;
+      return Greatest ? -most : most;
+    } else {
+      constexpr T least = Limits::lowest(), most = Limits::max();
+      return Greatest ? least : most;
+    }
   }
 };
 
@@ -168,9 +170,6 @@ template <class T>
 using AllOf = Search<T, false>;
 
 template <class T>
-using Fractional = std::conditional_t<std::is_integral_v<T>, double, T>;
-
-template <class T>
 struct Mean : Adding<Fractional<T>> {
   static constexpr bool needs_values = true, changes_state = true;
   WEFT_INLINE static Fractional<T> finish(const Fractional<T>& sum, Index count) {
@@ -226,6 +225,12 @@ struct WideProduct {
     if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
       using T = std::common_type_t<Wide<A>, Wide<B>>;
       return wrapping<Multiplies>(static_cast<T>(a), static_cast<T>(b));
+    } else if constexpr (is_vec<A> && std::is_same_v<A, B>) {
+      return Wide<A>(a) * Wide<A>(b);
+    } else if constexpr (is_vec<A> && std::is_integral_v<B>) {
+      return Wide<A>(a) * b;
+    } else if constexpr (std::is_integral_v<A> && is_vec<B>) {
+      return Wide<B>(b) * a;
     } else {
       return Multiplies::apply(a, b);
     }

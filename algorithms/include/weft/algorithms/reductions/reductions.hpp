@@ -10,6 +10,7 @@
 
 #include <weft/algorithms/reductions/reduce_axis.hpp>
 #include <weft/algorithms/reductions/reduce_whole.hpp>
+#include <weft/core/values/float_mode.hpp>
 
 namespace weft {
 
@@ -27,11 +28,13 @@ template <class Reducer, class Source>
 typename Reducer::Result run_reduction(const char* operation, const Source& source) {
   const Space space = space_to_reduce<Reducer>(operation, source);
   const Array<typename Reducer::State>* const nowhere = nullptr;
-  const typename Reducer::State state = reduce_whole<Reducer>(operation, source, space, nowhere);
   using T = ValueOf<Source>;
-  if constexpr (std::is_same_v<Reducer, Norm<T>> && std::is_same_v<Component<T>, double>) {
+  constexpr bool rescales = std::is_same_v<Reducer, Norm<T>> && std::is_same_v<Component<T>, double>;
+  [[maybe_unused]] const std::conditional_t<rescales, OverflowAllowed, int> allowed{};
+  const typename Reducer::State state = reduce_whole<Reducer>(operation, source, space, nowhere);
+  if constexpr (rescales) {
     // Squares may have overflowed, or lost bits to underflow. A power of two brings them into range exactly.
-    if (state < 0x1p-960 || state > 0x1p1023) {
+    if (state < 0x1p-960 || state > 0x1p1023 || weft::isinf(state)) {
       const double scale = state < 1 ? 0x1p600 : 0x1p-600;
       const auto squares = make_call(ScaledSquare{scale}, source);
       return weft::sqrt(reduce_whole<Sum<double>>(operation, squares, space, nowhere)) / scale;
@@ -95,9 +98,9 @@ auto run_reduction(const char* operation, const Source& source, Axis axis) {
   constexpr int count = Term<Source>::Node::operands, rank = Source::rank > 1 ? Source::rank - 1 : 1;
   const Space space = broadcast(operation, source.operands, count);
   const int along = Source::rank - 1 - checked_axis(operation, axis, Source::rank, source.operands, count);
-  Array<typename Reducer::Result, rank> result(detail::device_for(operation, source), uninitialized,
-                                               operation,
-                                               without_axis(space, along).template logical<rank>());
+  Array<StoredAs<typename Reducer::Result>, rank> result(detail::device_for(operation, source), uninitialized,
+                                                         operation,
+                                                         without_axis(space, along).template logical<rank>());
   run_reduction<Reducer>(operation, source, axis, result);
   return result;
 }
@@ -159,7 +162,7 @@ WEFT_REDUCTION(count, Count)
 WEFT_REDUCTION(any_of, AnyOf)
 WEFT_REDUCTION(all_of, AllOf)
 
-/// A double for integers. Throws if there are no elements.
+/// A double for integers, also within a Vec. Throws if there are no elements.
 WEFT_REDUCTION(mean, Mean)
 
 /// The root of the sum of squared magnitudes, taken in double precision. If the squares of doubles leave its

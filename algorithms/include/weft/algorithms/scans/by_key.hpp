@@ -127,7 +127,7 @@ void inclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
   detail::check_same_length(in.operation, detail::argument("values", in.values),
                             detail::argument("output", out));
   const Device device = detail::device_for(in.operation, in, out, op);
-  detail::write_through(in.disturbed_by(out, detail::Sharing::same_elements), device, out,
+  detail::write_through(in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
                         [&](const Out& target) {
                           in.template scan<false, T>(device, detail::StoreInclusive<Out>{target}, op);
                         });
@@ -147,7 +147,8 @@ void exclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
   const Device device = detail::device_for(in.operation, in, out, op);
   const T first = static_cast<T>(initial);
   detail::write_through(
-      in.disturbed_by(out, detail::Sharing::same_elements), device, out, [&](const Out& target) {
+      in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
+      [&](const Out& target) {
         const detail::StoreExclusive<Out, decltype(in.starts), Op> store{target, in.starts, op, first};
         in.template scan<true, T>(device, store, op,
                                   detail::stored<detail::Stretch<T>>(detail::Stretch<T>{0, first}));
@@ -190,10 +191,11 @@ Index reduce_by_key(const Keys& keys, const Values& values, const Array<Key, 1, 
   check_room(in.operation, values_argument, runs);
   const auto front_keys = out_keys.slice(Span{0, runs});
   const auto front_values = out_values.slice(Span{0, runs});
-  write_through(in.disturbed_by(front_keys, Sharing::none), device, front_keys, [&](const auto& to_keys) {
-    write_through(in.disturbed_by(front_values, Sharing::none), device, front_values,
-                  [&](const auto& to_values) { in.reduce(device, to_keys, to_values, op); });
-  });
+  write_through(
+      in.operation, in.disturbed_by(front_keys, Sharing::none), device, front_keys, [&](const auto& to_keys) {
+        write_through(in.operation, in.disturbed_by(front_values, Sharing::none), device, front_values,
+                      [&](const auto& to_values) { in.reduce(device, to_keys, to_values, op); });
+      });
   return runs;
 }
 

@@ -54,9 +54,10 @@ auto scan(const char* operation, const In& in, const Out& out, const Storage<T, 
   const Array<T> total = place_for_total<T>(operation, device, read, out, request);
   if (out.size() > 0) {
     using P = Prefix<Exclusive, T, std::remove_const_t<decltype(read)>, StoreTo<Out>, Op>;
-    write_through(sharing(out, read) == Sharing::other_elements, device, out, [&](const Out& target) {
-      run_prefix(operation, device, P{read, {target}, op, out.size(), initial, total});
-    });
+    write_through(operation, sharing(out, read) == Sharing::other_elements, device, out,
+                  [&](const Out& target) {
+                    run_prefix(operation, device, P{read, {target}, op, out.size(), initial, total});
+                  });
   } else if (!total.empty()) {
     if (!Exclusive && !std::is_same_v<Op, Plus>) reject_empty_total(operation, argument("input", read));
     detail::copy(view_of(total), host_view(initial.data(), total.extents()));

@@ -87,7 +87,7 @@ Index select_into(const char* operation, const Read& read, const Keep& keep, con
     check_room(operation, argument("output", out), room);
   }
   Index kept = 0;
-  write_through(disturbs, device, out.slice(Span{0, room}),
+  write_through(operation, disturbs, device, out.slice(Span{0, room}),
                 [&](const auto& target) { kept = select(operation, device, read, keep, target); });
   return kept;
 }

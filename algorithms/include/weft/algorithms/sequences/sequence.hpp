@@ -100,7 +100,8 @@ Sharing sharing(const Array<T, 1, Layout>& out, const ExpressionReader<Node, One
 
 // Calls write(target), where the target is `out` or, if writing that would disturb an input, a copy to be.
 template <class Out, class Write>
-void write_through(bool disturbs, Device device, const Out& out, const Write& write) {
+void write_through(const char* operation, bool disturbs, Device device, const Out& out, const Write& write) {
+  check_distinct(operation, out);
   const Out target = disturbs ? Out(device, uninitialized, out.label(), out.size()) : out;
   write(target);
   if (disturbs) weft::copy(out, target);

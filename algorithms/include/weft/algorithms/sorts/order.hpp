@@ -5,6 +5,28 @@
 
 namespace weft::detail {
 
+// A float as a double, also where the processor takes subnormal operands for zero.
+template <class Real, class T>
+WEFT_INLINE Real exactly(const T& x) {
+  if constexpr (std::is_same_v<T, float> && std::is_same_v<Real, double>) {
+    const int bits = magnitude_bits(x);
+    if (bits < 1 << 23) return (__builtin_bit_cast(int, x) < 0 ? -bits : bits) * 0x1p-149;
+  }
+  return static_cast<Real>(x);
+}
+
+// An integer that rises, or falls, with a float's value, and is greatest for a NaN. The zeros are equal.
+template <bool Falls, class T>
+WEFT_INLINE auto rank_of(const T& x) {
+  const auto size = magnitude_bits(x);
+  const bool negative = __builtin_bit_cast(decltype(size), x) < 0;
+  return size > infinity_bits<T> ? infinity_bits<T> + 1 : negative != Falls ? -size : size;
+}
+
+template <class Before, class A, class B>
+concept ComparesReals = (std::is_same_v<Before, Less> || std::is_same_v<Before, Greater>) &&
+                        Arithmetic<A, B> && FloatOrDouble<std::common_type_t<A, B>>;
+
 // A comparator that, where it leaves NaN unordered, puts it last. So even a plain `<` is a strict weak order.
 template <class Before>
 struct NanLast {
@@ -12,10 +34,17 @@ struct NanLast {
 
   template <class A, class B>
   WEFT_INLINE bool operator()(const A& a, const B& b) const {
-    if constexpr (Arithmetic<A, B> && std::is_floating_point_v<B>) {
-      if (__builtin_expect(b != b, 0) && a == a) return !before(b, a);
+    if constexpr (ComparesReals<Before, A, B>) {
+      // By bits, which no floating-point mode or flag changes.
+      using Real = std::common_type_t<A, B>;
+      constexpr bool falls = std::is_same_v<Before, Greater>;
+      return rank_of<falls>(exactly<Real>(a)) < rank_of<falls>(exactly<Real>(b));
+    } else {
+      if constexpr (Arithmetic<A, B> && std::is_floating_point_v<B>) {
+        if (__builtin_expect(weft::isnan(b), 0) && !weft::isnan(a)) return !before(b, a);
+      }
+      return before(a, b);
     }
-    return before(a, b);
   }
 };
 

@@ -56,7 +56,7 @@ void searchsorted(const Sorted& sorted, const Values& values, const Array<Index,
   const Device device = detail::device_for(operation, among, wanted, out, before);
   const bool disturbs =
       sharing(out, among) != Sharing::none || sharing(out, wanted) == Sharing::other_elements;
-  write_through(disturbs, device, out, [&](const Out& target) {
+  write_through(operation, disturbs, device, out, [&](const Out& target) {
     with_version(device, [&](auto version) {
       constexpr bool on_host = std::is_same_v<decltype(version), OnHost>;
       constexpr int batch = on_host ? host_search_batch : 1;

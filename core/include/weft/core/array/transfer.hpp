@@ -16,6 +16,23 @@ View view_of(const Array<T, Rank, Layout>& array) {
               array.strides().values);
 }
 
+// Throws if an output, each of whose indices gets a value of its own, overlaps itself.
+template <class T, int Rank, class Layout>
+void check_distinct([[maybe_unused]] const char* operation,
+                    [[maybe_unused]] const Array<T, Rank, Layout>& out) {
+  if constexpr (std::is_same_v<Layout, Strided>) check_single_values(operation, view_of(out));
+}
+
+// A vector of so many elements, or OutOfMemory.
+template <class T>
+std::vector<T> host_vector(Index size) {
+  try {
+    return std::vector<T>(static_cast<std::size_t>(size));
+  } catch (const std::bad_alloc&) {
+    reject_host_memory("to_vector", static_cast<std::size_t>(size) * sizeof(T));
+  }
+}
+
 // Ordinary host memory, with the last index fastest.
 template <class T, int Rank>
 View host_view(const T* data, const Extents<Rank>& extents) {
@@ -31,6 +48,10 @@ void copy(const Array<T, Rank, To>& to, const Array<U, Rank, From>& from) {
   static_assert(
       std::is_same_v<T, std::remove_const_t<U>>,
       "weft::copy needs a writable destination with the source's element type. weft::assign converts.");
+  if constexpr (std::is_same_v<To, Strided>) {
+    if (to.extents() == from.extents())
+      detail::check_single_values("copy", detail::view_of(to), from.strides().values);
+  }
   detail::copy(detail::view_of(to), detail::view_of(from));
 }
 
@@ -96,7 +117,7 @@ std::vector<std::remove_const_t<T>> to_vector(const Array<T, Rank, Layout>& arra
     weft::copy(staged, array);
     return std::vector<Value>(staged.data(), staged.data() + staged.size());
   } else {
-    std::vector<Value> result(static_cast<std::size_t>(array.size()));
+    std::vector<Value> result = detail::host_vector<Value>(array.size());
     detail::copy(detail::host_view(result.data(), array.extents()), detail::view_of(array));
     return result;
   }

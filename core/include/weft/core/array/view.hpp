@@ -25,11 +25,19 @@ struct View {
 // Whether two views may share a byte. Interleaved slices of one array count as overlapping.
 bool may_overlap(const View& a, const View& b);
 
+// Whether two indices of a view name one element. Only `wrap` with strides can make such a view.
+bool overlaps_itself(const View& view);
+// Throws if two indices name one element of the target, but not one of a source with these strides. Without
+// strides, every index has a value of its own.
+void check_single_values(const char* operation, const View& target, const Index* source_strides = nullptr);
+
 void copy(const View& to, const View& from);
 // Copies the elements whose indices exist in both.
 void copy_common_part(View to, View from);
 // Asks for zeroed memory of the same kind, device and label as a view's.
 ArrayRequest request_like(const View& view, Index* extents);
+// Throws OutOfMemory for host memory that is no Array. `bytes` is 0 where it is not known.
+[[noreturn]] void reject_host_memory(std::string_view operation, std::size_t bytes);
 void check_element_count(const View& view, Index given);
 void print(std::ostream& stream, const View& view, void (*print_element)(std::ostream&, const void*));
 

@@ -49,7 +49,7 @@ enum class AtomicOperation { add, min, max, bit_and, bit_or, bit_xor, exchange }
 template <AtomicOperation Operation, class T>
 WEFT_INLINE bool displaces(T value, T old) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (__builtin_isnan(value)) return !__builtin_isnan(old);
+    if (value != value) return old == old;
   }
   return Operation == AtomicOperation::min ? value < old : value > old;
 }

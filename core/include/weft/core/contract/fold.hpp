@@ -6,14 +6,23 @@
 
 namespace weft::detail {
 
+// Two floats would share a vector with two lanes of rubbish, which can raise a trap.
+WEFT_INLINE void keep_scalar(float& value) {
+  const volatile float alone = value;
+  value = alone;
+}
+
 // Combines 1 to 32 values by halving: each of the first 16 with the one 16 further on if that exists, then 8,
 // 4, 2 and 1. Overwrites them.
 WEFT_CALLS_ANY_CODE
 template <int Half = row_lanes / 2, class T, class Op>
 WEFT_INLINE T fold_row(T* values, int count, Op& op) {
   const int pairs = count - Half < Half ? count - Half : Half;
-  for (int lane = 0; lane < pairs; ++lane)
+  for (int lane = 0; lane < pairs; ++lane) {
     values[lane] = static_cast<T>(op(values[lane], values[lane + Half]));
+    if constexpr (Half == 2 && std::is_same_v<T, float>)
+      WEFT_ON_DEVICE_ELSE(void(), keep_scalar(values[lane]));
+  }
   if constexpr (Half == 1) {
     return values[0];
   } else {

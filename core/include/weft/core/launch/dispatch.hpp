@@ -131,6 +131,11 @@ template <class Kernel>
 struct Reversed {
   mutable Kernel kernel;
 
+  template <class... Arguments>
+  static constexpr bool weft_changes_itself() {
+    return changes_itself<Kernel, Arguments...>();
+  }
+
   template <class... Indices>
   WEFT_ON_THE_WAY auto operator()(Indices... indices) const {
     constexpr int rank = sizeof...(Indices);

@@ -68,6 +68,11 @@ struct GroupBody {
   Extents<rank> groups;
   int scratch_bytes;
 
+  template <class... Arguments>
+  static constexpr bool weft_changes_itself() {
+    return changes_itself<Kernel, Group<Sizes...>&>();
+  }
+
   WEFT_FLATTEN WEFT_INLINE void operator()(const Extents<rank>& index, void* scratch) const {
     Place place{index, groups, {}, {}};
     WEFT_UNROLL

@@ -52,6 +52,12 @@ struct LaneKernel {
   using StartIndex = typename IndexFor<Start, 1, 0>::type;
   using FinishIndex = typename IndexFor<Finish, 1, 0>::type;
 
+  template <class... Arguments>
+  static constexpr bool weft_changes_itself() {
+    return changes_itself<Start, Index>() || changes_itself<Step, State&>() ||
+           changes_itself<Finish, Index, State&>();
+  }
+
   // Whether the item goes on stepping.
   WEFT_CALLS_ANY_CODE
   WEFT_INLINE bool resumes(Index item, State& state) const {
@@ -79,9 +85,7 @@ class LaneBlock {
  public:
   [[gnu::flatten, gnu::noinline]] WEFT_WIDEST_FUNCTION static void run(const Kernel& shared, Index next,
                                                                        Index end) {
-    // A copy of its own shows the compiler that no store changes the kernel.
-    constexpr bool cheap = std::is_nothrow_copy_constructible_v<Kernel> && sizeof(Kernel) <= 2048;
-    const std::conditional_t<cheap, Kernel, const Kernel&> kernel = shared;
+    WorkerCopy<const Kernel> kernel = shared;
     LanePack<State> states[packs];
     Index items[packs][pack_lanes];
     Lanes live[packs] = {};
@@ -157,11 +161,12 @@ struct LaneGroups {
   void operator()(const Extents<1>& index, void* /*scratch*/) const {
     const Index first = begin + index[0] * block_size;
     const Index last = end - first < block_size ? end : first + block_size;
-    if constexpr (sizeof(typename Kernel::State) <= lane_state_limit) {
+    if constexpr (sizeof(typename Kernel::State) <= lane_state_limit && !KeepsScratch<Kernel>) {
       HostBackend::once<GroupShape<1>>([&] { LaneBlock<Kernel>::run(kernel, first, last); });
     } else {
       HostBackend::once<GroupShape<1>>([&] {
-        for (Index item = first; item < last; ++item) kernel(item);
+        WorkerCopy<const Kernel> own = kernel;
+        for (Index item = first; item < last; ++item) own(item);
       });
     }
   }

@@ -47,6 +47,11 @@ struct PackKernel {
 
   mutable Kernel kernel;
 
+  template <class... Arguments>
+  static constexpr bool weft_changes_itself() {
+    return changes_along(std::make_integer_sequence<int, Rank>{});
+  }
+
   // Runs the pack of `count` items that starts at these indices, and stores their values, if they have any,
   // so many places apart.
   WEFT_ON_THE_WAY void run(int count, const Extents<Rank>& first, [[maybe_unused]] T* values,
@@ -76,6 +81,11 @@ struct PackKernel {
   }
 
  private:
+  template <int... Axes>
+  static constexpr bool changes_along(std::integer_sequence<int, Axes...> /*axes*/) {
+    return changes_itself<Kernel, Parameter<Axes>...>();
+  }
+
   template <int Axis>
   WEFT_INLINE static Parameter<Axis> argument([[maybe_unused]] int count, Index first) {
     if constexpr (Axis == range_axis) {

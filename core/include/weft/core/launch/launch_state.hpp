@@ -90,13 +90,18 @@ class Launch {
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
 
-  // The launch's one copy of the kernel. Its arrays are noted here, and count no references.
+  // The launch's one copy of the kernel. Its arrays are noted here, and count no references. But once a copy
+  // constructor has made an array, its handles are the only ones, so from then on they count, and the launch
+  // notes those that are left in the end.
   template <class Kernel>
   Kernel capture(const Kernel& kernel) {
     const Capturing capturing(this);
     return kernel;
   }
   void note(Reference array) noexcept;
+  void forget(Reference array) noexcept;
+  // Whether the launch's copy of the kernel has a counted handle to the array.
+  bool owns(Reference array) const noexcept;
 
   // Where the work is to be made: in `local`, unless it may have to outlive the launch.
   void* room_for(const WorkType& type, void* local) {
@@ -159,11 +164,13 @@ class Launch {
 
    private:
     Launch* outer_;
+    Launch* outer_counting_;
   };
 
   void* lasting_room_for(const WorkType& type, void* local);
   void keep_or_run(const WorkType& type, void* work, Index items, const ItemBox& box);
   void grow() noexcept;
+  void own_arrays() noexcept;
   void begin_in_full();
   void end_in_full();
   void clean() noexcept;
@@ -183,6 +190,7 @@ class Launch {
   bool needs_cleaning_ = false;  // something is on the heap, or the launch began and has not ended
   Reference* arrays_ = inline_arrays_;
   int array_count_ = 0;
+  int owned_count_ = 0;  // the launch has references of its own to so many
   int capacity_ = inline_capacity;
   Reference inline_arrays_[inline_capacity];
   FaultRecord fault_;

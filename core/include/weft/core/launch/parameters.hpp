@@ -55,6 +55,31 @@ struct IntegerAt<TypeList<First, Rest...>, 0> {
 
 // The type that a launch's body is handed for one of its axes: that parameter's if it is an integer, else
 // Index. A body that wraps a kernel specialises this.
+// Whether a kernel may change its own captures, as a `mutable` one may. A wrapper says so by a member.
+template <class Kernel, class... Arguments>
+constexpr bool changes_itself() {
+  if constexpr (requires { Kernel::template weft_changes_itself<Arguments...>(); }) {
+    return Kernel::template weft_changes_itself<Arguments...>();
+  } else {
+    return !std::is_invocable_v<const Kernel&, Arguments...>;
+  }
+}
+
+// Whether a copy takes no more than a few stores.
+template <class Kernel>
+concept CheapToCopy = std::is_nothrow_copy_constructible_v<Kernel> && sizeof(Kernel) <= 2048;
+
+// Whether a kernel is dear to copy, and yet threads cannot share it.
+template <class Kernel, class... Arguments>
+concept KeepsScratch =
+    !CheapToCopy<Kernel> && std::is_copy_constructible_v<Kernel> && changes_itself<Kernel, Arguments...>();
+
+// How a host thread holds a kernel that takes these arguments. Its own copy shows the compiler that no store
+// changes the kernel's pointers and strides.
+template <class Kernel, class... Arguments>
+using WorkerCopy =
+    std::conditional_t<CheapToCopy<Kernel> || KeepsScratch<Kernel, Arguments...>, Kernel, Kernel&>;
+
 template <class Body, int Rank, int Axis>
 struct IndexFor : IntegerAt<typename ParametersOf<Body>::type, Axis> {};
 template <class Body, int Rank, int Axis>

@@ -12,8 +12,9 @@
 #include "math/bits.hpp"
 #include "math/libm.hpp"
 
-// weft's own functions are written with fused multiply-adds. Where the target has none, libm is faster.
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)
+// weft's own functions are written with fused multiply-adds. Where the target has none, libm is faster. And
+// only libm raises each exception that C asks for.
+#if (defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__FP_FAST_FMA)) && !defined(WEFT_TRAPPING_MATH)
 #include "math/exponential.hpp"
 #include "math/inverse_trigonometric.hpp"
 #include "math/logarithm.hpp"
@@ -33,6 +34,43 @@ concept Arithmetic = (std::is_arithmetic_v<T> && ...);
 /// The type in which <cmath> computes: an integer counts as a double.
 template <class... T>
 using Promoted = decltype((std::conditional_t<std::is_integral_v<T>, double, T>{} + ...));
+
+template <class T>
+concept FloatOrDouble = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+// The bits of |x|, which rise with it. Tests of them raise no trap, and no flag or mode changes them.
+template <FloatOrDouble T>
+WEFT_INLINE constexpr auto magnitude_bits(const T& x) {
+  using Signed = std::make_signed_t<cpu_math::Bits<T>>;
+  return static_cast<Signed>(__builtin_bit_cast(cpu_math::Bits<T>, x) & (~cpu_math::Bits<T>{0} >> 1));
+}
+template <class T>
+inline constexpr auto infinity_bits = static_cast<std::make_signed_t<cpu_math::Bits<T>>>(
+    (2 * cpu_math::bias<T> + 1) << cpu_math::fraction_bits<T>);
+
+// -ffinite-math-only lets the compiler drop a test for NaN or infinity, but not one of the bits.
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+inline constexpr bool finite_math_only = true;
+#else
+inline constexpr bool finite_math_only = false;
+#endif
+
+// clang then also takes any value that is infinite for rubbish.
+#ifdef __clang__
+inline constexpr bool infinity_is_undefined = finite_math_only;
+#else
+inline constexpr bool infinity_is_undefined = false;
+#endif
+
+// A number in a comparison's common type. Where that is unsigned, the nearest to a negative number is 0.
+template <class Common, class T>
+WEFT_INLINE constexpr Common nearest(T x) {
+  if constexpr (std::is_unsigned_v<Common> && std::is_signed_v<T>) {
+    return static_cast<Common>(x < 0 ? 0 : x);
+  } else {
+    return static_cast<Common>(x);
+  }
+}
 
 }  // namespace detail
 
@@ -110,9 +148,16 @@ WEFT_MATH_3(fma, return std::fma(x, y, z))
 WEFT_MATH_1(round, const R whole = std::trunc(x);
             return whole + std::copysign(std::fabs(x - whole) >= R(0.5) ? R(1) : R(0), x))
 WEFT_MATH_2(fdim, return x <= y ? R(0) : x - y)
-WEFT_MATH_1(isnan, return x != x)
-WEFT_MATH_1(isinf, return std::fabs(x) == R(HUGE_VAL))
-WEFT_MATH_1(isfinite, return std::fabs(x) < R(HUGE_VAL))
+#define WEFT_BY_BITS(relation, otherwise)                               \
+  if constexpr (detail::FloatOrDouble<R>) {                             \
+    return detail::magnitude_bits(x) relation detail::infinity_bits<R>; \
+  } else {                                                              \
+    return otherwise;                                                   \
+  }
+WEFT_MATH_1(isnan, WEFT_BY_BITS(>, x != x))
+WEFT_MATH_1(isinf, WEFT_BY_BITS(==, std::fabs(x) == R(HUGE_VAL)))
+WEFT_MATH_1(isfinite, WEFT_BY_BITS(<, std::fabs(x) < R(HUGE_VAL)))
+#undef WEFT_BY_BITS
 WEFT_MATH_1(signbit, return std::copysign(R(1), x) < 0)
 WEFT_MATH_2(isunordered, return x != x || y != y)
 WEFT_MATH_2(isless, return x < y)
@@ -223,8 +268,9 @@ template <class T, class U, class V>
   requires detail::Arithmetic<T, U, V>
 WEFT_INLINE constexpr auto clamp(T x, U low, V high) {
   using R = std::common_type_t<T, U, V>;
-  const R raised = static_cast<R>(x) < static_cast<R>(low) ? static_cast<R>(low) : static_cast<R>(x);
-  return static_cast<R>(high) < raised ? static_cast<R>(high) : raised;
+  const R value = detail::nearest<R>(x), least = detail::nearest<R>(low), most = detail::nearest<R>(high);
+  const R raised = value < least ? least : value;
+  return most < raised ? most : raised;
 }
 
 }  // namespace weft

@@ -36,6 +36,28 @@ struct Operator {
   }
 };
 
+// Whether the language would compare two integers after making a negative one huge.
+template <class A, class B>
+concept MixedSigns =
+    std::is_integral_v<A> && std::is_integral_v<B> && std::is_unsigned_v<std::common_type_t<A, B>> &&
+    (std::is_signed_v<A> || std::is_signed_v<B>);
+
+// Depends on a type, so that no compiler warns of a division by it in a branch that is dropped.
+template <class T>
+inline constexpr int zero_beside = 0;
+
+// -1, 0 or 1 for such integers, by their values.
+template <class A, class B>
+WEFT_INLINE constexpr int order_of(A a, B b) {
+  using T = std::common_type_t<A, B>;
+  const int order = (static_cast<T>(a) > static_cast<T>(b)) - (static_cast<T>(a) < static_cast<T>(b));
+  if constexpr (std::is_signed_v<A>) {
+    return a < 0 ? -1 : order;
+  } else {
+    return b < 0 ? 1 : order;
+  }
+}
+
 /// The lesser or the greater of two values.
 template <class Op, bool Greatest>
 struct Extreme : Operator<Op> {
@@ -43,7 +65,7 @@ struct Extreme : Operator<Op> {
     requires Arithmetic<A, B>
   WEFT_INLINE static constexpr std::common_type_t<A, B> apply(A first, B second) {
     using T = std::common_type_t<A, B>;
-    const T a = static_cast<T>(first), b = static_cast<T>(second);
+    const T a = nearest<T>(first), b = nearest<T>(second);
     const T one = (Greatest ? a > b : a < b) ? a : b;
     if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double>) {
       // The two orders differ only for a NaN or for zeros of both signs. OR-ing their bits keeps the NaN and
@@ -116,12 +138,15 @@ struct Extreme : Operator<Op> {
 }  // namespace detail
 
 // Mixed scalars are converted as the language would, but explicitly, which spares the caller a warning.
+// Comparisons go by value.
 #define WEFT_OPERATOR_TYPE(Name, op)                                                      \
   struct Name : detail::Operator<Name> {                                                  \
     WEFT_CALLS_ANY_CODE                                                                   \
     template <class A, class B>                                                           \
     WEFT_INLINE static constexpr auto apply(const A& a, const B& b) -> decltype(a op b) { \
-      if constexpr (detail::Arithmetic<A, B>) {                                           \
+      if constexpr (detail::MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) { \
+        return detail::order_of(a, b) op detail::zero_beside<A>;                          \
+      } else if constexpr (detail::Arithmetic<A, B>) {                                    \
         using T = std::common_type_t<A, B>;                                               \
         return static_cast<T>(a) op static_cast<T>(b);                                    \
       } else {                                                                            \

@@ -33,7 +33,7 @@ Located<T> fold_leaf(ArgExtremum<T, Greatest> /*reducer*/, const Node& node, Fla
   const T best = fold_lanes(Extremum<T, Greatest>{}, count, [&](int k) {
     return values[k] = node.template at<Slot>(FlatCursor{start.tracks, start.at + k});
   });
-  int first = count;
+  int first = count - 1;
   for (int k = 0; k < count; ++k) {
     const int candidate = ((values[k] == best) | (values[k] != values[k])) ? k : leaf_size;
     first = candidate < first ? candidate : first;

@@ -149,8 +149,8 @@ template <class Keys, class Order, class Before>
 void sort_positions(OnGpu version, const char* operation, const Keys& keys, const Order& order,
                     const Before& /*before*/) {
   if (keys.empty()) return;
-  write_through(order.stride(0) != 1 || sharing(order, keys) != Sharing::none, version.device, order,
-                [&](const Order& target) {
+  write_through(operation, order.stride(0) != 1 || sharing(order, keys) != Sharing::none, version.device,
+                order, [&](const Order& target) {
                   sort_positions_by_codes<KeyCodes<typename Keys::value_type, Before>>(
                       operation, version.device, keys, target);
                 });

@@ -3,6 +3,10 @@
 // Those functions have no branch and no call, so a loop around them vectorises. They also give the same
 // bits in scalar and vector code: a product that reaches a sum or leaves a function is written with `fma` or
 // `times`, which leaves the compiler nothing to contract.
+//
+// They keep their accuracy under -ffast-math: a sum whose rounding matters is written with `add` or
+// `subtract`, and a product whose order does with `times`. And they raise no trap that the result does not
+// deserve: the side of a choice that is not taken gets harmless operands.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +15,16 @@
 // Host code alone: a GPU has its vendor's functions.
 #define WEFT_CPU_INLINE inline __attribute__((always_inline))
 
+// These enclose functions whose sums clang must not regroup, whatever the user's flags.
+#if defined(__clang__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDACC__)
+#define WEFT_DETAIL_BEGIN_AS_WRITTEN _Pragma("float_control(push)") _Pragma("clang fp reassociate(off)")
+#define WEFT_DETAIL_END_AS_WRITTEN _Pragma("float_control(pop)")
+#else
+#define WEFT_DETAIL_BEGIN_AS_WRITTEN
+#define WEFT_DETAIL_END_AS_WRITTEN
+#endif
+
+WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
 
 template <class T>
@@ -71,6 +85,24 @@ WEFT_CPU_INLINE T times(T a, T b) {
   return fma(a, b, T(-0.0));
 }
 
+/// a + b and a - b, rounded there and then. g++ has no pragma for that, but never looks into an fma.
+template <class T>
+WEFT_CPU_INLINE T add(T a, std::type_identity_t<T> b) {
+#if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
+  return fma(a, T(1), b);
+#else
+  return a + b;
+#endif
+}
+template <class T>
+WEFT_CPU_INLINE T subtract(T a, std::type_identity_t<T> b) {
+#if defined(__ASSOCIATIVE_MATH__) || defined(__FAST_MATH__)
+  return fma(b, T(-1), a);
+#else
+  return a - b;
+#endif
+}
+
 /// `condition ? a : b`. g++ threads jumps through a run of `?:` and then cannot vectorise what it made,
 /// so it gets masks instead.
 template <class T>
@@ -120,3 +152,4 @@ WEFT_CPU_INLINE T polynomial(T x, T c0, T c1, Rest... rest) {
 }
 
 }  // namespace weft::detail::cpu_math
+WEFT_DETAIL_END_AS_WRITTEN

@@ -72,6 +72,21 @@ WEFT_INLINE T keep_zero(T size, T factor) {
   return (factor == 0 ? weft::copysign(T(1), size) : size) * factor;
 }
 
+/// sinh x and cosh x, each as a product with `gain`, since a part of them can be finite where they are not.
+template <class T>
+struct Hyperbolics {
+  T sinh, cosh, gain;
+
+  WEFT_INLINE explicit Hyperbolics(T x) {
+    // Out there, cosh x is 2 cosh^2 (x / 2).
+    const bool far = weft::fabs(x) > T(sizeof(T) == 4 ? 88 : 709);
+    const T part = far ? x / 2 : x;
+    sinh = weft::sinh(part);
+    cosh = weft::cosh(part);
+    gain = 2 * (far ? cosh : T(0.5));
+  }
+};
+
 /// Beyond this size, 1 is lost beside a number's square.
 template <class T>
 inline constexpr T dwarfs_one = T(0x1p40);
@@ -93,7 +108,8 @@ WEFT_INLINE Complex<T> log(const Complex<T>& z) {
   // Near the unit circle log1p keeps the digits; elsewhere the ratio avoids overflow.
   const bool near = (large > T(0.5)) & (large < 2);
   const T ratio = large == small ? T(1) : small / large;
-  const T excess = near ? weft::fma(small, small, (large - 1) * (large + 1)) : ratio * ratio;
+  const T a = large < 2 ? large : T(2), b = small < 2 ? small : T(2);
+  const T excess = near ? weft::fma(b, b, (a - 1) * (a + 1)) : ratio * ratio;
   return {weft::log(near ? T(1) : large) + weft::log1p(excess) / 2, weft::arg(z)};
 }
 
@@ -105,11 +121,11 @@ WEFT_INLINE Complex<T> log10(const Complex<T>& z) {
 template <std::floating_point T>
 WEFT_INLINE Complex<T> sqrt(const Complex<T>& z) {
   const T x = weft::fabs(z.real()), y = weft::fabs(z.imag());
-  const bool large = x + y > 1;  // scaled away from overflow, or from the subnormals
+  const bool large = x / 2 + y / 2 > T(0.5);  // scaled away from overflow, or from the subnormals
   const T in = large ? T(0.25) : T(0x1p60), out = large ? T(2) : T(0x1p-30);
   const T root = weft::sqrt((x * in + weft::hypot(x * in, y * in)) / 2) * out;
   const T major = weft::isinf(y) ? y : root;
-  const T minor = weft::isinf(y) || y == 0 ? y : y / (2 * root);
+  const T minor = weft::isinf(y) || y == 0 ? y : y / (2 * root + T(root == 0));
   const bool left = z.real() < 0;
   return {left ? minor : major, weft::copysign(left ? major : minor, z.imag())};
 }
@@ -118,9 +134,9 @@ WEFT_INLINE Complex<T> sqrt(const Complex<T>& z) {
 template <std::floating_point T, std::floating_point U>
 WEFT_INLINE auto pow(const Complex<T>& z, const Complex<U>& exponent) {
   using C = Complex<detail::Promoted<T, U>>;
-  const C power = weft::exp(C(exponent) * weft::log(C(z)));
-  if (exponent == Complex<U>()) return C(1);
-  return z == Complex<T>() && exponent.real() > 0 ? C() : power;
+  const bool is_one = exponent == Complex<U>(), is_zero = z == Complex<T>() && exponent.real() > 0;
+  const C power = weft::exp(C(exponent) * weft::log(is_one || is_zero ? C(1) : C(z)));
+  return is_one ? C(1) : is_zero ? C() : power;
 }
 
 /// An integer exponent multiplies, so that small powers of whole numbers are exact.
@@ -133,7 +149,7 @@ WEFT_INLINE Complex<T> pow(const Complex<T>& z, S exponent) {
     }
     for (auto left = +exponent; left != 0; left /= 2) {
       if (left % 2 != 0) power *= square;
-      square *= square;
+      if (left / 2 != 0) square *= square;
     }
     return power;
   } else {
@@ -148,14 +164,16 @@ WEFT_INLINE Complex<T> pow(S base, const Complex<T>& exponent) {
 
 template <std::floating_point T>
 WEFT_INLINE Complex<T> sinh(const Complex<T>& z) {
-  return {weft::sinh(z.real()) * weft::cos(z.imag()),
-          detail::keep_zero(weft::cosh(z.real()), weft::sin(z.imag()))};
+  const detail::Hyperbolics<T> x(z.real());
+  return {x.sinh * weft::cos(z.imag()) * x.gain,
+          detail::keep_zero(x.gain, detail::keep_zero(x.cosh, weft::sin(z.imag())))};
 }
 
 template <std::floating_point T>
 WEFT_INLINE Complex<T> cosh(const Complex<T>& z) {
-  return {weft::cosh(z.real()) * weft::cos(z.imag()),
-          detail::keep_zero(weft::sinh(z.real()), weft::sin(z.imag()))};
+  const detail::Hyperbolics<T> x(z.real());
+  return {x.cosh * weft::cos(z.imag()) * x.gain,
+          detail::keep_zero(x.gain, detail::keep_zero(x.sinh, weft::sin(z.imag())))};
 }
 
 template <std::floating_point T>

@@ -3,6 +3,7 @@
 
 #include "bits.hpp"
 
+WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
 
 /// x = k ln 2 + rest, with |rest| <= 0.347; `shifted` is k + shifter.
@@ -14,7 +15,7 @@ struct Doublings {
 template <class T>
 WEFT_CPU_INLINE Doublings<T> split_doublings(T x) {
   const T shifted = fma(x, log2_e<T>.high, shifter<T>);
-  const T k = shifted - shifter<T>;
+  const T k = subtract(shifted, shifter<T>);
   return {shifted, fma(k, -ln2<T>.low, fma(k, -ln2<T>.high, x))};
 }
 
@@ -61,8 +62,8 @@ WEFT_CPU_INLINE T exp(T x) {
 template <class T>
 WEFT_CPU_INLINE T exp2(T x) {
   const T limited = limit_magnitude(x, T(is_float<T> ? 152 : 1077));
-  const T shifted = limited + shifter<T>;
-  return scale(exp_near_zero((limited - (shifted - shifter<T>)) * ln2<T>.high), shifted);
+  const T shifted = add(limited, shifter<T>);
+  return scale(exp_near_zero(subtract(limited, subtract(shifted, shifter<T>)) * ln2<T>.high), shifted);
 }
 
 /// (e^x - 1) / 2 for x in [-40, 89] (710 for double). Halving keeps the power of two finite at the top.
@@ -114,8 +115,8 @@ WEFT_CPU_INLINE Hyperbolic<T> hyperbolic(T x) {
                           2.480148884965339e-05, 2.763166396307142e-07);
   }
   const T up = power_of_two(parts.shifted, -2);
-  const T down = power_of_two(2 * shifter<T> - at_most(parts.shifted, shifter<T> + 60), -2);
-  const T difference = up - down, sum = up + down;
+  const T down = power_of_two(subtract(2 * shifter<T>, at_most(parts.shifted, shifter<T> + 60)), -2);
+  const T difference = subtract(up, down), sum = add(up, down);
   return {times(T(2), difference + fma(sum, odd, difference * even)),
           times(T(2), sum + fma(difference, odd, sum * even))};
 }
@@ -160,3 +161,4 @@ WEFT_CPU_INLINE T erf(T x) {
 }
 
 }  // namespace weft::detail::cpu_math
+WEFT_DETAIL_END_AS_WRITTEN

@@ -3,6 +3,7 @@
 
 #include "bits.hpp"
 
+WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
 
 /// asin a for a <= 1/2; above that, asin sqrt((1 - a) / 2), which is half of acos a.
@@ -72,15 +73,18 @@ template <class T>
 WEFT_CPU_INLINE T atan(T x) {
   const T a = abs(x);
   const bool steep = a > 1;
-  const T angle = atan_to_one(select(steep, 1 / a, a));
-  return flip_sign(select(steep, half_pi<T>.high - (angle - half_pi<T>.low), angle), sign_of(x));
+  const T angle = atan_to_one(at_most(a, T(1)) / at_least(a, T(1)));
+  return flip_sign(select(steep, subtract(half_pi<T>.high, subtract(angle, half_pi<T>.low)), angle),
+                   sign_of(x));
 }
 
 template <class T>
 WEFT_CPU_INLINE T atan2(T y, T x) {
   const T rise = abs(y), run = abs(x);
   const bool steep = rise > run;
-  const T ratio = select(steep, run, rise) / select(steep, rise, run);
+  const T longer = select(steep, rise, run);
+  const T ratio =
+      select(steep, run, rise) / from_bits<T>(to_bits(longer) | to_bits(select(longer == 0, T(1), T(0))));
   // Two zeros lie on the axis and two infinities on the diagonal.
   const T angle = atan_to_one(select(rise == run, select(rise == 0, T(0), T(1)), ratio));
   const T quarters = select(steep, T(1), 1 - flip_sign(T(1), sign_of(x)));
@@ -88,3 +92,4 @@ WEFT_CPU_INLINE T atan2(T y, T x) {
 }
 
 }  // namespace weft::detail::cpu_math
+WEFT_DETAIL_END_AS_WRITTEN

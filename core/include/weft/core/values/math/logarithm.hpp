@@ -3,6 +3,7 @@
 
 #include "bits.hpp"
 
+WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
 
 /// x = 2^exponent (1 + fraction), with 1 + fraction in [sqrt(1/2), sqrt(2)).
@@ -17,15 +18,15 @@ WEFT_CPU_INLINE Binade<T> split_normal(T x) {
   const Bits<T> start = to_bits(T(0.70710678118654752));
   const Bits<T> moved = to_bits(x) + (to_bits(T(1)) - start);
   const T exponent =
-      from_bits<T>(to_bits(shifter<T>) + (moved >> fraction_bits<T>)) - (shifter<T> + T(bias<T>));
-  return {exponent, from_bits<T>((moved & ((Bits<T>{1} << fraction_bits<T>)-1)) + start) - 1};
+      subtract(from_bits<T>(to_bits(shifter<T>) + (moved >> fraction_bits<T>)), shifter<T> + T(bias<T>));
+  return {exponent, subtract(from_bits<T>((moved & ((Bits<T>{1} << fraction_bits<T>)-1)) + start), 1)};
 }
 
 /// For a positive finite x.
 template <class T>
 WEFT_CPU_INLINE Binade<T> split_binade(T x) {
   const bool small = x < T(0x1p-120);
-  const Binade<T> parts = split_normal(select(small, x * T(0x1p60), x));
+  const Binade<T> parts = split_normal(select(small, at_most(x, T(0x1p-120)) * T(0x1p60), x));
   return {parts.exponent - select(small, T(60), T(0)), parts.fraction};
 }
 
@@ -75,11 +76,11 @@ WEFT_CPU_INLINE T log10(T x) {
 /// log(1 + x) + doublings * ln 2. The quotient puts back what rounding 1 + x lost.
 template <class T>
 WEFT_CPU_INLINE T log1p_doubled(T x, T doublings) {
-  const T sum = 1 + x;
+  const T sum = add(x, 1);
   const Binade<T> parts = split_normal(sum);
   const T e = parts.exponent + doublings, f = parts.fraction;
-  const T low = fma(e, ln2<T>.low, (x - (sum - 1)) / sum) + log_tail(f);
-  return with_log_edges(sum, fma(e, ln2<T>.high, f + low));
+  const T low = fma(e, ln2<T>.low, subtract(x, subtract(sum, 1)) / sum) + log_tail(f);
+  return with_log_edges(sum, fma(e, ln2<T>.high, add(f, low)));
 }
 
 template <class T>
@@ -95,14 +96,15 @@ template <class T>
 WEFT_CPU_INLINE T asinh(T x) {
   const T a = abs(x);
   const bool large = a > enormous<T>;
-  const T above_one = fma(a, a / (1 + sqrt(fma(a, a, T(1)))), a);
+  const T b = at_most(a, enormous<T>);
+  const T above_one = fma(b, b / (1 + sqrt(fma(b, b, T(1)))), b);
   return flip_sign(log1p_doubled(select(large, a, above_one), select(large, T(1), T(0))), sign_of(x));
 }
 
 template <class T>
 WEFT_CPU_INLINE T acosh(T x) {
   const bool large = x > enormous<T>;
-  const T t = x - 1;
+  const T t = subtract(at_most(x, enormous<T>), 1);
   const T above_one = t + sqrt(fma(t, t, t + t));
   return select(x < 1, not_a_number<T>,
                 log1p_doubled(select(large, x, above_one), select(large, T(1), T(0))));
@@ -117,3 +119,4 @@ WEFT_CPU_INLINE T atanh(T x) {
 }
 
 }  // namespace weft::detail::cpu_math
+WEFT_DETAIL_END_AS_WRITTEN

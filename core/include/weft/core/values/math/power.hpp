@@ -4,6 +4,7 @@
 #include "exponential.hpp"
 #include "logarithm.hpp"
 
+WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
 
 /// x^y for a positive finite x and a finite y. A double holds the logarithm with bits to spare.
@@ -16,11 +17,12 @@ WEFT_CPU_INLINE float positive_power(float x, float y) {
                                           0.4116728913043135, 0.3407271578512064),
                                double{parts.exponent});
   const double exponent = limit_magnitude(logarithm * double{y}, 200.0);
-  const double shifted = exponent + shifter<double>;
+  const double shifted = add(exponent, shifter<double>);
   // 2^r on [-0.5, 0.5].
-  const double power = polynomial(exponent - (shifted - shifter<double>), 1.0, 0.6931471805459305,
-                                  0.24022651084149668, 0.055504109412154126, 0.009618035958600904,
-                                  0.0013333450560412074, 0.0001546736497289471, 1.5310081137407205e-05);
+  const double power =
+      polynomial(subtract(exponent, subtract(shifted, shifter<double>)), 1.0, 0.6931471805459305,
+                 0.24022651084149668, 0.055504109412154126, 0.009618035958600904, 0.0013333450560412074,
+                 0.0001546736497289471, 1.5310081137407205e-05);
   return static_cast<float>(power * power_of_two(shifted));
 }
 
@@ -36,8 +38,8 @@ WEFT_CPU_INLINE Wide wide_product(double a, double b) {
 
 /// Exact where |large| >= |small|, or large is zero.
 WEFT_CPU_INLINE Wide wide_sum(double large, double small) {
-  const double high = large + small;
-  return {high, (large - high) + small};
+  const double high = add(large, small);
+  return {high, add(subtract(large, high), small)};
 }
 
 /// log x to about 64 bits, as e ln 2 + 2 s + 2 s^3 / 3 + s^5 P(s^2) with s = f / (2 + f).
@@ -73,7 +75,7 @@ WEFT_CPU_INLINE double positive_power(double x, double y) {
   const double low = select(abs(exponent.high) < exp_limit<double>, fma(logarithm.low, y, exponent.low), 0.0);
   const double limited = limit_magnitude(exponent.high, exp_limit<double>);
   const double shifted = fma(limited, log2_e<double>.high, shifter<double>);
-  const double k = shifted - shifter<double>;
+  const double k = subtract(shifted, shifter<double>);
   const Wide rest = wide_sum(fma(k, -ln2<double>.high, limited), fma(k, -ln2<double>.low, low));
   // The sum is rounded once, so that a power that is exactly a double comes out exactly.
   const double r = rest.high;
@@ -101,7 +103,7 @@ WEFT_CPU_INLINE T pow(T x, T y) {
   result = select((x < 0) & !whole, not_a_number<T>, result);
   const T extreme = select(y < 0, select(a == 0, infinity<T>, T(0)), a);
   result = select((a == 0) | (a == infinity<T>), extreme, result);
-  result = select(__builtin_isunordered(x, y), not_a_number<T>, result);
+  result = select((x != x) | (y != y), not_a_number<T>, result);
   result = select(odd, flip_sign(result, sign_of(x)), result);
   return select((x == 1) | (y == 0), T(1), result);
 }
@@ -111,8 +113,8 @@ WEFT_CPU_INLINE T cbrt(T x) {
   const T a = abs(x);
   const auto [e, f] = split_binade(a);
   const T shifted = fma(e, T(1.0 / 3), shifter<T>);
-  const T left = fma(shifted - shifter<T>, T(-3), e);  // -1, 0 or 1
-  const T target = (1 + f) * power_of_two(left + shifter<T>);
+  const T left = fma(subtract(shifted, shifter<T>), T(-3), e);  // -1, 0 or 1
+  const T target = (1 + f) * power_of_two(add(left, shifter<T>));
   // A first guess: the parabola through 2^(left / 3), times cbrt(1 + f) on [-0.293, 0.4143].
   T y = polynomial(left, T(1), T(0.23311026195538672), T(0.026810787939486451));
   if constexpr (is_float<T>) {
@@ -132,13 +134,14 @@ WEFT_CPU_INLINE T cbrt(T x) {
 template <class T>
 WEFT_CPU_INLINE T hypot(T x, T y) {
   constexpr T edge = T(is_float<T> ? 0x1p40 : 0x1p400), step = T(is_float<T> ? 0x1p88 : 0x1p700);
-  const T a = abs(x), b = abs(y), size = a + b;
+  const T a = abs(x), b = abs(y), size = at_least(a, b);
   const T in = select(size > edge, 1 / step, select(size < 1 / edge, step, T(1)));
   const T out = from_bits<T>(2 * to_bits(T(1)) - to_bits(in));
-  const T squares = fma(y * in, y * in, (x * in) * (x * in));
+  const T u = times(x, in), v = times(y, in), squares = fma(v, v, u * u);
   // An infinity wins over a NaN.
   const bool infinite = (a == infinity<T>) | (b == infinity<T>);
   return select(infinite, infinity<T>, times(sqrt(squares), out));
 }
 
 }  // namespace weft::detail::cpu_math
+WEFT_DETAIL_END_AS_WRITTEN

@@ -4,6 +4,7 @@
 #include "bits.hpp"
 #include "turn_table.hpp"
 
+WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
 
 /// An angle as a count of quarter turns (right in its last two bits), and the sine and cosine of the rest.
@@ -37,7 +38,7 @@ WEFT_CPU_INLINE HalfTurns split_half_turns(float x) {
                             select(second, 0x1.5f47d4d377037p-83, -0x1.6b01ec5417056p-56));
   const double shifted = fma(wide, high, shifter<double>);
   return {static_cast<std::uint32_t>(to_bits(shifted)),
-          fma(wide, low, fma(wide, high, shifter<double> - shifted))};
+          fma(wide, low, fma(wide, high, subtract(shifter<double>, shifted)))};
 }
 
 /// The angle that is r beyond some quarter turns, for |r| up to about pi / 4.
@@ -68,8 +69,9 @@ WEFT_CPU_INLINE float sine_in_half_turn(float r) {
 WEFT_CPU_INLINE Angle<float> split_angle(float x) {
   constexpr double half_shifter = shifter<double> / 2;
   const HalfTurns halves = split_half_turns(x);
-  const double shifted = halves.rest + half_shifter;
-  const auto r = static_cast<float>((halves.rest - (shifted - half_shifter)) * (2 * half_pi<double>.high));
+  const double shifted = add(halves.rest, half_shifter);
+  const auto r =
+      static_cast<float>(subtract(halves.rest, subtract(shifted, half_shifter)) * (2 * half_pi<double>.high));
   return angle_at(2 * halves.count + static_cast<std::uint32_t>(to_bits(shifted)), r);
 }
 
@@ -84,13 +86,14 @@ WEFT_CPU_INLINE Angle<double> split_angle(double x) {
 
   constexpr double quarter_shifter = shifter<double> / 4;
   const double first = fma(scaled, c0, -rint(scaled * c0));
-  const double shifted = fma(scaled, c1, first) + quarter_shifter;
-  const double second = fma(scaled, c1, first - (shifted - quarter_shifter));
+  const double shifted = add(fma(scaled, c1, first), quarter_shifter);
+  const double second = fma(scaled, c1, subtract(first, subtract(shifted, quarter_shifter)));
   const double product = times(scaled, c2);
-  const double third = second + product;
-  const double third_low = ((second - third) + product) + fma(scaled, c3, fma(scaled, c2, -product));
-  const double turns = third + third_low;
-  const double turns_low = (third - turns) + third_low;
+  const double third = add(second, product);
+  const double third_low =
+      add(add(subtract(second, third), product), fma(scaled, c3, fma(scaled, c2, -product)));
+  const double turns = add(third, third_low);
+  const double turns_low = add(subtract(third, turns), third_low);
 
   constexpr double two_pi = 4 * half_pi<double>.high, two_pi_low = 4 * half_pi<double>.low;
   const double r = times(turns, two_pi);
@@ -158,3 +161,4 @@ WEFT_CPU_INLINE T tan(T x) {
 }
 
 }  // namespace weft::detail::cpu_math
+WEFT_DETAIL_END_AS_WRITTEN
