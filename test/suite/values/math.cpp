@@ -6,6 +6,8 @@
 #include <vector>
 #include <weft/core.hpp>
 
+#include "../support.hpp"
+
 namespace {
 
 using weft::Index;

@@ -125,3 +125,12 @@
 #else
 #define WEFT_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+// These enclose functions whose sums clang must not regroup, whatever the user's flags.
+#if defined(__clang__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDACC__)
+#define WEFT_DETAIL_BEGIN_AS_WRITTEN _Pragma("float_control(push)") _Pragma("clang fp reassociate(off)")
+#define WEFT_DETAIL_END_AS_WRITTEN _Pragma("float_control(pop)")
+#else
+#define WEFT_DETAIL_BEGIN_AS_WRITTEN
+#define WEFT_DETAIL_END_AS_WRITTEN
+#endif

@@ -35,7 +35,8 @@ struct Bins {
       const double offset = (capped > low ? capped : low) - low;
       const double place = Rule == BinRule::multiply ? offset * scale : offset * count / (high - low);
       const double top = count - 1;  // rounding can carry a value just below `high` past it
-      return whole(inside ? (place < top ? place : top) : count);
+      const std::uint32_t bin = whole(inside ? (place < top ? place : top) : count);
+      return infinity_is_undefined && bin > count ? count : bin;
     } else {
       const bool inside = (value >= static_cast<T>(first)) & (value <= static_cast<T>(last));
       using Offset =

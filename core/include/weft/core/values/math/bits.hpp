@@ -11,18 +11,10 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <weft/core/macros.hpp>
 
 // Host code alone: a GPU has its vendor's functions.
 #define WEFT_CPU_INLINE inline __attribute__((always_inline))
-
-// These enclose functions whose sums clang must not regroup, whatever the user's flags.
-#if defined(__clang__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDACC__)
-#define WEFT_DETAIL_BEGIN_AS_WRITTEN _Pragma("float_control(push)") _Pragma("clang fp reassociate(off)")
-#define WEFT_DETAIL_END_AS_WRITTEN _Pragma("float_control(pop)")
-#else
-#define WEFT_DETAIL_BEGIN_AS_WRITTEN
-#define WEFT_DETAIL_END_AS_WRITTEN
-#endif
 
 WEFT_DETAIL_BEGIN_AS_WRITTEN
 namespace weft::detail::cpu_math {
