@@ -3,6 +3,7 @@
 
 #include "../support.hpp"
 
+#ifndef WEFT_GPU_COMPILER  // which copies a kernel in device code too
 using support::counting;
 using weft::Array;
 using weft::Index;
@@ -64,7 +65,6 @@ int through(std::vector<int>& scratch, Index i) {
 
 }  // namespace
 
-#ifndef WEFT_GPU_COMPILER  // which copies a kernel in device code too
 TEST_CASE("a capture's copy constructor may make arrays") {
   check_table<Table<Copying::in_place, false>>();
   check_table<Table<Copying::by_assignment, true>>();
