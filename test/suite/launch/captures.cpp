@@ -3,14 +3,13 @@
 
 #include "../support.hpp"
 
-#ifndef WEFT_GPU_COMPILER  // which copies a kernel in device code too
 using support::counting;
 using weft::Array;
 using weft::Index;
 
 namespace {
 
-enum class Copying : std::uint8_t { in_place, by_assignment, through_the_host };
+enum class Copying : std::uint8_t { by_moving, by_assignment, through_the_host };
 
 // A value type: each copy has elements of its own.
 template <Copying How, bool Nothrow>
@@ -18,17 +17,20 @@ struct Table {
   Array<int> values, out;
 
   Table(const Array<int>& from, const Array<int>& to) : values(from), out(to) {}
-  Table(const Table& other) noexcept(Nothrow)
-      : values(How == Copying::in_place ? other.values.to(other.values.device()) : Array<int>()),
-        out(other.out) {
-    if constexpr (How == Copying::by_assignment) {
-      const Array<int> made(other.values.device(), other.values.size());
-      weft::copy(made, other.values);
+  WEFT_FUNCTION Table(const Table& other) noexcept(Nothrow) : values(other.values), out(other.out) {
+    WEFT_ON_DEVICE_ELSE(void(), take_own_values());
+  }
+  void take_own_values() {
+    if constexpr (How == Copying::by_moving) {
+      values = values.to(values.device());
+    } else if constexpr (How == Copying::by_assignment) {
+      const Array<int> made(values.device(), values.size());
+      weft::copy(made, values);
       values = made;
-    } else if constexpr (How == Copying::through_the_host) {
-      const Array<int> staged = other.values.to(weft::host());
-      const Array<int> again = staged;
-      values = again.to(other.values.device());
+    } else {
+      const Array<int> staged = values.to(weft::host());
+      const Array<const int> again = staged;
+      values = again.to(values.device());
     }
     // Whoever takes a block that was released too early spoils it.
     const Array<int> next(values.device(), values.size());
@@ -66,7 +68,7 @@ int through(std::vector<int>& scratch, Index i) {
 }  // namespace
 
 TEST_CASE("a capture's copy constructor may make arrays") {
-  check_table<Table<Copying::in_place, false>>();
+  check_table<Table<Copying::by_moving, false>>();
   check_table<Table<Copying::by_assignment, true>>();
   check_table<Table<Copying::through_the_host, false>>();
 }
@@ -97,8 +99,9 @@ TEST_CASE("each thread has its own copy of a mutable kernel") {
       weft::host(), n, [=](Index i) mutable { return through(scratch, i); },
       [](int& /*state*/) { return false; }, [=](Index i, int& state) { out(i) = state; });
   CHECK(is_filled());
+#ifndef WEFT_GPU_COMPILER  // which would compile the function for the device too
   weft::iota(out);
   weft::assign(out, weft::map([=](int i) mutable { return through(scratch, i); }, out));
   CHECK(is_filled());
-}
 #endif
+}
