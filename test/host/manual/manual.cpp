@@ -1,5 +1,6 @@
 // The examples of the manual's pages on arrays, kernels, devices and matrix products.
 #include <weft/linalg.hpp>
+#include <weft/weft.hpp>
 
 #include "../../suite/support.hpp"
 

@@ -28,10 +28,12 @@ std::vector<T> awkward(Index n) {
 template <class T, class Before>
 std::vector<Index> stable_order(const std::vector<T>& keys, Before before) {
   std::vector<Index> order = support::counting<Index>(std::ssize(keys));
-  std::stable_sort(order.begin(), order.end(), [&](Index i, Index j) {
+  const auto precedes = [&](Index i, Index j) {
     const volatile long double a = keys[i], b = keys[j];  // whose subnormals no mode flushes
     return !weft::isnan(keys[i]) && (weft::isnan(keys[j]) || before(+a, +b));
-  });
+  };
+  std::sort(order.begin(), order.end(),
+            [&](Index i, Index j) { return precedes(i, j) || (!precedes(j, i) && i < j); });
   return order;
 }
 
