@@ -2,10 +2,13 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
+#include <weft/core/values/vec.hpp>
 #include <weft/runtime/allocation.hpp>
 
 #include "checker.hpp"
+#include "ledger.hpp"
 #include "poison.hpp"
+#include "watcher.hpp"
 
 namespace weft::detail::checked {
 
@@ -24,16 +27,38 @@ bool needs_a_wait(Reference array) {
   return array.is(Reference::counted) && kind_of(array) != MemoryKind::local && !host_may_touch(array);
 }
 
+// Memory for a kernel to go on with. An integer is 1, so that it can divide.
+void* make_stand_in(std::list<Bytes>& stand_ins, Element element) {
+  constexpr std::size_t alignment = 128;
+  std::size_t room = element.size + alignment;
+  if (stand_ins.empty() || stand_ins.back().size() < room) stand_ins.emplace_back(room);
+  void* memory = stand_ins.back().data();
+  std::align(alignment, element.size, memory, room);
+  std::memset(memory, 0, element.size);
+  if (element.poison != Poison::real && element.poison != Poison::structure) *bytes_of(memory) = std::byte{1};
+  return memory;
+}
+
+void* stand_in_for_host_code(const Report& report, Element element) {
+  deliver(report);
+  thread_local std::list<Bytes> stand_ins;
+  return make_stand_in(stand_ins, element);
+}
+
+Culprit host_code() { return {"host code", "it"}; }
+
 // Outside a kernel an exception is safe.
-void* element_for_host_code(void* if_inside, Element element, const Site& site) {
-  const auto culprit = [] { return Culprit{"host code", "it"}; };
-  if (lives_elsewhere(site.array, host())) on_another_device(culprit(), site, host()).raise();
-  if (if_inside == nullptr) out_of_bounds(culprit(), site).raise();
-  if (needs_a_wait(site.array)) not_waited_for(culprit(), site).raise();
+[[gnu::noinline]] void* element_for_host_code(void* if_inside, Element element, const Site& site) {
+  if (has_escaped(site.array)) return stand_in_for_host_code(escaped_handle(host_code()), element);
+  if (lives_elsewhere(site.array, host())) deliver(on_another_device(host_code(), site, host()));
+  if (if_inside == nullptr) return stand_in_for_host_code(out_of_bounds(host_code(), site), element);
+  if (needs_a_wait(site.array)) deliver(not_waited_for(host_code(), site));
   if (ChainWatch* const chain = ChainWatch::for_host_code()) {
     if (const std::string* const writer = chain->writer_of(if_inside, element.size))
-      still_pending(culprit(), site, *writer).raise();
+      deliver(still_pending(host_code(), site, *writer));
   }
+  if (unsigned char* const flag = element.writable ? written_flag(site.array, if_inside, element) : nullptr)
+    *flag = 1;
   return if_inside;
 }
 
@@ -42,8 +67,9 @@ void* element_for_host_code(void* if_inside, Element element, const Site& site) 
 void* Checker::array_element(std::byte* if_inside, Element element, const Site& site) {
   if (failed_) limit_work_after_fault();
   Source* const source = failed_ ? nullptr : source_of(site);
+  if (source == nullptr && !is_held(site.array)) return make_stand_in(stand_ins_, element);
   if (if_inside == nullptr) return stand_in(element, site);
-  if (source != nullptr) touch(*source, if_inside, element, site);
+  if (source != nullptr && !light_) touch(*source, if_inside, element, site);
   return if_inside;
 }
 
@@ -54,14 +80,22 @@ Source* Checker::source_of(const Site& site) {
     if (cursor_.item >= 0 && !suspect_) fail(not_captured(culprit(), site));
     return nullptr;
   }
-  Source*& recent = recent_arrays_[(site.array.bits >> 3) * 0x9E3779B97F4A7C15 >> 60];
-  if (recent == nullptr || recent->array.allocation() != site.array.allocation()) recent = meet(site);
-  return recent;
+  // Two arrays that share a slot take that and the next.
+  Source** const recent = recent_arrays_ + ((site.array.bits >> 6) * 0x9E3779B97F4A7C15 >> 56);
+  for (Source* const known : {recent[0], recent[1]}) {
+    if (known != nullptr && known->array.allocation() == site.array.allocation()) return known;
+  }
+  recent[1] = recent[0];
+  return recent[0] = meet(site);
 }
 
-Source* Checker::meet(const Site& site) {
+[[gnu::noinline]] Source* Checker::meet(const Site& site) {
   const Allocation* const allocation = site.array.allocation();
   if (const auto known = arrays_.find(allocation); known != arrays_.end()) return &known->second;
+  if (!is_held(site.array)) {
+    fail(escaped_handle(culprit()));
+    return nullptr;
+  }
   if (lives_elsewhere(site.array, launch_.device())) {
     fail(on_another_device(culprit(), site, launch_.device()));
     return nullptr;
@@ -82,23 +116,64 @@ Source* Checker::meet(const Site& site) {
   return &source;
 }
 
+// Whether anything keeps the array's memory alive: its handle, this launch, or one around it.
+bool Checker::is_held(Reference array) const {
+  const auto is_it = [&](Reference held) { return held.allocation() == array.allocation(); };
+  return array.allocation() == nullptr || array.is(Reference::counted) ||
+         std::any_of(launch_.arrays(), launch_.arrays() + launch_.array_count(), is_it) ||
+         (outer_ != nullptr && outer_->is_held(array));
+}
+
+// Whether `value`, which an element holds or held, means that nothing has been written to it.
+bool Checker::is_fresh(const Source& source, const std::byte* address, const std::byte* value,
+                       Element element) {
+  if (!is_poison(value, element,
+                 reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(source.begin)))
+    return false;
+  if (element.poison != Poison::integer) return true;
+  if (source.tile != 0) return !met_pattern_;
+  const unsigned char* const flag = written_flag(source.array, address, element);
+  if (flag != nullptr && *flag == 0) return true;
+  met_pattern_ = true;
+  return false;
+}
+
 void Checker::touch(Source& source, std::byte* address, Element element, const Site& site) {
   if (cursor_.item < 0) return;
-  if (std::find(element_sizes_.begin(), element_sizes_.end(), element.size) == element_sizes_.end()) {
-    element_sizes_.push_back(element.size);
+  cursor_.needs_review = true;
+  if (rehearsal_ != nullptr) {
+    const Actor actor = timeline_.actor_of(timeline_.stamp(cursor_.item));
+    if (source.tile == 0) rehearsal_->touch(address, element.size, actor, site);
+    return;
+  }
+  if (source.element_size != element.size) {
+    source.element_size = element.size;
+    if (std::find(element_sizes_.begin(), element_sizes_.end(), element.size) == element_sizes_.end())
+      element_sizes_.push_back(element.size);
   }
   Cell& cell = shadow_.at(reinterpret_cast<std::uintptr_t>(address), element.size);
   // If a number is still fresh at its second touch, as in `a(i) = 2 * a(i)`, the first was a read.
   if (cell.touch != 0 && (element.poison == Poison::integer || element.poison == Poison::real) &&
-      is_poison(address, element, 0) && !between_phases()) {
-    suspect(address, site);
+      is_poison(address, element, 0) && !between_phases() && is_fresh(source, address, address, element) &&
+      !suspect_) {
+    unsigned char* const flag = written_flag(source.array, address, element);
+    if (flag != nullptr && stored(timeline_.stamp(cursor_.item), address, element.size, true)) {
+      *flag = 1;
+    } else {
+      suspect(address, site);
+    }
   }
-  touches_.add(cell, source, address, element, site);
-  cursor_.needs_review = true;
+  // The shuffled order hides from the processor what the next items will use.
+  __builtin_prefetch(address + 512);
+  __builtin_prefetch(&cell + 32);
+  const bool is_new = cell.touch == 0;
+  Touch& touch = touches_.add(cell, source, address, element, site);
+  touch.follows_store = has_stored_;
+  if (is_new && chain_ != nullptr) touch.place_in_chain = chain_->place_of(address, element.size);
 }
 
-// Reports the index, and gives the kernel memory to go on with. An integer is 1, so that it can divide.
-void* Checker::stand_in(Element element, const Site& site) {
+// Reports the index, and gives the kernel memory to go on with.
+[[gnu::noinline]] void* Checker::stand_in(Element element, const Site& site) {
   if (!failed_ && !suspect_ && !poisoned_index_) {
     if (std::any_of(site.indices, site.indices + site.rank, is_poisoned_index)) {
       poisoned_index_ = out_of_bounds(culprit(), site);
@@ -112,14 +187,13 @@ void* Checker::stand_in(Element element, const Site& site) {
     settle_suspect();
   }
 
-  constexpr std::size_t alignment = 128;
-  std::size_t room = element.size + alignment;
-  if (stand_ins_.empty() || stand_ins_.back().size() < room) stand_ins_.emplace_back(room);
-  void* memory = stand_ins_.back().data();
-  std::align(alignment, element.size, memory, room);
-  std::memset(memory, 0, element.size);
-  if (element.poison != Poison::real && element.poison != Poison::structure) *bytes_of(memory) = std::byte{1};
-  return memory;
+  return make_stand_in(stand_ins_, element);
+}
+
+void* Checker::vec_component(Index index, Index size, std::size_t element_size) {
+  limit_work_after_fault();
+  if (!failed_) fail(vec_out_of_bounds(culprit(), index, size));
+  return make_stand_in(stand_ins_, {static_cast<std::uint32_t>(element_size), Poison::structure, true});
 }
 
 void Checker::data_taken(Reference array) {
@@ -141,7 +215,7 @@ void* Checker::tile_element(std::byte* first, std::byte* if_inside, Element elem
 
 // A tile that is declared anywhere but between phases is one item's own, and only its bounds are checked.
 void Checker::tile_begins(std::byte* first, Index count, Element element) {
-  if (!between_phases()) return;
+  if (!between_phases() || light_) return;
   fill_with_poison(first, count, element);
   tiles_.push_back({Reference{0}, ++tiles_begun_, first, first + count * element.size});
 }
@@ -184,53 +258,64 @@ Touch* Checker::touch_around(const void* address) {
   return nullptr;
 }
 
-Touch* Checker::atomic_begins(const void* target, AtomicUse use) {
+Touch* Checker::atomic_begins(const void* target, AtomicUse use, bool changes) {
   using enum AtomicUse;
   if (failed_) limit_work_after_fault();
   if (failed_ || cursor_.item < 0) return nullptr;
   cursor_.needs_review = true;
-  if (use == store) timeline_.store(target, cursor_.item);
-  if (use == load) timeline_.load(target);
+  if (rehearsal_ != nullptr) rehearsal_->around_atomic(target);
+  if (use == store && changes && !light_) {
+    const Stamp own = timeline_.stamp(cursor_.item);
+    handovers_.store(target, timeline_.party_of(own), timeline_.end_of_step());
+    for (Touch& touch : touches_.list()) touch.follows_store = false;
+    has_stored_ = true;
+  }
+  if (use == load) handovers_.load(target, touches_.list().size());
   if (on_device_ && (use == load || use == compare || use == exchange)) {
     polls_ = std::exchange(polled_, target) == target ? polls_ + 1 : 0;
     if (polls_ > most_polls) {
       fail(endless_wait(culprit()));
       settle_suspect();
-      report_->raise();
+      report_.value_or(endless_wait(culprit())).raise();
     }
   }
 
   Touch* const touch = touch_around(target);
   if (touch == nullptr) return nullptr;
-  if (use != store && use != exchange && is_poison(touch->address, touch->element, touch->offset())) {
+  if (use != store && use != exchange &&
+      is_fresh(*touch->source, touch->address, touch->address, touch->element)) {
     if (!suspect_) suspect(touch->address, touches_.site_of(*touch));
   }
   // Another thread's launch may be changing the element too, so only a plain use lets this count as a write.
   if (touch->plain_uses > 0) --touch->plain_uses;
   touch->overwritten |= touches_.changed(*touch);
+  note_members(*touch);
+  touches_.note_bytes(*touch);
   touch->compared |= use == compare;
   touch->note(use == load ? Access::load : use == group_update ? Access::group_update : Access::update);
   return touch;
 }
 
-void* array_element(Reference array, void* if_inside, Element element, int rank, const Index* indices,
-                    const Index* extents) {
+void Checker::atomic_ends(const void* target, const Touch* touch) {
+  if (rehearsal_ != nullptr && cursor_.item >= 0) rehearsal_->around_atomic(target);
+  if (touch == nullptr) return;
+  note_members(*touch);
+  touches_.note_bytes(*touch);
+}
+
+[[gnu::flatten]] void* array_element(Reference array, void* if_inside, Element element, int rank,
+                                     const Index* indices, const Index* extents) {
   const Site site{array, 0, rank, indices, extents};
   Checker* const checker = Checker::current();
   return checker != nullptr ? checker->array_element(bytes_of(if_inside), element, site)
                             : element_for_host_code(if_inside, element, site);
 }
 
-void* tile_element(void* first, Element element, int rank, const Index* indices, const Index* extents) {
-  std::byte* if_inside = nullptr;
-  if (AccessHooks<char>::inside(rank, indices, extents)) {
-    Index offset = 0;
-    for (int axis = 0; axis < rank; ++axis) offset = offset * extents[axis] + indices[axis];
-    if_inside = bytes_of(first) + offset * element.size;
-  }
+void* tile_element(void* first, void* if_inside, Element element, int rank, const Index* indices,
+                   const Index* extents) {
   const Site site{Reference{0}, -1, rank, indices, extents};
   Checker* const checker = Checker::current();
-  return checker != nullptr ? checker->tile_element(bytes_of(first), if_inside, element, site)
+  return checker != nullptr ? checker->tile_element(bytes_of(first), bytes_of(if_inside), element, site)
                             : element_for_host_code(if_inside, element, site);
 }
 
@@ -261,11 +346,20 @@ void scratch_taken(void* first, Index count, Element element) {
 
 void storage_used(void* storage, std::size_t bytes) { Checker::current()->frames().exempt(storage, bytes); }
 
-AtomicScope::AtomicScope(const void* target, AtomicUse use)
-    : touch_(Checker::current() != nullptr ? Checker::current()->atomic_begins(target, use) : nullptr) {}
+AtomicScope::AtomicScope(const void* target, AtomicUse use, bool changes)
+    : target_(target),
+      touch_(Checker::current() != nullptr ? Checker::current()->atomic_begins(target, use, changes)
+                                           : nullptr) {}
 
 AtomicScope::~AtomicScope() {
-  if (touch_ != nullptr) Checker::current()->atomic_ends(*touch_);
+  if (Checker* const checker = Checker::current()) checker->atomic_ends(target_, touch_);
 }
 
 }  // namespace weft::detail::checked
+
+void* weft::detail::vec_stand_in(Index index, Index size, std::size_t element_size) {
+  using namespace checked;
+  if (Checker* const checker = Checker::current()) return checker->vec_component(index, size, element_size);
+  return stand_in_for_host_code(vec_out_of_bounds(host_code(), index, size),
+                                {static_cast<std::uint32_t>(element_size), Poison::structure, true});
+}

@@ -1,4 +1,5 @@
 // The checked back end. One thread runs every item in turn, and what each touched is reviewed when it ends.
+// A light launch, in which only bounds and devices are checked, runs on all threads.
 #pragma once
 
 // The hooks come first, as they must be known before any tile is used.
@@ -33,24 +34,65 @@ void call_erased(const void* callable, Arguments... arguments) {
   (*static_cast<const Callable*>(callable))(arguments...);
 }
 
+template <class Body>
+Captures captures_of(const Body& body) {
+  return {__builtin_addressof(body), std::is_empty_v<Body> ? 0 : sizeof(Body)};
+}
+
+// Calls use(k, value) for each item of a block, where value() calls the kernel. False if a fault cut that
+// short.
+template <int Rank, class Body, class Use>
+[[gnu::noinline, gnu::flatten]] bool run_with(Body& body, Block& block, const Box<Rank>& box,
+                                              const Use& use) {
+  Extents<Rank> at = box.indices_at(block.first());
+  const Index row_end = box.begin[Rank - 1] + box.extent[Rank - 1];
+  int last = 0;
+  return block.run([&](int k) {
+    at[Rank - 1] += k - last;
+    last = k;
+    if (Rank > 1 && (at[Rank - 1] >= row_end || at[Rank - 1] < box.begin[Rank - 1]))
+      at = box.indices_at(block.first() + k);
+    use(k, [&]() -> decltype(auto) { return call_at(body, at); });
+  });
+}
+
+// The same, on a copy of a kernel that changes itself if other threads run it too.
+template <int Rank, class Body, class Use, int... Axes>
+bool run_block(Body& body, Block& block, const Box<Rank>& box, const Use& use,
+               std::integer_sequence<int, Axes...> /*axes*/) {
+  if constexpr (std::is_copy_constructible_v<Body> &&
+                changes_itself<Body, typename IndexFor<Body, Rank, Axes>::type...>()) {
+    if (block.has_company()) {
+      Body own = body;
+      return run_with(own, block, box, use);
+    }
+  }
+  return run_with(body, block, box, use);
+}
+
 // The same for the host and the devices: the checks ask the launch where it runs.
 struct Launches {
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
-    ItemRun run(launch, space_of<Body>(box));
-    while (run.next_block()) {
-      const Index first = run.first();
-      run.run_block([&](int k) { call_at(body, box.indices_at(first + k)); });
-    }
-    run.finish();
+    const auto run = [&](Block& block) {
+      run_block(
+          body, block, box, [](int /*k*/, const auto& call) { call(); },
+          std::make_integer_sequence<int, Rank>{});
+    };
+    run_items(launch, space_of<Body>(box), captures_of(body), call_erased<decltype(run), Block&>, &run);
   }
 
   template <class Shape, int Rank, class Body>
   static void for_groups(Launch& launch, const Box<Rank>& groups, std::size_t scratch_bytes, Body& body) {
     int sizes[static_cast<unsigned>(Rank)];
     for (int axis = 0; axis < Rank; ++axis) sizes[axis] = Shape::extent(axis);
-    const auto group = [&](Index position, void* scratch) { body(groups.indices_at(position), scratch); };
-    run_groups(launch, space_of<Body>(groups), sizes, scratch_bytes,
+    const auto group = [&](Index position, void* scratch) {
+      if constexpr (std::is_copy_constructible_v<Body> && changes_itself<Body, Extents<Rank>, void*>()) {
+        if (watched_bits == Reference::counted) return Body(body)(groups.indices_at(position), scratch);
+      }
+      body(groups.indices_at(position), scratch);
+    };
+    run_groups(launch, space_of<Body>(groups), captures_of(body), sizes, scratch_bytes,
                call_erased<decltype(group), Index, void*>, &group);
   }
 
@@ -58,23 +100,23 @@ struct Launches {
   template <class T, int Rank, class Op, class Body>
   static T reduce(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
     const Index blocks = pieces_in(box.size(), block_size);
-    cpu::Workspace workspace(sizeof(T) *
-                             static_cast<std::size_t>(blocks + (blocks > 1 ? block_size : box.size())));
-    T* const results = static_cast<T*>(workspace.data());
-    T* const values = results + blocks;
-    __builtin_memset(workspace.data(), 0, sizeof(T));
-    ItemRun run(launch, space_of<Body>(box));
-    while (run.next_block()) {
-      const Index first = run.first();
-      if (run.run_block(
-              [&](int k) { values[k] = static_cast<T>(call_at(body, box.indices_at(first + k))); })) {
-        results[first / block_size] = cpu::finish_tree(values, run.count(), cpu::Level::values, op);
-      }
-    }
+    cpu::Workspace of_blocks(sizeof(T) * static_cast<std::size_t>(blocks));
+    T* const results = static_cast<T*>(of_blocks.data());
+    __builtin_memset(of_blocks.data(), 0, sizeof(T));
+    const auto run = [&](Block& block) {
+      cpu::Workspace of_items(sizeof(T) * static_cast<std::size_t>(block.count()));
+      T* const values = static_cast<T*>(of_items.data());
+      const auto store = [&](int k, const auto& call) {
+        values[k] = static_cast<T>(call());
+        block.note_value(values + k, sizeof(T));
+      };
+      if (run_block(body, block, box, store, std::make_integer_sequence<int, Rank>{}))
+        results[block.first() / block_size] = cpu::finish_tree(values, block.count(), cpu::Level::values, op);
+    };
+    const bool whole =
+        run_items(launch, space_of<Body>(box), captures_of(body), call_erased<decltype(run), Block&>, &run);
     // After a fault some results are missing. The value returned then does not matter, as the caller throws.
-    const T total = run.failed() ? results[0] : cpu::finish_tree(results, blocks, cpu::Level::values, op);
-    run.finish();
-    return total;
+    return whole ? cpu::finish_tree(results, blocks, cpu::Level::values, op) : results[0];
   }
 };
 
@@ -145,7 +187,8 @@ struct Atomics {
   }
   template <class T>
   static void atomic_store(T& target, T value) {
-    const AtomicScope scope(&target, AtomicUse::store);
+    const T before = cpu::Atomics::atomic_load(target);
+    const AtomicScope scope(&target, AtomicUse::store, __builtin_memcmp(&before, &value, sizeof value) != 0);
     cpu::Atomics::atomic_store(target, value);
   }
   template <class T>

@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "ledger.hpp"
 #include "order.hpp"
+#include "settings.hpp"
 
 namespace weft::detail::checked {
 
@@ -42,21 +44,35 @@ void leave_assertion_to_queue(Launch& launch) {
 }  // namespace
 
 constinit thread_local bool runs_groups = false;
+constinit thread_local std::uintptr_t watched_bits = ~std::uintptr_t{0};
 
-Checker::Checker(Launch& launch, const Space& space, const int* group_sizes)
-    : launch_(launch),
-      running_(&launch),
-      on_device_(!launch.device().is_host()),
-      chain_(ChainWatch::for_launch(launch, space)),
-      timeline_(space, group_sizes) {
+Checker::Checker(const Work& work, Depth depth, Rehearsal* rehearsal)
+    : work_(work),
+      launch_(work.launch),
+      light_(depth == Depth::light),
+      rehearsal_(rehearsal),
+      running_(&launch_),
+      on_device_(!launch_.device().is_host()),
+      chain_(light_ || rehearsal != nullptr ? nullptr : ChainWatch::for_launch(launch_, work.space)),
+      timeline_(work.space, work.group_sizes) {
   if (timeline_.has_groups()) shuffle(item_order_, timeline_.group_size());
-  outer_ = std::exchange(current_checker, this);
-  runs_groups = timeline_.has_groups();
+  if (on_device_ && !light_) {
+    const auto* const bytes = static_cast<const std::byte*>(work.captures.bytes);
+    captures_.assign(bytes, bytes + work.captures.size);
+  }
+  outer_ = current_checker;
+  make_current(this);
+}
+
+void Checker::make_current(Checker* checker) {
+  current_checker = checker;
+  const bool light = checker != nullptr && checker->light_;
+  runs_groups = checker != nullptr && !light && checker->timeline_.has_groups();
+  watched_bits = light ? Reference::counted : ~std::uintptr_t{0};
 }
 
 Checker::~Checker() {
-  current_checker = outer_;
-  runs_groups = outer_ != nullptr && outer_->timeline_.has_groups();
+  make_current(outer_);
   for (const auto& [allocation, source] : arrays_) {
     if (source.array.is(Reference::counted)) release(source.array);
   }
@@ -64,12 +80,19 @@ Checker::~Checker() {
 
 void Checker::begin_block(Index first) {
   first_item_ = first;
-  if (!timeline_.next_unit(first)) shadow_.clear();
+  if (!timeline_.next_unit(first)) forget_accesses();
+  handovers_.end_party();
+}
+
+void Checker::forget_accesses() {
+  shadow_.clear();
+  handovers_ = {};
+  members_ = {};
 }
 
 void Checker::next_step(int slot) {
   if (cursor_.needs_review) review();
-  if (!timeline_.next_step()) shadow_.clear();
+  if (!timeline_.next_step()) forget_accesses();
   cursor_.item = slot;
 }
 
@@ -102,7 +125,7 @@ void Checker::run_group(Index position, std::byte* scratch, std::size_t scratch_
   next_step(timeline_.once_slot());
 
   // A group of one has one copy of its locals on a GPU too.
-  const bool watching = timeline_.group_size() > 1;
+  const bool watching = timeline_.group_size() > 1 && !light_ && rehearsal_ == nullptr;
   if (watching) frames_.begin_phase(bottom);
   bool watch_each = watching;
   const std::size_t steps = is_once ? 1 : item_order_.size();
@@ -138,6 +161,8 @@ void Checker::fail(Report report) {
 
 void Checker::fail_finally(Report report) {
   if (failed_) return;
+  if (rehearsal_ != nullptr) return rehearsal_->note(report.heading.data(), report.heading.size());
+  if (settings().goes_on) return deliver(report);
   if (!suspect_) follows_assertion_ = has_failed_assertion(launch_);
   report_ = std::move(report);
   failed_ = true;
@@ -146,6 +171,7 @@ void Checker::fail_finally(Report report) {
 
 void Checker::suspect(const std::byte* address, const Site& site) {
   if (suspect_ || failed_) return;
+  if (settings().goes_on) return deliver(uninitialized_read(culprit(), site));
   follows_assertion_ = has_failed_assertion(launch_);
   suspect_ = {address, site.tile != 0, uninitialized_read(culprit(), site)};
 }
@@ -158,11 +184,23 @@ void Checker::limit_work_after_fault() {
   if (failed_ && ++work_after_fault_ > most_work_after_fault) report_->raise();
 }
 
-void Checker::finish() {
+void Checker::compare_captures() {
+  if (captures_.empty() || std::memcmp(captures_.data(), work_.captures.bytes, captures_.size()) == 0) return;
+  fail(changed_capture({launch_.label().describe(), timeline_.has_groups() ? "a group" : "an item"}));
+  captures_.clear();
+}
+
+bool Checker::finish() {
   if (poisoned_index_) fail(*poisoned_index_);
   settle_suspect();
-  if (failed_ && !follows_assertion_) report_->raise();
-  if (on_device_) leave_assertion_to_queue(launch_);
+  settle_members();
+  return conclude(launch_, verdict());
+}
+
+bool conclude(Launch& launch, const Verdict& verdict) {
+  if (verdict.report && !verdict.follows_assertion) verdict.report->raise();
+  if (!launch.device().is_host()) leave_assertion_to_queue(launch);
+  return !verdict.report;
 }
 
 }  // namespace weft::detail::checked

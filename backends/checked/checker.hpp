@@ -4,27 +4,51 @@
 // bytes, and when the item ends they are reviewed: what changed was written, and the rest was read.
 #pragma once
 
+#include <chrono>
 #include <list>
 #include <optional>
 #include <unordered_map>
 
 #include "frame.hpp"
+#include "handovers.hpp"
+#include "members.hpp"
 #include "reach.hpp"
 #include "timeline.hpp"
 
 namespace weft::detail::checked {
 
+// A launch as the checks see it.
+struct Work {
+  Launch& launch;
+  Space space;
+  const int* group_sizes;  // null in a launch of items
+  Captures captures;
+  std::function<void(Checker&, Index position)> run_one;  // item or group
+};
+
+enum class Depth : std::uint8_t { light, full };
+
+struct Verdict {
+  std::optional<Report> report;
+  bool follows_assertion = false;  // which core will throw instead
+};
+
+// Ends a launch, as `run_items` says.
+bool conclude(Launch& launch, const Verdict& verdict);
+
 class Checker {
  public:
   // While it lives it is this thread's current one.
-  Checker(Launch& launch, const Space& space, const int* group_sizes);
+  Checker(const Work& work, Depth depth, Rehearsal* rehearsal = nullptr);
   ~Checker();
   Checker(const Checker&) = delete;
   Checker& operator=(const Checker&) = delete;
   static Checker* current() { return current_checker; }
 
   // The course of the launch (checker.cpp).
-  ItemRun::Cursor& cursor() { return cursor_; }
+  Cursor& cursor() { return cursor_; }
+  bool is_light() const { return light_; }
+  Rehearsal* rehearsal() const { return rehearsal_; }
   void begin_block(Index first);
   void run_group(Index position, std::byte* scratch, std::size_t scratch_bytes,
                  void (*group)(const void*, Index, void*), const void* context);
@@ -36,18 +60,20 @@ class Checker {
   FrameWatch& frames() { return frames_; }
   Culprit culprit() const;
   bool failed() const { return failed_; }
-  // As ItemRun::finish.
-  void finish();
+  void compare_captures();
+  Verdict verdict() const { return {report_, follows_assertion_}; }
+  bool finish();
 
   // What the kernel does (accesses.cpp).
   void* array_element(std::byte* if_inside, Element element, const Site& site);
   void* tile_element(std::byte* first, std::byte* if_inside, Element element, Site site);
+  void* vec_component(Index index, Index size, std::size_t element_size);
   void data_taken(Reference array);
   void tile_begins(std::byte* first, Index count, Element element);
   void tile_ends(std::byte* first);
   void scratch_taken(std::byte* first, Index count, Element element);
-  Touch* atomic_begins(const void* target, AtomicUse use);
-  void atomic_ends(const Touch& touch) { touches_.note_bytes(touch); }
+  Touch* atomic_begins(const void* target, AtomicUse use, bool changes);
+  void atomic_ends(const void* target, const Touch* touch);
 
   // Judges the touches of the item that has just ended (review.cpp).
   void review();
@@ -67,15 +93,19 @@ class Checker {
     Touches::SavedSite site;
   };
 
+  static void make_current(Checker* checker);
   void next_step(int slot);
   void fail(Report report);
   void fail_finally(Report report);
   void suspect(const std::byte* address, const Site& site);
   void settle_suspect();
   void limit_work_after_fault();
+  void forget_accesses();
 
   Source* source_of(const Site& site);
   Source* meet(const Site& site);
+  bool is_held(Reference array) const;
+  bool is_fresh(const Source& source, const std::byte* address, const std::byte* value, Element element);
   void touch(Source& source, std::byte* address, Element element, const Site& site);
   Touch* touch_around(const void* address);
   void* stand_in(Element element, const Site& site);
@@ -86,6 +116,15 @@ class Checker {
   void review_untouched(const Source* tile);
   void take_back_poison();
   void drop_temporaries();
+  void report_race(const Touch& touch, Access access, Stamp other, Access others_access, bool elsewhere);
+  void note_members(const Touch& touch);
+
+  // What needs a second run (doubts.cpp).
+  void rehearse(Rehearsal& rehearsal, Index position) const;
+  double time_to_rehearse() const;
+  // Whether an access that left an element as it is, stored that value.
+  bool stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch = false);
+  void settle_members();
 
   // After a fault the item or group runs on to its end, as kernels need not survive an exception. One that
   // makes this many more accesses or phases has lost its way, and is ended by one after all.
@@ -93,11 +132,16 @@ class Checker {
 
   static inline constinit thread_local Checker* current_checker = nullptr;
 
+  const Work& work_;
   Launch& launch_;
+  const bool light_;
+  Rehearsal* const rehearsal_;
+  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Bytes captures_;
   const Launch::Running running_;
   Checker* outer_;
   const bool on_device_;
-  ItemRun::Cursor cursor_;
+  Cursor cursor_;
 
   ChainWatch* chain_;
   Index first_item_ = 0;  // of the running block
@@ -105,12 +149,15 @@ class Checker {
   Timeline timeline_;
   Shadow shadow_;
   Touches touches_;
+  Handovers handovers_;
+  bool has_stored_ = false;  // the running item, atomically
+  Members members_;
   FrameWatch frames_;
   std::vector<std::uint16_t> item_order_;
   bool backwards_ = false;
 
   std::unordered_map<const Allocation*, Source> arrays_;
-  Source* recent_arrays_[16] = {};
+  Source* recent_arrays_[257] = {};
   std::vector<Source*> newly_held_;  // arrays that the running item was the first to reach by reference
   std::vector<std::uint32_t> element_sizes_;
   std::list<Source> tiles_;
@@ -121,6 +168,7 @@ class Checker {
   const void* polled_ = nullptr;
   Index polls_ = 0;
 
+  bool met_pattern_ = false;  // in an integer that had been given that value
   std::vector<Untouched> untouched_;
   std::optional<Suspect> suspect_;
   std::optional<Report> poisoned_index_;  // a bounds fault that a read of poison may yet explain

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 #include <mutex>
 #include <vector>
 #include <weft/core/contract/link_guard.hpp>
@@ -9,6 +10,7 @@
 
 #include "../serial/scheduler.hpp"
 #include "settings.hpp"
+#include "watcher.hpp"
 
 WEFT_DETAIL_DEFINES_BACKEND(checked)
 
@@ -49,12 +51,23 @@ class SimulatedDevices final : public Driver {
     void* block = nullptr;
     if (posix_memalign(&block, 256, bytes) != 0) return nullptr;
     used_on(device) += charged;
+    blocks_[static_cast<const std::byte*>(block)] = {bytes, device, kind};
     return block;
   }
   void release(int device, MemoryKind kind, void* block, std::size_t bytes) noexcept override {
-    std::free(block);
     const std::lock_guard lock(mutex_);
+    blocks_.erase(static_cast<const std::byte*>(block));
+    std::free(block);
     if (kind == MemoryKind::local) used_on(device) -= bytes;
+  }
+
+  std::optional<checked::DeviceBlock> block_at(const std::byte* address) {
+    const std::lock_guard lock(mutex_);
+    const auto after = blocks_.upper_bound(address);
+    if (after == blocks_.begin()) return {};
+    const auto& [begin, block] = *std::prev(after);
+    if (!std::less<>()(address, begin + block.bytes)) return {};
+    return block;
   }
 
   Stream create_stream(int device) override { return {device, new_handle()}; }
@@ -86,6 +99,7 @@ class SimulatedDevices final : public Driver {
 
   std::mutex mutex_;
   std::vector<std::size_t> used_;
+  std::map<const std::byte*, checked::DeviceBlock> blocks_;
   std::atomic<std::uintptr_t> handles_ = 0;
 };
 
@@ -93,8 +107,14 @@ class SimulatedDevices final : public Driver {
 
 const Runtime& backend_runtime() {
   using serial::Scheduler;
-  static const Runtime runtime{"checked", new SimulatedDevices, Scheduler::run, Scheduler::threads};
+  static const Runtime runtime{"checked", new SimulatedDevices, Scheduler::run, Scheduler::threads,
+                               &checked::memory_watcher()};
   return runtime;
+}
+
+std::optional<checked::DeviceBlock> checked::device_block_at(const void* address) {
+  return static_cast<SimulatedDevices*>(backend_runtime().driver)
+      ->block_at(static_cast<const std::byte*>(address));
 }
 
 }  // namespace weft::detail

@@ -34,29 +34,33 @@ enum class AtomicUse : std::uint8_t { load, store, exchange, update, compare, gr
 // They take no pointer to const, since a compiler would then warn of tiles that are not yet written.
 void* array_element(Reference array, void* if_inside, Element element, int rank, const Index* indices,
                     const Index* extents);
-void* tile_element(void* first, Element element, int rank, const Index* indices, const Index* extents);
+void* tile_element(void* first, void* if_inside, Element element, int rank, const Index* indices,
+                   const Index* extents);
 
 void bad_slice(Reference array, int rank, const Index* extents, int axis, StepSpan part, bool single);
 void data_taken(Reference array);
-void fill_with_poison(void* first, Index count, Element element);
+void made_uninitialized(Reference array, void* first, Index count, Element element);
 void tile_begins(void* first, Index count, Element element);
 void tile_ends(void* first) noexcept;
 void scratch_taken(void* first, Index count, Element element);
 // Of interest only while this thread runs groups. The flag spares the loops of `reduce` a call per value.
 void storage_used(void* storage, std::size_t bytes);
 extern constinit thread_local bool runs_groups;
+// The bits of a Reference that call for more than a test of the bounds: all, or in a light launch `counted`.
+extern constinit thread_local std::uintptr_t watched_bits;
 
 struct Touch;
 
 // Lives for the length of an atomic operation.
 class AtomicScope {
  public:
-  AtomicScope(const void* target, AtomicUse use);
+  AtomicScope(const void* target, AtomicUse use, bool changes = true);
   ~AtomicScope();
   AtomicScope(const AtomicScope&) = delete;
   AtomicScope& operator=(const AtomicScope&) = delete;
 
  private:
+  const void* target_;
   Touch* touch_;
 };
 
@@ -69,26 +73,31 @@ template <class T>
 struct AccessHooks<T> {
   static constexpr bool present = true;
 
-  static bool inside(int rank, const Index* indices, const Index* extents) {
-    for (int axis = 0; axis < rank; ++axis) {
-      if (indices[axis] < 0 || indices[axis] >= extents[axis]) return false;
-    }
-    return true;
+  [[gnu::always_inline]] static bool lets_pass(Reference array) {
+    return (array.bits & checked::watched_bits) == 0;
   }
 
   static T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents) {
     return *static_cast<T*>(checked::array_element(array, untyped(if_inside), type, rank, indices, extents));
   }
   static T& tile_element(T* first, int rank, const Index* indices, const Index* extents) {
-    return *static_cast<T*>(checked::tile_element(untyped(first), type, rank, indices, extents));
+    bool inside = true;
+    Index offset = 0;
+    for (int axis = 0; axis < rank && inside; ++axis) {
+      inside = indices[axis] >= 0 && indices[axis] < extents[axis];
+      offset = offset * extents[axis] + (inside ? indices[axis] : 0);
+    }
+    if (inside && checked::watched_bits == Reference::counted) return first[offset];
+    return *static_cast<T*>(checked::tile_element(untyped(first), inside ? untyped(first + offset) : nullptr,
+                                                  type, rank, indices, extents));
   }
 
   static constexpr auto bad_slice = checked::bad_slice;
   static void data_taken(Reference array) {
     if (array.is(Reference::counted)) checked::data_taken(array);
   }
-  static void made_uninitialized(T* first, Index count) {
-    checked::fill_with_poison(untyped(first), count, type);
+  static void made_uninitialized(Reference array, T* first, Index count) {
+    checked::made_uninitialized(array, untyped(first), count, type);
   }
   static void tile_begins(T* first, Index count) { checked::tile_begins(untyped(first), count, type); }
   static void tile_ends(T* first) { checked::tile_ends(untyped(first)); }

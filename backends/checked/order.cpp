@@ -1,5 +1,6 @@
 #include "order.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -20,10 +21,17 @@ std::uint64_t choose(Index count, Index draw, Index limit) {
 void shuffle(std::vector<std::uint16_t>& order, int count) {
   order.resize(static_cast<std::size_t>(count));
   std::iota(order.begin(), order.end(), std::uint16_t{0});
-  // Sattolo's shuffle: even two items leave their natural order.
-  for (int last = count - 1; last > 0; --last) {
-    std::swap(order[static_cast<std::size_t>(last)], order[choose(count, last, last)]);
+  // Near items run close together, which keeps their memory in the cache.
+  const int run = count <= 1024 ? count : 32;
+  for (int first = 0; first < count; first += run) {
+    std::uint16_t* const part = order.data() + first;
+    // Sattolo's shuffle: even two items leave their natural order.
+    for (int last = std::min(run, count - first) - 1; last > 0; --last)
+      std::swap(part[last], part[choose(count, first + last, last)]);
   }
+  if (run < count)
+    std::rotate(order.begin(), order.begin() + run * static_cast<int>(1 + choose(count, 0, count / run - 1)),
+                order.end());
 }
 
 Tour::Tour(Index count) : count_(count), left_(count) {

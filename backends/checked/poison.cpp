@@ -9,8 +9,6 @@ namespace weft::detail::checked {
 
 namespace {
 
-constexpr std::uint32_t nan_word = 0x7FFB'ADC5;  // twice over, it is a quiet NaN as a double too
-constexpr std::uint32_t integer_word = 0xA5C3'96D1;
 constexpr std::uint64_t integer_pair = std::uint64_t{integer_word} << 32 | integer_word;
 
 std::byte poison_byte(Element element, std::size_t offset, std::size_t within) {
@@ -38,7 +36,7 @@ void fill_with_poison(void* first, Index count, Element element) {
   for (; done < total; done *= 2) std::memcpy(bytes + done, bytes, std::min(done, total - done));
 }
 
-bool is_poison(const std::byte* value, Element element, std::size_t offset) {
+bool holds_pattern(const std::byte* value, Element element, std::size_t offset) {
   for (std::size_t at = 0; at < element.size; ++at) {
     if (value[at] != poison_byte(element, offset, at)) return false;
   }

@@ -19,8 +19,13 @@ class ChainWatch final : public ReachWatch {
 
   ChainWatch(Index reach, const Space& space) : reach_(reach), rank_(space.rank), reversed_(space.reversed) {}
 
-  // The item at a position of the latest launch has used an element.
-  void note(Index position, const Touches& touches, const Touch& touch, bool writes);
+  ~ChainWatch() override;
+
+  // For a Touch.
+  std::size_t place_of(const void* address, std::uint32_t size);
+  // The item at a position of the latest launch has ended, and has used these elements.
+  void begin_item(Index position);
+  void note(const Touches& touches, const Touch& touch, bool writes);
   // The kernel that has written an element, or null.
   const std::string* writer_of(const void* address, std::uint32_t size);
 
@@ -33,17 +38,24 @@ class ChainWatch final : public ReachWatch {
     std::uint32_t launch;  // from 1; 0 if there is none
   };
 
+  static std::vector<Extreme>& spare_extremes();
   // Those of the readers, or of the writers: two for each axis.
-  Extreme* extremes(const Cell& cell, bool of_writers);
+  Extreme* extremes(std::size_t place, bool of_writers);
+  template <int Rank>
+  void note_in(const Touches& touches, const Touch& touch, bool writes);
+  void report(const Site& site, bool writes, const EarlierItem& earlier);
+
+  static constexpr std::size_t run_length = 32;
 
   Index reach_;
   int rank_;
   bool reversed_;
   Space space_{};
+  Index item_[max_rank] = {};  // of the latest item
   std::vector<std::string> kernels_;
-  Shadow elements_;  // a cell's `touch` numbers its element, from 1
+  Shadow runs_;  // a cell's `touch` numbers its run of elements, from 1
   std::vector<Extreme> extremes_;
-  Index needed_ = 0;
+  Index needed_ = reach_;
   std::optional<Report> report_;
 };
 

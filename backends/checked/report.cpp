@@ -22,8 +22,11 @@ std::string element_text(const Site& site) {
   return "element " + indices_text(site.rank, site.indices) + " of " + container_text(site);
 }
 
-std::string sentence(const char* kind, const Culprit& culprit, const std::string& deed) {
-  return std::string(kind) + " fault in " + culprit.where + ": " + culprit.who + " " + deed;
+Report fault(const std::string& kind, const Culprit& culprit, const Site* site, const std::string& deed) {
+  const std::string start = kind + " fault in " + culprit.where;
+  const std::string on =
+      site == nullptr ? "" : " on " + container_text({site->array, site->tile, 0, nullptr, nullptr});
+  return {start + ": " + culprit.who + " " + deed, start + on, kind == "device"};
 }
 
 const char* verb(Access access) {
@@ -70,10 +73,10 @@ Report out_of_bounds(const Culprit& culprit, const Site& site) {
   int axis = 0;
   while (site.indices[axis] >= 0 && site.indices[axis] < site.extents[axis]) ++axis;
   const Index extent = site.extents[axis];
-  return {sentence("bounds", culprit,
-                   "asked for " + element_text(site) + ", but axis " + std::to_string(axis) +
-                       (extent == 0 ? " is empty" : " runs from 0 to " + std::to_string(extent - 1)) +
-                       ". Shrink the range, or test the index first (in a group, with it.inside()).")};
+  return fault("bounds", culprit, &site,
+               "asked for " + element_text(site) + ", but axis " + std::to_string(axis) +
+                   (extent == 0 ? " is empty" : " runs from 0 to " + std::to_string(extent - 1)) +
+                   ". Shrink the range, or test the index first (in a group, with it.inside()).");
 }
 
 std::string slice_out_of_bounds(const Culprit& culprit, const Site& site, int axis, StepSpan part,
@@ -87,92 +90,121 @@ std::string slice_out_of_bounds(const Culprit& culprit, const Site& site, int ax
 
 Report race(const Culprit& culprit, const Site& site, Access access, const std::string& other,
             Access others_access, Between between) {
-  return {sentence("race", culprit,
-                   std::string(verb(access)) + " " + element_text(site) + ", and " + other + " " +
-                       verb(others_access) + " it in the same " +
-                       (between == Between::items_of_a_phase ? "phase. " : "launch. ") +
-                       race_remedy(access, others_access, between))};
+  return fault("race", culprit, &site,
+               std::string(verb(access)) + " " + element_text(site) + ", and " + other + " " +
+                   verb(others_access) + " it in the same " +
+                   (between == Between::items_of_a_phase ? "phase. " : "launch. ") +
+                   race_remedy(access, others_access, between));
 }
 
 Report uninitialized_read(const Culprit& culprit, const Site& site) {
-  return {sentence(
-      "uninitialized", culprit,
-      "read " + element_text(site) + " before anything was written to it. " +
-          (site.tile == 0 ? "Write it first, or make the array without weft::uninitialized."
-                          : "A tile starts undefined in every group: fill it in an earlier phase."))};
+  return fault("uninitialized", culprit, &site,
+               "read " + element_text(site) + " before anything was written to it. " +
+                   (site.tile == 0 ? "Write it first, or make the array without weft::uninitialized."
+                                   : "A tile starts undefined in every group: fill it in an earlier phase."));
 }
 
 Report write_between_phases(const Culprit& culprit, const Site& site) {
-  return {sentence("once", culprit,
-                   "wrote " + element_text(site) +
-                       " between phases, where on a GPU every item would write it. Move the write into "
-                       "g.once([&] { ... }).")};
+  return fault("once", culprit, &site,
+               "wrote " + element_text(site) +
+                   " between phases, where on a GPU every item would write it. Move the write into "
+                   "g.once([&] { ... }).");
 }
 
 Report changed_local(const Culprit& culprit, bool in_once) {
-  return {sentence(
-      "per_item", culprit,
-      in_once ? "changed a local variable that was declared outside g.once, which on a GPU only one "
-                "item would see. Return the value from g.once, or keep it in g.per_item or a tile."
-              : "changed a local variable that was declared outside its phase, of which on a GPU each "
-                "item has its own copy. Keep it in g.per_item, and combine the items' values with "
-                "g.reduce.")};
+  return fault("per_item", culprit, nullptr,
+               in_once
+                   ? "changed a local variable that was declared outside g.once, which on a GPU only one "
+                     "item would see. Return the value from g.once, or keep it in g.per_item or a tile."
+                   : "changed a local variable that was declared outside its phase, of which on a GPU each "
+                     "item has its own copy. Keep it in g.per_item, and combine the items' values with "
+                     "g.reduce.");
 }
 
 Report not_captured(const Culprit& culprit, const Site& site) {
-  return {
-      sentence("capture", culprit,
+  return fault("capture", culprit, &site,
                "reached " + element_text(site) +
                    " through a reference, a pointer, `this` or a global, which a GPU cannot follow. Capture "
                    "the array by value: copy it to a local, or use WEFT_KERNEL or WEFT_MEMBER_KERNEL. "
-                   "A launch on weft::host() may use references.")};
+                   "A launch on weft::host() may use references.");
 }
 
 Report on_another_device(const Culprit& culprit, const Site& site, Device running_on) {
-  return {sentence("device", culprit,
-                   "used " + element_text(site) + ", which lives on " + short_name(device_of(site.array)) +
-                       ", from " + short_name(running_on) +
-                       ". Copy it with weft::to_vector or .to(), or make the array weft::unified."),
-          true};
+  return fault("device", culprit, &site,
+               "used " + element_text(site) + ", which lives on " + short_name(device_of(site.array)) +
+                   ", from " + short_name(running_on) +
+                   ". Copy it with weft::to_vector or .to(), or make the array weft::unified.");
 }
 
 Report not_waited_for(const Culprit& culprit, const Site& site) {
-  return {sentence("device", culprit,
-                   "used " + element_text(site) + ", a " +
-                       (kind_of(site.array) == MemoryKind::unified ? "unified" : "pinned") +
-                       " array that a device may still be working on. Call weft::wait(array) first."),
-          true};
+  return fault("device", culprit, &site,
+               "used " + element_text(site) + ", a " +
+                   (kind_of(site.array) == MemoryKind::unified ? "unified" : "pinned") +
+                   " array that a device may still be working on. Call weft::wait(array) first.");
 }
 
 Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
                     Index reach, Index needed) {
-  return {sentence("reach", culprit,
-                   (wrote ? "wrote " : "read ") + element_text(site) + ", which the earlier " +
-                       earlier.kernel + (earlier.wrote ? " wrote" : " read") + " in an item with index " +
-                       std::to_string(earlier.index) + " on axis " + std::to_string(earlier.axis) +
-                       ". The chain promises a reach of " + std::to_string(reach) + ". Give it weft::Reach{" +
-                       std::to_string(needed) + "}, or call weft::wait() between the two launches.")};
+  return fault("reach", culprit, &site,
+               (wrote ? "wrote " : "read ") + element_text(site) + ", which the earlier " + earlier.kernel +
+                   (earlier.wrote ? " wrote" : " read") + " in an item with index " +
+                   std::to_string(earlier.index) + " on axis " + std::to_string(earlier.axis) +
+                   ". The chain promises a reach of " + std::to_string(reach) + ". Give it weft::Reach{" +
+                   std::to_string(needed) + "}, or call weft::wait() between the two launches.");
 }
 
 Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer) {
-  return {sentence("chain", culprit,
-                   "used " + element_text(site) + ", which " + writer +
-                       " writes. In a chain that launch may not have run yet. Call weft::wait() first.")};
+  return fault("chain", culprit, &site,
+               "used " + element_text(site) + ", which " + writer +
+                   " writes. In a chain that launch may not have run yet. Call weft::wait() first.");
+}
+
+Report member_race(const Culprit& culprit, const Site& site, const std::string& other, Between between) {
+  return fault(
+      "race", culprit, &site,
+      "used a member of " + element_text(site) + " that " + other + " wrote in the same " +
+          (between == Between::items_of_a_phase ? "phase. " : "launch. ") +
+          "Write to another member or a second array, or move one of the accesses to a later launch.");
+}
+
+Report changed_capture(const Culprit& culprit) {
+  return fault(
+      "mutable", culprit, nullptr,
+      "changed a capture of the kernel, of which on a GPU each thread has its own copy. Make it a local "
+      "variable, such as one weft::Random for each item, or keep it in an array. A launch on weft::host() "
+      "may change its captures.");
+}
+
+Report escaped_handle(const Culprit& culprit) {
+  return fault(
+      "handle", culprit, nullptr,
+      "used an array or a slice that was made inside an earlier kernel, and so neither keeps its memory "
+      "alive nor orders its work. Make it outside the kernel, or keep the indices instead.");
+}
+
+Report vec_out_of_bounds(const Culprit& culprit, Index index, Index size) {
+  return fault("bounds", culprit, nullptr,
+               "asked for component " + std::to_string(index) + " of a Vec whose components run from 0 to " +
+                   std::to_string(size - 1) + ". Test the index first.");
+}
+
+Report wrongly_wrapped(const Site& site, Device claimed, const std::string& lies) {
+  return fault("device", {"weft::wrap", "it"}, &site,
+               "was told that " + container_text(site) + " lives on " + short_name(claimed) +
+                   ", but the memory is " + lies + ". Wrap it where it is, and copy it with .to().");
 }
 
 Report phase_within_phase(const Culprit& culprit) {
-  return {
-      sentence("phase", culprit,
+  return fault("phase", culprit, nullptr,
                "began a phase or a collective inside another phase, where a GPU's barrier would hang. Call "
-               "the group's methods between phases only.")};
+               "the group's methods between phases only.");
 }
 
 Report endless_wait(const Culprit& culprit) {
-  return {
-      sentence("wait", culprit,
+  return fault("wait", culprit, nullptr,
                "keeps polling an atomic that no item before it has set. A GPU need not start the item that "
                "it waits for. Use two launches, or number the items in starting order with "
-               "weft::atomic_add.")};
+               "weft::atomic_add.");
 }
 
 }  // namespace weft::detail::checked

@@ -9,6 +9,7 @@ namespace weft::detail::checked {
 
 struct Report {
   std::string text;
+  std::string heading;        // its kind, kernel and array, which its repetitions share
   bool wrong_device = false;  // else a KernelFault
 
   [[noreturn]] void raise() const;
@@ -42,6 +43,13 @@ struct EarlierItem {
 Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
                     Index reach, Index needed);
 Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer);
+// The culprit uses a member of an element that the other changes.
+Report member_race(const Culprit& culprit, const Site& site, const std::string& other, Between between);
+Report changed_capture(const Culprit& culprit);
+Report escaped_handle(const Culprit& culprit);
+Report vec_out_of_bounds(const Culprit& culprit, Index index, Index size);
+// `lies` says where the memory is.
+Report wrongly_wrapped(const Site& site, Device claimed, const std::string& lies);
 Report phase_within_phase(const Culprit& culprit);
 Report endless_wait(const Culprit& culprit);
 

@@ -4,6 +4,8 @@
 
 #include "checker.hpp"
 #include "poison.hpp"
+#include "settings.hpp"
+#include "watcher.hpp"
 
 namespace weft::detail::checked {
 
@@ -20,28 +22,30 @@ bool clash(Access a, Access b, bool in_one_group) {
 }  // namespace
 
 void Checker::review() {
+  if (rehearsal_ != nullptr) rehearsal_->end_step();
   for (Source* const source : newly_held_) source->temporary = source->array.allocation()->references == 1;
+  if (chain_ != nullptr) chain_->begin_item(first_item_ + cursor_.item);
   for (const Touch& touch : touches_.list()) {
     if (!failed_ && !touch.source->temporary) review(touch);
   }
-  if (suspect_ || !untouched_.empty()) take_back_poison();
+  if (suspect_ || !untouched_.empty() || settings().goes_on) take_back_poison();
   touches_.clear();
   if (!newly_held_.empty()) drop_temporaries();
   if (poisoned_index_) {
     fail(*poisoned_index_);
     poisoned_index_.reset();
   }
-  if (!timeline_.has_groups()) {
-    timeline_.end_item();
-    polls_ = 0;
-  }
+  has_stored_ = false;
+  if (!timeline_.has_groups()) polls_ = 0;
+  if (!handovers_.empty()) timeline_.has_groups() ? handovers_.end_item() : handovers_.end_party();
   cursor_.needs_review = false;
 }
 
 // Poison that a faulty kernel copied would get a sound array reported after the program has gone on.
 void Checker::take_back_poison() {
   for (const Touch& touch : touches_.list()) {
-    if (touch.source->temporary || !touch.element.writable || touch.element.poison == Poison::narrow)
+    if (touch.source->temporary || !touch.element.writable || touch.element.poison == Poison::narrow ||
+        (touch.element.poison == Poison::integer && !suspect_))
       continue;
     if (is_poison(touch.address, touch.element, 0)) {
       std::memcpy(touch.address, touches_.old_bytes(touch), touch.element.size);
@@ -61,16 +65,22 @@ void Checker::drop_temporaries() {
   newly_held_.clear();
 }
 
-void Checker::review(const Touch& touch) {
+[[gnu::always_inline]] inline void Checker::review(const Touch& touch) {
   const bool wrote =
       touch.plain_uses > 0 && touch.element.writable && (touch.overwritten || touches_.changed(touch));
   if (between_phases() && timeline_.group_size() > 1 &&
       (wrote || touch.did(Access::update) || touch.did(Access::group_update))) {
     fail(write_between_phases(culprit(), touches_.site_of(touch)));
   }
-  if (touch.atomics == 0) review_poison(touch);
-  if (chain_ != nullptr)
-    chain_->note(first_item_ + cursor_.item, touches_, touch, wrote || touch.atomics != 0);
+  if (touch.atomics == 0 &&
+      (touch.element.poison == Poison::narrow || is_poison(touches_.old_bytes(touch), touch.element, 0)))
+    review_poison(touch);
+  if (wrote) note_members(touch);
+  if (wrote && touch.element.poison == Poison::integer && !suspect_) {
+    if (unsigned char* const flag = written_flag(touch.source->array, touch.address, touch.element))
+      *flag = 1;
+  }
+  if (chain_ != nullptr) chain_->note(touches_, touch, wrote || touch.atomics != 0);
 
   if (wrote) {
     review_access(touch, Access::write);
@@ -78,10 +88,19 @@ void Checker::review(const Touch& touch) {
              !touch.compared) {  // a compare-exchange loop may start from a stale read
     review_access(touch, Access::read);
   }
+  if (touch.follows_store && touch.plain_uses > 0)
+    handovers_.withhold(*touch.cell, timeline_.stamp(cursor_.item));
   if (touch.atomics == 0) return;
   for (const Access access : {Access::load, Access::update, Access::group_update}) {
     if (touch.did(access)) review_access(touch, access);
   }
+}
+
+void Checker::note_members(const Touch& touch) {
+  if (touch.element.poison != Poison::structure || touch.source->tile != 0 || !touches_.changed(touch))
+    return;
+  members_.note_change(touch.address, touches_.old_bytes(touch), touch.element.size,
+                       timeline_.stamp(cursor_.item));
 }
 
 void Checker::review_poison(const Touch& touch) {
@@ -92,8 +111,19 @@ void Checker::review_poison(const Touch& touch) {
     const Stamp latest = std::max({cell.write, cell.update, cell.look}) >> 1;
     if (source.tile == 0 ? latest != 0 : timeline_.in_this_unit(latest)) return;
   }
-  const bool was_poison = is_poison(touches_.old_bytes(touch), touch.element, touch.offset());
-  const int evidence = was_poison ? evidence_of_read(touch.address, touch.element, touch.offset()) : 0;
+  const bool was_poison = is_fresh(source, touch.address, touches_.old_bytes(touch), touch.element);
+  int evidence = was_poison ? evidence_of_read(touch.address, touch.element, touch.offset()) : 0;
+  unsigned char* const flag = written_flag(source.array, touch.address, touch.element);
+  if (evidence != 0 && flag != nullptr && !between_phases() && !suspect_) {
+    // An integer may have been given such a value. After a few of those in one array, the rest are believed.
+    constexpr int few = 3;
+    const bool is_stored = touch.element.writable && source.stores_of_pattern >= 0 &&
+                           (source.stores_of_pattern >= few ||
+                            stored(timeline_.stamp(cursor_.item), touch.address, touch.element.size));
+    source.stores_of_pattern = is_stored ? source.stores_of_pattern + 1 : -1;
+    *flag = is_stored ? 1 : 0;
+    evidence = is_stored ? 0 : proof;
+  }
   if (evidence == 0) {
     if (was_poison || touch.element.poison == Poison::narrow) source.evidence = 0;
   } else if (between_phases() && touch.element.writable) {
@@ -104,9 +134,9 @@ void Checker::review_poison(const Touch& touch) {
     if (suspect_) return;
     // Where poison was copied from one fresh element to another, a read-only one is surely the source.
     const auto& all = touches_.list();
-    const auto surer = std::find_if(all.begin(), all.end(), [](const Touch& other) {
+    const auto surer = std::find_if(all.begin(), all.end(), [&](const Touch& other) {
       return !other.element.writable && !other.source->temporary && other.element.poison != Poison::narrow &&
-             is_poison(other.address, other.element, 0);
+             is_fresh(*other.source, other.address, other.address, other.element);
     });
     const Touch& blamed = surer != all.end() ? *surer : touch;
     suspect(blamed.address, touches_.site_of(blamed));
@@ -122,7 +152,36 @@ void Checker::review_untouched(const Source* tile) {
   });
 }
 
-void Checker::review_access(const Touch& touch, Access access) {
+[[gnu::noinline]] void Checker::report_race(const Touch& touch, Access access, Stamp other,
+                                            Access others_access, bool elsewhere) {
+  const Between between = !timeline_.has_groups() ? Between::items
+                          : elsewhere             ? Between::groups
+                                                  : Between::items_of_a_phase;
+  const auto make_report = [&] {
+    return race(culprit(), touches_.site_of(touch), access, timeline_.describe(other), others_access,
+                between);
+  };
+  const bool in_array = touch.source->tile == 0;
+  const bool across_groups =
+      elsewhere && (access == Access::group_update || others_access == Access::group_update);
+  if (touch.element.poison == Poison::structure && in_array && !across_groups)
+    return members_.doubt(touch.address, make_report);
+  // What looks like a read may have stored the value that was there.
+  if (in_array && !failed_ && !std::exchange(touch.source->has_raced, true)) {
+    if (access == Access::read && stored(timeline_.stamp(cursor_.item), touch.address, touch.element.size))
+      access = Access::write;
+    if (others_access == Access::read) {
+      // The other item found the element as this one did.
+      const Bytes now(touch.address, touch.address + touch.element.size);
+      std::memcpy(touch.address, touches_.old_bytes(touch), now.size());
+      if (stored(other, touch.address, touch.element.size)) others_access = Access::write;
+      std::memcpy(touch.address, now.data(), now.size());
+    }
+  }
+  fail_finally(make_report());
+}
+
+[[gnu::always_inline]] inline void Checker::review_access(const Touch& touch, Access access) {
   Cell& cell = *touch.cell;
   // The marks that earlier groups left at a tile's address were made on tiles of their own.
   const bool in_tile = touch.source->tile != 0;
@@ -130,6 +189,10 @@ void Checker::review_access(const Touch& touch, Access access) {
     return stamp != 0 && !in_tile && !timeline_.in_this_unit(stamp);
   };
   const Stamp own = timeline_.stamp(cursor_.item);
+  const auto follows = [&](Stamp earlier) {
+    return !handovers_.empty() &&
+           handovers_.follows(cell.touch - 1, cell, timeline_.party_of(earlier), earlier);
+  };
 
   const auto compare_with = [&](Mark mark, Access plain, Access flagged) {
     const Stamp stamp = mark >> 1;
@@ -137,12 +200,8 @@ void Checker::review_access(const Touch& touch, Access access) {
     const Access earlier = (mark & 1) != 0 ? flagged : plain;
     const bool elsewhere = of_other_unit(stamp);
     if (!clash(access, earlier, !elsewhere) || !(elsewhere || timeline_.in_this_step(stamp))) return;
-    if (timeline_.acquired_from(stamp) || (suspect_ && suspect_->address != touch.address)) return;
-    const Between between = !timeline_.has_groups() ? Between::items
-                            : elsewhere             ? Between::groups
-                                                    : Between::items_of_a_phase;
-    fail_finally(
-        race(culprit(), touches_.site_of(touch), access, timeline_.describe(stamp), earlier, between));
+    if (follows(stamp) || (suspect_ && suspect_->address != touch.address)) return;
+    report_race(touch, access, stamp, earlier, elsewhere);
   };
   if (cell.write != 0) compare_with(cell.write, Access::write, Access::write);
   if (cell.update != 0) compare_with(cell.update, Access::group_update, Access::update);
@@ -154,7 +213,7 @@ void Checker::review_access(const Touch& touch, Access access) {
                                                                   : cell.update;
   const Mark flag = access == Access::load || access == Access::update ? 1 : 0;
   const Stamp old = mark >> 1;
-  const bool elsewhere = of_other_unit(old) && !timeline_.acquired_from(old);
+  const bool elsewhere = of_other_unit(old) && !follows(old);
   const bool stays = (mark & 1) == flag ? elsewhere : flag != 0 && (elsewhere || timeline_.in_this_unit(old));
   if (!stays) mark = own << 1 | flag;
   if (!in_tile) timeline_.remember_unit();

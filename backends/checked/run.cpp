@@ -1,24 +1,68 @@
 #include "run.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <mutex>
+#include <numeric>
 #include <weft/core/error.hpp>
 
 #include "../cpu/loops/loops.hpp"
+#include "../openmp/scheduler.hpp"
+#include "../serial/scheduler.hpp"
 #include "checker.hpp"
+#include "ledger.hpp"
 #include "order.hpp"
+#include "watcher.hpp"
 
 namespace weft::detail::checked {
 
 namespace {
 
+#ifdef WEFT_HOST_OPENMP
+using LightScheduler = openmp::Scheduler;
+#else
+using LightScheduler = serial::Scheduler;
+#endif
+
 // The most shared memory that any GPU gives one group.
 constexpr std::size_t device_scratch_limit = std::size_t{227} << 10;
 
-Index size_of(const Space& space) {
-  Index size = 1;
-  for (int axis = 0; axis < space.rank; ++axis) size *= space.extent[axis];
-  return size;
+const std::uint16_t* in_order() {
+  static constexpr auto numbers = [] {
+    std::array<std::uint16_t, block_size> rising{};
+    std::iota(rising.begin(), rising.end(), std::uint16_t{0});
+    return rising;
+  }();
+  return numbers.data();
+}
+
+// Shares the units among threads, each with a Checker of its own. The fault of the first unit that has one
+// counts.
+bool run_lightly(const Work& work, Index units, const std::function<void(Checker&, Index)>& run_unit) {
+  forget_fresh_integers(work.launch);
+  std::mutex mutex;
+  std::atomic<Index> first_failed{units};
+  Verdict verdict;
+  const auto run_piece = [&](Index begin, Index end) {
+    Checker checker(work, Depth::light);
+    for (Index unit = begin; unit < end && unit < first_failed; ++unit) {
+      run_unit(checker, unit);
+      if (!checker.failed()) continue;
+      const std::lock_guard lock(mutex);
+      if (unit > first_failed) return;
+      first_failed = unit;
+      verdict = checker.verdict();
+    }
+  };
+  using Piece = decltype(run_piece);
+  const auto run = [](const void* piece, Index begin, Index end) {
+    (*static_cast<const Piece*>(piece))(begin, end);
+  };
+  CostHistory unknown;
+  const Job job{run, &run_piece, units, 1, &unknown, &work.launch};
+  Checker::current() == nullptr ? LightScheduler::run(job) : serial::Scheduler::run(job);
+  return conclude(work.launch, verdict);
 }
 
 // All that lies above this function's frame is suspended while the phase runs.
@@ -36,54 +80,72 @@ Index size_of(const Space& space) {
 
 }  // namespace
 
-struct ItemRun::State {
-  State(Launch& launch, const Space& space)
-      : checker(launch, space, nullptr), items(size_of(space)), blocks(pieces_in(items, block_size)) {}
+Block::Block(Checker& checker, Index first, int count, const std::uint16_t* order)
+    : checker_(checker),
+      cursor_(checker.cursor()),
+      order_(order),
+      first_(first),
+      count_(count),
+      has_company_(checker.is_light()),
+      is_rehearsed_(checker.rehearsal() != nullptr) {
+  checker.begin_block(first);
+}
 
-  Checker checker;
-  Index items;
-  Tour blocks;
+bool Block::review_item() {
+  checker_.review();
+  return !checker_.failed();
+}
+
+void Block::rehearse_value(const void* value, std::size_t bytes) { checker_.rehearsal()->note(value, bytes); }
+
+bool run_items(Launch& launch, const Space& items, Captures captures, void (*run)(const void*, Block&),
+               const void* context) {
+  const auto run_some = [&](Checker& checker, Index first, Index count, const std::uint16_t* order) {
+    Block block(checker, first, static_cast<int>(count), order);
+    run(context, block);
+    if (checker.cursor().needs_review) checker.review();
+  };
+  const auto run_one = [&](Checker& checker, Index position) { run_some(checker, position, 1, in_order()); };
+  const Work work{launch, items, nullptr, captures, std::ref(run_one)};
+  const Index count = size_of(items), blocks = pieces_in(count, block_size);
+  const auto length_of = [&](Index block) { return std::min<Index>(block_size, count - block * block_size); };
+  if (!admit_to_full_checks(launch.label())) {
+    return run_lightly(work, blocks, [&](Checker& checker, Index block) {
+      run_some(checker, block * block_size, length_of(block), in_order());
+    });
+  }
+
+  const auto checker = std::make_unique<Checker>(work, Depth::full);
   std::vector<std::uint16_t> order;
-};
-
-ItemRun::ItemRun(Launch& launch, const Space& items)
-    : state_(new State(launch, items)), cursor_(&state_->checker.cursor()) {}
-
-ItemRun::~ItemRun() { delete state_; }
-
-bool ItemRun::next_block() {
-  if (cursor_->needs_review) state_->checker.review();
-  if (failed() || state_->blocks.done()) return false;
-  first_ = state_->blocks.next() * block_size;
-  const int count = static_cast<int>(std::min<Index>(block_size, state_->items - first_));
-  if (count != count_) shuffle(state_->order, count);
-  count_ = count;
-  order_ = state_->order.data();
-  state_->checker.begin_block(first_);
-  return true;
+  for (Tour tour(blocks); !tour.done() && !checker->failed();) {
+    const Index block = tour.next(), length = length_of(block);
+    if (length != std::ssize(order)) shuffle(order, static_cast<int>(length));
+    run_some(*checker, block * block_size, length, order.data());
+    checker->compare_captures();
+  }
+  return checker->finish();
 }
 
-bool ItemRun::review_item() {
-  state_->checker.review();
-  return !failed();
-}
-
-bool ItemRun::failed() const { return state_->checker.failed(); }
-
-void ItemRun::finish() { state_->checker.finish(); }
-
-void run_groups(Launch& launch, const Space& groups, const int* sizes, std::size_t scratch_bytes,
-                void (*group)(const void*, Index, void*), const void* context) {
+void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,
+                std::size_t scratch_bytes, void (*group)(const void*, Index, void*), const void* context) {
   if (!launch.device().is_host() && scratch_bytes > device_scratch_limit) {
     throw Error(launch.label().describe() + " asks for " + std::to_string(scratch_bytes) +
                 " bytes of scratch for each group, but no GPU has more than " +
                 std::to_string(device_scratch_limit) + ". Ask for less in weft::with_scratch.");
   }
-  cpu::Workspace scratch(scratch_bytes);
-  const auto checker = std::make_unique<Checker>(launch, groups, sizes);
+  const auto run_one = [&](Checker& checker, Index position) {
+    cpu::Workspace scratch(scratch_bytes);
+    checker.run_group(position, static_cast<std::byte*>(scratch.data()), scratch_bytes, group, context);
+  };
+  const Work work{launch, groups, sizes, captures, std::ref(run_one)};
+  const Index count = size_of(groups);
+  if (!admit_to_full_checks(launch.label())) {
+    run_lightly(work, count, std::ref(run_one));
+    return;
+  }
 
   // Groups are shuffled as items are: near ones run close together, which keeps their memory in the cache.
-  const Index count = size_of(groups);
+  const auto checker = std::make_unique<Checker>(work, Depth::full);
   constexpr Index run_length = 256;
   std::vector<std::uint16_t> order;
   for (Tour runs(pieces_in(count, run_length)); !runs.done() && !checker->failed();) {
@@ -91,8 +153,8 @@ void run_groups(Launch& launch, const Space& groups, const int* sizes, std::size
     const auto length = static_cast<std::size_t>(std::min(run_length, count - first));
     if (length != order.size()) shuffle(order, static_cast<int>(length));
     for (std::size_t at = 0; at < length && !checker->failed(); ++at) {
-      checker->run_group(first + order[at], static_cast<std::byte*>(scratch.data()), scratch_bytes, group,
-                         context);
+      run_one(*checker, first + order[at]);
+      checker->compare_captures();
     }
   }
   checker->finish();

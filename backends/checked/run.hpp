@@ -14,31 +14,35 @@ struct Space {
   bool reversed;
 };
 
-// A launch of items, handed out in shuffled blocks that are those of `reduce`.
-class ItemRun {
+inline Index size_of(const Space& space) {
+  Index size = 1;
+  for (int axis = 0; axis < space.rank; ++axis) size *= space.extent[axis];
+  return size;
+}
+
+// What the kernel's loop shares with the checks, so that an item that touches nothing costs no call.
+struct Cursor {
+  int item = -1;  // within the block; -1 while none is running
+  bool needs_review = false;
+};
+
+class Checker;
+
+// Some of a launch's items, which are a block of `reduce` unless one is being rehearsed.
+class Block {
  public:
-  // What the kernel's loop shares with the checks, so that an item that touches nothing costs no call.
-  struct Cursor {
-    int item = -1;  // within the block; -1 while none is running
-    bool needs_review = false;
-  };
+  Block(Checker& checker, Index first, int count, const std::uint16_t* order);
 
-  ItemRun(Launch& launch, const Space& items);
-  ~ItemRun();
-  ItemRun(const ItemRun&) = delete;
-  ItemRun& operator=(const ItemRun&) = delete;
-
-  // Moves to another block. False after the last one, or after a fault.
-  bool next_block();
   Index first() const { return first_; }
   int count() const { return count_; }
+  // Whether other threads are running the same kernel.
+  bool has_company() const { return has_company_; }
 
   // Calls item(k) for every k below `count()`. False if a fault cut that short.
   template <class Item>
-  bool run_block(const Item& item) {
-    Cursor& cursor = *cursor_;
-    const std::uint16_t* const order = order_;
-    for (const std::uint16_t *next = order, *end = order + count_; next != end; ++next) {
+  bool run(const Item& item) {
+    Cursor& cursor = cursor_;
+    for (const std::uint16_t *next = order_, *end = order_ + count_; next != end; ++next) {
       const int k = *next;
       cursor.item = k;
       item(k);
@@ -48,24 +52,37 @@ class ItemRun {
     return true;
   }
 
-  bool failed() const;
-  // Throws the launch's fault, unless an assertion failed before it, which core will throw instead.
-  void finish();
+  // What the running item returned.
+  void note_value(const void* value, std::size_t bytes) {
+    if (is_rehearsed_) rehearse_value(value, bytes);
+  }
 
  private:
-  struct State;
   bool review_item();
+  void rehearse_value(const void* value, std::size_t bytes);
 
-  State* state_;
-  Cursor* cursor_;
-  const std::uint16_t* order_ = nullptr;
-  Index first_ = 0;
-  int count_ = 0;
+  Checker& checker_;
+  Cursor& cursor_;
+  const std::uint16_t* order_;
+  Index first_;
+  int count_;
+  bool has_company_, is_rehearsed_;
 };
 
+// The launch's copy of a kernel, which on a device must not change.
+struct Captures {
+  const void* bytes;
+  std::size_t size;
+};
+
+// Calls run(context, block) for every block of the items. Throws the launch's fault, unless an assertion
+// failed before it, which core will throw instead. It then returns false, and some blocks have not run.
+bool run_items(Launch& launch, const Space& items, Captures captures, void (*run)(const void*, Block&),
+               const void* context);
+
 // Calls group(context, position, scratch) for every position in a box of groups of the given sizes.
-void run_groups(Launch& launch, const Space& groups, const int* sizes, std::size_t scratch_bytes,
-                void (*group)(const void*, Index, void*), const void* context);
+void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,
+                std::size_t scratch_bytes, void (*group)(const void*, Index, void*), const void* context);
 
 // A phase of the running group: item(context, flat) for each of its first `count` items.
 void run_phase(int count, void (*item)(const void*, int), const void* context);

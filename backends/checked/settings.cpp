@@ -33,6 +33,20 @@ std::optional<std::uint64_t> byte_count(std::string_view text) {
   return *count << shift;
 }
 
+std::optional<std::uint64_t> positive_number(std::string_view text) {
+  const auto count = whole_number(text);
+  return count != 0 ? count : std::nullopt;
+}
+
+std::optional<std::uint64_t> truth(std::string_view text) {
+  return text == "0" || text == "1" ? whole_number(text) : std::nullopt;
+}
+
+std::optional<std::uint64_t> is_bounds(std::string_view text) {
+  if (text != "all" && text != "bounds") return {};
+  return text == "bounds";
+}
+
 std::uint64_t read(const char* name, std::uint64_t if_unset,
                    std::optional<std::uint64_t> (*parse)(std::string_view), const char* wanted) {
   const char* const text = std::getenv(name);
@@ -42,15 +56,32 @@ std::uint64_t read(const char* name, std::uint64_t if_unset,
               ", or unset it.");
 }
 
-}  // namespace
-
-const Settings& settings() {
-  static const Settings values{
+Settings read_all() {
+  const char* const kernels = std::getenv("WEFT_CHECK_KERNELS");
+  Settings values{
       static_cast<int>(read("WEFT_DEVICES", 2, device_count, "a number of simulated devices from 0 to 64")),
       read("WEFT_DEVICE_MEMORY", std::uint64_t{4} << 30, byte_count,
            "a positive whole number of bytes, which may end in K, M or G, such as 512M"),
-      read("WEFT_ORDER_SEED", 0, whole_number, "a whole number from 0")};
+      read("WEFT_ORDER_SEED", 0, whole_number, "a whole number from 0"),
+      read("WEFT_CHECK", 0, is_bounds, "'all' or 'bounds'") != 0,
+      read("WEFT_CHECK_LAUNCHES", 0, positive_number,
+           "how many launches of each kernel to check in full, from 1"),
+      kernels != nullptr ? kernels : "",
+      read("WEFT_CHECK_CONTINUE", 0, truth, "0 or 1") != 0};
+  if (values.bounds_only && (values.launches != 0 || !values.kernels.empty())) {
+    throw Error(
+        "WEFT_CHECK is 'bounds', but WEFT_CHECK_LAUNCHES or WEFT_CHECK_KERNELS asks for full checks. Unset "
+        "one of them.");
+  }
   return values;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  static const auto* const values =
+      new Settings(read_all());  // never destroyed, as launches may outlive `main`
+  return *values;
 }
 
 }  // namespace weft::detail::checked

@@ -41,9 +41,14 @@ class Shadow {
 
   void clear() noexcept;
 
+  // Elements of one size that do not overlap get different numbers, however they are aligned.
+  static std::uintptr_t number_of(std::uintptr_t address, std::uint32_t size) {
+    return (size & (size - 1)) == 0 ? address >> __builtin_ctz(size) : address / size;
+  }
+
  private:
   static constexpr std::size_t page_cells = 128;
-  static constexpr std::size_t recent_count = 512;
+  static constexpr std::size_t recent_count = 2048;
 
   struct Key {
     std::uintptr_t page = 0;
@@ -55,10 +60,6 @@ class Shadow {
     Cell* page = nullptr;
   };
 
-  // Elements of one size that do not overlap get different numbers, however they are aligned.
-  static std::uintptr_t number_of(std::uintptr_t address, std::uint32_t size) {
-    return (size & (size - 1)) == 0 ? address >> __builtin_ctz(size) : address / size;
-  }
   static std::size_t hash(Key key) { return (key.page + key.size) * 0x9E3779B97F4A7C15 >> 32; }
 
   Slot& slot_for(Key key);

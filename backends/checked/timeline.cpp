@@ -38,7 +38,6 @@ bool Timeline::next_unit(Index position) {
   if (!remember_ || !continues) units_.pop_back();
   units_.push_back({step_, position});
   remember_ = false;
-  acquired_ = false;
   return continues;
 }
 
@@ -47,13 +46,14 @@ bool Timeline::next_step() {
   if (step_ <= last_step) return true;
   step_ = 1;
   units_ = {{step_, units_.back().position}};
-  releasers_.clear();
   return false;
 }
 
-void Timeline::store(const void* address, int slot) {
-  published_.insert(address);
-  releasers_.insert(party_of(stamp(slot)));
+Actor Timeline::actor_of(Stamp stamp) const {
+  const Unit& unit = unit_of(stamp);
+  const Stamp offset = stamp - unit.first;
+  return has_groups() ? Actor{unit.position, offset / slots_, offset % slots_}
+                      : Actor{unit.position + offset, 0, 0};
 }
 
 const Timeline::Unit& Timeline::unit_of(Stamp stamp) const {
@@ -61,12 +61,11 @@ const Timeline::Unit& Timeline::unit_of(Stamp stamp) const {
                               [&](const Unit& unit) { return unit.first <= stamp; })[-1];
 }
 
-std::string Timeline::describe(Stamp stamp) const {
-  const Unit& unit = unit_of(stamp);
-  const int slot = static_cast<int>((stamp - unit.first) % slots_);
-  if (!has_groups()) return "item " + position_text(space_, unit.position + slot);
+std::string Timeline::describe(const Actor& actor) const {
+  if (!has_groups()) return "item " + position_text(space_, actor.position);
 
-  const std::string group = "group " + position_text(space_, unit.position);
+  const int slot = static_cast<int>(actor.slot);
+  const std::string group = "group " + position_text(space_, actor.position);
   if (slot >= once_slot()) return group;
   const Index zeros[max_rank] = {};
   Index sizes[max_rank] = {};

@@ -6,13 +6,22 @@
 #pragma once
 
 #include <string>
-#include <unordered_set>
 #include <vector>
 
 #include "run.hpp"
 #include "shadow.hpp"
 
 namespace weft::detail::checked {
+
+// Who had a stamp, in terms that hold for another run of the same launch.
+struct Actor {
+  Index position;    // of the item or the group
+  Stamp step, slot;  // within the group
+
+  bool has_no_order_with(const Actor& other) const {
+    return position != other.position || (step == other.step && slot != other.slot);
+  }
+};
 
 class Timeline {
  public:
@@ -36,14 +45,14 @@ class Timeline {
   bool in_this_unit(Stamp stamp) const { return stamp >= units_.back().first; }
   bool in_this_step(Stamp stamp) const { return stamp >= step_; }
 
-  // An atomic store publishes all that its item or group does, and a load of it lets the loader's see that.
-  void store(const void* address, int slot);
-  void load(const void* address) { acquired_ = acquired_ || published_.contains(address); }
-  void end_item() { acquired_ = false; }
-  bool acquired_from(Stamp earlier) const { return acquired_ && releasers_.contains(party_of(earlier)); }
+  Stamp end_of_step() const { return step_ + slots_; }
+  // An item, or a group's first stamp.
+  Stamp party_of(Stamp stamp) const { return has_groups() ? unit_of(stamp).first : stamp; }
+  Actor actor_of(Stamp stamp) const;
 
   // Such as "item (2, 3)" or "item 5 of group 1".
-  std::string describe(Stamp stamp) const;
+  std::string describe(const Actor& actor) const;
+  std::string describe(Stamp stamp) const { return describe(actor_of(stamp)); }
 
  private:
   struct Unit {
@@ -52,7 +61,6 @@ class Timeline {
   };
 
   const Unit& unit_of(Stamp stamp) const;
-  Stamp party_of(Stamp stamp) const { return has_groups() ? unit_of(stamp).first : stamp; }
 
   Space space_;
   const int* sizes_;
@@ -61,9 +69,6 @@ class Timeline {
   Stamp step_ = 1;
   std::vector<Unit> units_;
   bool remember_ = false;
-  bool acquired_ = false;
-  std::unordered_set<const void*> published_;
-  std::unordered_set<Stamp> releasers_;
 };
 
 // Such as "3" or "(2, 3)".

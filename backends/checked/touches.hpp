@@ -16,7 +16,10 @@ struct Source {
   const std::byte* begin = nullptr;
   const std::byte* end = nullptr;  // of a tile
   int evidence = 0;                // of reads of poison, among its latest first touches
-  bool temporary = false;          // made and dropped by the running item
+  std::uint32_t element_size = 0;  // of its latest touch
+  int stores_of_pattern = 0;       // as integers; -1 once one has been read
+  bool has_raced = false;
+  bool temporary = false;  // made and dropped by the running item
 };
 
 // An element as a kernel named it.
@@ -35,12 +38,14 @@ struct Touch {
   Cell* cell;
   Source* source;
   std::size_t first_word;  // of its indices, extents and old bytes
-  Index plain_uses;        // those that no atomic operation accounts for
+  std::size_t place_in_chain;
+  Index plain_uses;  // those that no atomic operation accounts for
   Element element;
   std::uint8_t rank;
-  std::uint8_t atomics = 0;  // a bit for each Access
-  bool compared = false;     // by atomic_compare_exchange
-  bool overwritten = false;  // before an atomic operation
+  std::uint8_t atomics = 0;    // a bit for each Access
+  bool compared = false;       // by atomic_compare_exchange
+  bool overwritten = false;    // before an atomic operation
+  bool follows_store = false;  // its item's last atomic one
 
   bool did(Access access) const { return (atomics >> static_cast<int>(access) & 1) != 0; }
   void note(Access access) { atomics |= static_cast<std::uint8_t>(1 << static_cast<int>(access)); }
@@ -52,12 +57,12 @@ struct Touch {
 class Touches {
  public:
   // An element is listed once, however often it is touched.
-  void add(Cell& cell, Source& source, std::byte* address, Element element, const Site& site) {
+  Touch& add(Cell& cell, Source& source, std::byte* address, Element element, const Site& site) {
     if (cell.touch != 0) {
       Touch& known = of(cell);
       ++known.plain_uses;
       known.element.writable |= element.writable;
-      return;
+      return known;
     }
     const auto rank = static_cast<std::size_t>(site.rank);
     const std::size_t first = used_;
@@ -67,9 +72,18 @@ class Touches {
       words_[first + 2 * axis] = site.indices[axis];
       words_[first + 2 * axis + 1] = site.extents[axis];
     }
-    list_.push_back({address, &cell, &source, first, 1, element, static_cast<std::uint8_t>(rank)});
+    // Member by member: a whole one would be built on the stack, and copying that stalls.
+    Touch& made = list_.emplace_back();
+    made.address = address;
+    made.cell = &cell;
+    made.source = &source;
+    made.first_word = first;
+    made.plain_uses = 1;
+    made.element = element;
+    made.rank = static_cast<std::uint8_t>(rank);
     cell.touch = static_cast<std::uint32_t>(list_.size());
-    note_bytes(list_.back());
+    note_bytes(made);
+    return made;
   }
 
   Touch& of(const Cell& cell) { return list_[cell.touch - 1]; }

@@ -2,13 +2,16 @@ if(NOT WEFT_SELECTED_BACKEND STREQUAL "checked")
   return()
 endif()
 
-set(files bounds races uninitialized devices groups packs chains)
+set(files bounds races uninitialized devices groups packs chains members ports)
 list(TRANSFORM files APPEND .cpp OUTPUT_VARIABLE sources)
 weft_add_program(weft_checked_tests ${sources} settings.cpp $<TARGET_OBJECTS:weft_doctest_suite_main>)
 target_link_libraries(weft_checked_tests PRIVATE weft_doctest)
 foreach(name IN LISTS files)
   add_test(NAME checked.${name} COMMAND weft_checked_tests --source-file=*/${name}.cpp)
 endforeach()
+
+weft_add_program(weft_checked_modes modes.cpp)
+add_test(NAME checked.modes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/modes.sh $<TARGET_FILE:weft_checked_modes>)
 
 # What a stack frame holds depends on the optimiser.
 foreach(level IN ITEMS O0 O3)

@@ -76,3 +76,11 @@ TEST_CASE("a failed assertion comes before the faults that follow from it") {
   check_says(report_of([] {}), {"'guarded'", "too far (4)"});
   CHECK(report_of([] {}) == "no report");
 }
+
+TEST_CASE("a Vec's components have bounds") {
+  const Array<weft::Vec<float, 3>> f("f", 2);
+  check_says(report_of([&] { weft::for_each(1, WEFT_KERNEL(Index i) { f(i)[3 + i] = 1; }); }),
+             {"bounds fault", "item 0 asked for component 3", "0 to 2"});
+  CHECK(weft::to_vector(f)[1][0] == 0);
+  check_says(report_of([&] { weft::to_vector(f)[0][f.size() - 3] = 1; }), {"host code", "component -1"});
+}

@@ -83,3 +83,41 @@ TEST_CASE("reduce has the bits of the CPU's own tree") {
     CHECK(weft::reduce(count, 0.0f, weft::plus, value) == plain);
   }
 }
+
+TEST_CASE("wrapped memory must be where it is said to be") {
+  std::vector<int> on_host(4);
+  const Array<int> on_device(weft::device(1), 4), shared(weft::unified, 4);
+  check_says(report_of<weft::WrongDevice>([&] { weft::wrap(weft::device(0), on_host.data(), "v", 4); }),
+             {"'v' lives on device 0", "std::vector"});
+  check_says(report_of<weft::WrongDevice>([&] { weft::wrap(weft::device(0), on_device.data(), 4); }),
+             {"is on device 1"});
+  check_says(report_of<weft::WrongDevice>([&] { weft::wrap(weft::host(), on_device.data() + 1, 3); }),
+             {"lives on the host"});
+  CHECK(total_of(weft::wrap(weft::device(0), shared.data(), 4)) == 0);
+}
+
+TEST_CASE("a kernel on a device may not change its captures") {
+  const auto counting = [](const Array<int>& out) {
+    return [out, next = 0](Index i) mutable { out(i) = ++next; };
+  };
+  const Array<int> on_device(10), on_host(weft::host(), 10);
+  check_says(report_of([&] { weft::for_each("count", 10, counting(on_device)); }),
+             {"mutable fault in kernel 'count'"});
+  weft::for_each(weft::host(), 10, counting(on_host));
+  CHECK(total_of(on_host) == 55);
+  weft::for_each(10, [=](Index i) mutable { on_device(i) = 1; });
+  CHECK(total_of(on_device) == 10);
+}
+
+TEST_CASE("a handle that was made in a kernel ends with its launch") {
+  Array<int> kept;
+  {
+    const Array<int, 2> rows(weft::host(), "rows", 1, 4);
+    weft::for_each(weft::host(), 1, [rows, &kept](Index i) { kept = rows.slice(i, weft::all); });
+  }
+  weft::trim_cache(weft::host());
+  check_says(report_of([&] { kept(0) = 1; }), {"handle fault in host code", "inside an earlier kernel"});
+  check_says(report_of([&] { weft::to_vector(kept); }), {"handle fault"});
+  check_says(report_of([&] { weft::for_each(weft::host(), 4, [=](Index i) { kept(i) = 1; }); }),
+             {"handle fault in the kernel"});
+}

@@ -180,3 +180,52 @@ TEST_CASE("items and groups run in a shuffled order, the same every time") {
     }
   }
 }
+
+TEST_CASE("a store of the value that is there is called a write") {
+  for (const Index zeroing : {0, 1}) {
+    const Array<int> x("x", 1);
+    check_says(report_of([&] {
+                 weft::for_each(
+                     2, WEFT_KERNEL(Index i) { x(0) = i == zeroing ? 0 : (zeroing == 0 ? 5 : 0) + 7; });
+               }),
+               {"item 0 wrote", "item 1 wrote"});
+  }
+}
+
+TEST_CASE("a store and a load order only what comes before the one and after the other") {
+  const auto report = [](const auto& body) {
+    const Array<int> flags("flags", 50), total("total", 1), ticket("ticket", 1);
+    return report_of([&] {
+      weft::for_each(50, WEFT_KERNEL(Index) { body(flags, total, weft::atomic_add(ticket(0), 1)); });
+    });
+  };
+  check_says(report([](auto flags, auto total, int k) {
+               weft::atomic_store(flags(k), 1);
+               total(0) += weft::atomic_load(flags(k));
+             }),
+             {"race", "'total'"});
+  check_says(report([](auto flags, auto total, int) {
+               total(0) += weft::atomic_load(flags(0)) + 1;
+               weft::atomic_store(flags(0), 1);
+             }),
+             {"race", "'total'"});
+  check_says(report([](auto flags, auto total, int k) {
+               if (k > 0) weft::atomic_load(flags(k - 1));
+               weft::atomic_store(flags(k), 1);
+               total(0) += 1;
+             }),
+             {"race", "'total'"});
+  check_says(report([](auto flags, auto total, int k) {
+               total(0) += 1;
+               if (k > 0) weft::atomic_load(flags(k - 1));
+               weft::atomic_store(flags(k), 1);
+             }),
+             {"race", "'total'"});
+  // The order passes along a chain.
+  check_says(report([](auto flags, auto total, int k) {
+               if (k == 0) total(0) = 3;
+               const int before = k > 0 ? weft::atomic_load(flags(k - 1)) : 0;
+               weft::atomic_store(flags(k), before + total(0));
+             }),
+             {"no report"});
+}

@@ -1,4 +1,6 @@
 #include <cmath>
+#include <weft/linalg.hpp>
+#include <weft/weft.hpp>
 
 #include "reports.hpp"
 
@@ -109,4 +111,47 @@ TEST_CASE("copies, raw pointers and the host write too") {
   weft::copy(x.slice(weft::Span{1, 2}), weft::from_host({2}));
   weft::for_each(1, WEFT_KERNEL(Index) { x.data()[2] = 4; });
   CHECK(weft::reduce(3, 0, weft::plus, WEFT_KERNEL(Index i) { return x(i); }) == 7);
+}
+
+TEST_CASE("an integer that equals the fresh pattern is no fault, however it got there") {
+  constexpr unsigned pattern = 0xA5C396D1;
+  const auto fresh = [] { return Array<unsigned>(weft::uninitialized, "keys", 1000); };
+  const Array<unsigned> by_kernel = fresh(), one_by_kernel = fresh(), filled = fresh(), zeroed(1000);
+  weft::for_each(
+      1000, WEFT_KERNEL(Index i) {
+        by_kernel(i) = pattern;
+        one_by_kernel(i) = i == 7 ? pattern : pattern + 1 + 5000 * static_cast<unsigned>(i);
+        zeroed(i) = pattern + 0 * one_by_kernel(i);
+      });
+  weft::fill(filled, pattern);
+  for (const Array<unsigned>& keys :
+       {by_kernel, one_by_kernel, filled, zeroed, weft::from_host(std::vector(1000, pattern))}) {
+    CHECK(weft::reduce(1000, 0, weft::plus, WEFT_KERNEL(Index i) { return keys(i) == pattern; }) > 0);
+    weft::sort(keys);
+    CHECK(weft::minimum(keys) == pattern);
+  }
+}
+
+TEST_CASE("adding to a single fresh integer reads it") {
+  const Array<int> count(weft::uninitialized, "count", 1);
+  check_says(report_of([&] { weft::for_each(1, WEFT_KERNEL(Index) { count(0) += 1; }); }), {"uninitialized"});
+}
+
+TEST_CASE("algorithms do not read fresh memory either") {
+  for (const weft::Device device : {weft::device(0), weft::Device(weft::host())}) {
+    const Array<double> x(device, weft::uninitialized, "x", 100), y(device, 100);
+    const Array<int> k(device, weft::uninitialized, "k", 100);
+    const Array<float, 2> m(device, weft::uninitialized, "m", 4, 4);
+    weft::fill(x.slice(weft::Span{0, 99}), 1);
+    weft::iota(k.slice(weft::Span{1, 100}));
+    check_says(report_of([&] { weft::sum(x); }), {"uninitialized fault in sum", "element 99 of 'x' (100)"});
+    check_says(report_of([&] { weft::assign(y, 2 * x); }), {"in assign", "'x'"});
+    check_says(report_of([&] { weft::inclusive_scan(x, y); }), {"in inclusive_scan"});
+    check_says(report_of([&] { weft::sort(k); }), {"in sort", "element 0 of 'k'"});
+    check_says(report_of([&] { weft::histogram(k.to(device), 4, 0, 4); }), {"in histogram"});
+    check_says(report_of([&] { weft::maximum(m, weft::Axis{0}); }), {"in maximum"});
+    check_says(report_of([&] { weft::matmul(m, m); }), {"in matmul"});
+    CHECK(weft::sum(x.slice(weft::Span{0, 99})) == 99);
+    CHECK(weft::sum(weft::where(y > 0, x, 1.0)) == 100);
+  }
 }

@@ -63,6 +63,8 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
                       const Array<T, 3, Strided>& c) {
   const Device device = weft::device_of("matmul", a, b, c);
   if (c.empty()) return;
+  check_input("matmul", a);
+  check_input("matmul", b);
   check_distinct("matmul", c);
   const Blas blas = blas_on(device);
   const bool by_library = blas != nullptr && fits_library(view_of(a), view_of(c));

@@ -280,6 +280,7 @@ void copy(const View& to, const View& from) {
   run_pending();
   if (to.size() == 0 || same_elements) return;
 
+  if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->copied(to, from);
   for (int axis = 0; axis < to.rank; ++axis) {
     if (to.strides[axis] != 0 || to.extents[axis] == 1) continue;
     // Each index of this axis has the same element to write.

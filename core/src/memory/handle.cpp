@@ -148,6 +148,7 @@ NewArray allocate(const ArrayRequest& request) {
   memory->device = device;
   memory->kind = request.kind;
   memory->home = home_of(request);
+  memory->freshness.element_size = 0;
   try {
     prepare(*memory, request, queue);
     if (keepers.recording != nullptr && in_own_code && request.zeroed)
@@ -172,10 +173,11 @@ Reference wrap_memory(const ArrayRequest& request, const void* data, const Index
                   std::to_string(axis) + " for " + subject_of(request) +
                   ". Start at the lowest address and use strides of 0 or more.");
     }
-    Allocation* const memory = new_record(request, device_for(request));
+    std::unique_ptr<Allocation> memory(new_record(request, device_for(request)));
     memory->bytes = bytes;
     memory->owner = owner;
-    return first_reference_to(memory);
+    if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->wrapped(*memory, data);
+    return first_reference_to(memory.release());
   } catch (...) {
     if (owner.release != nullptr) owner.release(owner.object);
     throw;

@@ -1,5 +1,6 @@
 #include <weft/core/array/view.hpp>
 #include <weft/core/error.hpp>
+#include <weft/runtime/driver.hpp>
 
 namespace weft::detail {
 
@@ -39,6 +40,14 @@ std::string View::describe() const { return name_of(reference) + " (" + extents_
 bool may_overlap(const View& a, const View& b) {
   return a.size() != 0 && b.size() != 0 && reinterpret_cast<std::uintptr_t>(a.data) < end_of(b) &&
          reinterpret_cast<std::uintptr_t>(b.data) < end_of(a);
+}
+
+void note_read(const char* operation, const View& view) {
+  if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->read(operation, view);
+}
+
+void note_written(const View& view) {
+  if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->written(view);
 }
 
 void copy_common_part(View to, View from) {

@@ -24,18 +24,20 @@ extern "C" __global__ void __launch_bounds__(256)
 
 // In these two, a block takes a multiple of 256 elements, and the host would cut a long range into pieces.
 extern "C" __global__ void __launch_bounds__(256)
-    hand_looped_saxpy(unsigned n, unsigned per_block, float a, const float* x, float* y) {
-  const unsigned first = blockIdx.x * per_block, end = first + per_block < n ? first + per_block : n;
+    hand_looped_saxpy(size_t n, unsigned per_block, float a, const float* x, float* y) {
+  const size_t first = size_t{blockIdx.x} * per_block;
+  const unsigned count = n - first < per_block ? static_cast<unsigned>(n - first) : per_block;
 #pragma unroll 1
-  for (unsigned i = first + threadIdx.x; i < end; i += 256) y[i] += a * x[i];
+  for (unsigned k = threadIdx.x; k < count; k += 256) y[first + k] += a * x[first + k];
 }
 
 extern "C" __global__ void __launch_bounds__(256)
-    hand_looped_triad(unsigned n, unsigned per_block, double* a, const double* b, const double* c,
+    hand_looped_triad(size_t n, unsigned per_block, double* a, const double* b, const double* c,
                       double scalar) {
-  const unsigned first = blockIdx.x * per_block, end = first + per_block < n ? first + per_block : n;
+  const size_t first = size_t{blockIdx.x} * per_block;
+  const unsigned count = n - first < per_block ? static_cast<unsigned>(n - first) : per_block;
 #pragma unroll 1
-  for (unsigned i = first + threadIdx.x; i < end; i += 256) a[i] = b[i] + scalar * c[i];
+  for (unsigned k = threadIdx.x; k < count; k += 256) a[first + k] = b[first + k] + scalar * c[first + k];
 }
 
 extern "C" __global__ void __launch_bounds__(256)

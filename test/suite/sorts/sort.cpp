@@ -82,7 +82,8 @@ TEST_CASE("sort: with a comparator, strided keys and values are sorted stably") 
   for (const Index n :
        {Index{2}, Index{3}, Index{7}, Index{100}, piece, piece + 1, 2 * piece + 700, 5 * piece}) {
     CAPTURE(n);
-    const Floats keys = awkward_floats(n);
+    Floats keys = awkward_floats(n);
+    for (float& key : keys) key = support::strict_math || weft::isfinite(key) ? key : 1;
     const Positions expected = stable_order(keys, by_size);
     const support::Column<float> key_column(keys);
     const support::Column<Index> value_column(support::counting<Index>(n));

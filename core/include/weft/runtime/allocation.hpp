@@ -64,6 +64,13 @@ struct Block {
 // Where an array would live in a build for a GPU, as far as its making tells.
 enum class Home : std::uint8_t { unknown, host, device };
 
+// What a back end that checks knows of an array that was made without zeros.
+struct Freshness {
+  std::uint32_t element_size = 0;  // 0 for any other array
+  std::uint8_t pattern = 0;
+  std::vector<unsigned char> written;  // a flag for each element, where its value cannot tell
+};
+
 struct alignas(64) Allocation {
   std::atomic<Index> references{1};
   Device device;
@@ -80,6 +87,7 @@ struct alignas(64) Allocation {
   std::uint64_t released_at = 0;  // 0 until the block is first cached
   Allocation* older = nullptr;    // in the pool's list of live or of cached blocks
   Allocation* newer = nullptr;
+  Freshness freshness;
 
   // Whether queued work can use the memory while the host can address it.
   bool is_shared() const { return kind != MemoryKind::local; }

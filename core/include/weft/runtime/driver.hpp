@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <weft/core/array/handle.hpp>
+#include <weft/core/array/view.hpp>
 #include <weft/core/contract/job.hpp>
 #include <weft/core/launch/chain.hpp>
 #include <weft/core/launch/launch_state.hpp>
@@ -124,6 +125,20 @@ class Driver {
   virtual void end_span() {}
 };
 
+// For a back end that checks programs: what happens to memory outside the kernels' `a(i)`.
+class MemoryWatcher {
+ public:
+  // These may throw.
+  virtual void wrapped(const Allocation& memory, const void* data) = 0;
+  virtual void copied(const View& to, const View& from) = 0;
+  // An algorithm is about to read, or to write, every element.
+  virtual void read(const char* operation, const View& view) = 0;
+  virtual void written(const View& view) = 0;
+
+ protected:
+  ~MemoryWatcher() = default;
+};
+
 struct Runtime {
   const char* name;
   // Null where the host is the one device.
@@ -131,6 +146,7 @@ struct Runtime {
   // The host's scheduler, and the most threads that it uses.
   void (*run_on_host)(const Job& job);
   int (*host_threads)();
+  MemoryWatcher* watcher = nullptr;
 };
 
 // Each back end's library defines this. The result is never destroyed, as arrays may outlive `main`.

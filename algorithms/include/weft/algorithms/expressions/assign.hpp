@@ -17,6 +17,8 @@ void assign_to(const char* operation, const Operand& target, const Node& node, c
   const Device device = detail::device_for(operation, work);
   if (target.space.size() == 0) return;
 
+  if constexpr (!is_plain_array<Node>) check_inputs<Node>(operation, operands);
+  if constexpr (AccessHooks<T>::present) note_written(target.view());
   const bool staged = disturbs(target, operands, count) || holds_target(node, target);
   Operand scratch{};
   if (staged) {

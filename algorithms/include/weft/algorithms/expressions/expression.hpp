@@ -148,6 +148,20 @@ struct Call {
   }
 };
 
+template <class Node>
+inline constexpr bool chooses = false;
+template <class Function, class... Children>
+inline constexpr bool chooses<Call<Function, Children...>> =
+    (std::is_same_v<Function, Choose> || ... || chooses<Children>);
+
+// For the operands of an expression that is about to be evaluated. A `where` need not use all that it reads.
+template <class Node>
+void check_inputs([[maybe_unused]] const char* operation, [[maybe_unused]] const Operand* operands) {
+  if constexpr (AccessHooks<Node>::present && !chooses<Node>) {
+    for (int slot = 0; slot < Node::operands; ++slot) note_read(operation, operands[slot].view());
+  }
+}
+
 // What a scalar, an array or an expression brings to an expression.
 template <class T>
 struct Term {

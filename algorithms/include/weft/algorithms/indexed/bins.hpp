@@ -33,7 +33,11 @@ struct Bins {
       const bool inside = (x >= low) & (x < high) & !(finite_math_only && weft::isnan(x));
       const double capped = x < high ? x : high;  // a huge outlier would overflow
       const double offset = (capped > low ? capped : low) - low;
-      const double place = Rule == BinRule::multiply ? offset * scale : offset * count / (high - low);
+      double place = Rule == BinRule::multiply ? offset * scale : offset * count / (high - low);
+      if constexpr (Rule == BinRule::divide && may_use_reciprocals) {
+        const double next = weft::floor(place) + 1;  // a value on that edge may have come out just below it
+        place = next * (high - low) <= offset * count ? next : place;
+      }
       const double top = count - 1;  // rounding can carry a value just below `high` past it
       const std::uint32_t bin = whole(inside ? (place < top ? place : top) : count);
       return infinity_is_undefined && bin > count ? count : bin;

@@ -30,6 +30,7 @@ void gather_into(const From& from, const Indices& indices, const To& to, bool cl
   Space space = inputs[0].space;
   space.extents[From::rank - 1] = indices.size();
   check_output("gather", output, space, inputs, 2);
+  if constexpr (AccessHooks<Index>::present) note_written(output.view());
   const Device device = detail::device_for("gather", from, indices, to);
   const Gather<decltype(from.as_const()), decltype(indices.as_const()), To> kernel{
       apart_from(output, from, device), apart_from(output, indices, device), to, clears_skipped};

@@ -33,6 +33,7 @@ Array<Index> histogram(const Source& values, Index bins, Low low, High high) {
   Histogram<Node, exact> work{source.node, EmptyWalk{space}, edges, Array<Index>(device, "histogram", bins)};
   const Index size = space.size();
   if (size == 0) return work.counts;
+  check_inputs<Node>("histogram", source.operands);
   work.walk.set(0, source.operands, Node::operands);
   work.walk.simplify(whole_operand(space, source.operands, Node::operands));
 

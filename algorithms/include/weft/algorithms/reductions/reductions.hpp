@@ -21,6 +21,7 @@ Space space_to_reduce(const char* operation, const Source& source) {
   constexpr int count = Term<Source>::Node::operands;
   const Space space = broadcast(operation, source.operands, count);
   if (Reducer::needs_values && space.size() == 0) reject_empty(operation, source.operands, count);
+  check_inputs<typename Term<Source>::Node>(operation, source.operands);
   return space;
 }
 
@@ -85,6 +86,7 @@ void run_reduction(const char* operation, const Source& source, Axis axis,
   if (Reducer::needs_values && space.extents[along] == 0) reject_empty(operation, source.operands, count);
   const Device device = detail::device_for(operation, source, out);
   if (out.empty()) return;
+  check_inputs<typename Term<Source>::Node>(operation, source.operands);
 
   bool staged = holds_target(source.node, target);
   for (const Operand& operand : source.operands) staged = staged || overlaps(operand, target);

@@ -52,6 +52,11 @@ auto scan(const char* operation, const In& in, const Out& out, const Storage<T, 
   check_same_length(operation, argument("input", read), argument("output", out));
   const Device device = detail::device_for(operation, read, out, op, request);
   const Array<T> total = place_for_total<T>(operation, device, read, out, request);
+  if constexpr (is_any_array<In>) {
+    check_input(operation, in);
+  } else {
+    expressions::check_inputs<decltype(in.node)>(operation, in.operands);
+  }
   if (out.size() > 0) {
     using P = Prefix<Exclusive, T, std::remove_const_t<decltype(read)>, StoreTo<Out>, Op>;
     write_through(operation, sharing(out, read) == Sharing::other_elements, device, out,

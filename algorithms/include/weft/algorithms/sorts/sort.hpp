@@ -15,6 +15,7 @@ template <class Keys, class Values, class Before>
 void sort_on(const char* operation, Device device, const Keys& keys, const Values& values,
              const Before& before) {
   if (keys.size() < 2) return;
+  check_input(operation, keys);
   check_distinct(operation, keys);
   if constexpr (is_any_array<Values>) check_distinct(operation, values);
   with_kept_version(device, [=](auto version) { sort_records(version, operation, keys, values, before); });
@@ -60,6 +61,7 @@ void argsort(const Array<Key, Rank, KeyLayout>& keys, const Array<Index, 1, Layo
   constexpr const char* operation = "argsort";
   const auto read = reader_of(operation, keys);
   check_same_length(operation, argument("keys", read), argument("output", order));
+  check_input(operation, keys);
   check_distinct(operation, order);
   const Device device = detail::device_for(operation, read, order, before);
   with_kept_version(device, [=](auto version) { sort_positions(version, operation, read, order, before); });

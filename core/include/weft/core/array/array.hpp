@@ -87,7 +87,7 @@ class Array {
     data_ = static_cast<T*>(made.data);
     strides_ = detail::dense_strides<Layout>(extents_);
     if constexpr (Hooks::present) {
-      if (!request.zeroed) Hooks::made_uninitialized(data_, size());
+      if (!request.zeroed) Hooks::made_uninitialized(made.reference, data_, size());
     }
   }
 
@@ -121,8 +121,11 @@ class Array {
   template <class... Indices>
   WEFT_INLINE T& operator()(Indices... indices) const {
     if constexpr (Hooks::present) {
+      const bool inside =
+          holds(std::make_integer_sequence<int, sizeof...(Indices)>{}, static_cast<Index>(indices)...);
+      if (inside && Hooks::lets_pass(handle_.reference())) [[likely]]
+        return data_[offset(indices...)];
       const Index at[] = {static_cast<Index>(indices)...};
-      const bool inside = Hooks::inside(Rank, at, extents_.values);
       return Hooks::element(handle_.reference(), inside ? data_ + offset(indices...) : nullptr, Rank, at,
                             extents_.values);
     } else {
@@ -209,6 +212,11 @@ class Array {
   template <int... Axes, class... Indices>
   WEFT_INLINE Index offset_along(std::integer_sequence<int, Axes...> /*axes*/, Indices... indices) const {
     return (... + (indices * stride(Axes)));
+  }
+
+  template <int... Axes, class... Indices>
+  WEFT_INLINE bool holds(std::integer_sequence<int, Axes...> /*axes*/, Indices... indices) const {
+    return (... && (static_cast<std::uint64_t>(indices) < static_cast<std::uint64_t>(extents_[Axes])));
   }
 
   // A slice in the making, one axis at a time.

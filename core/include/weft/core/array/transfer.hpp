@@ -16,11 +16,18 @@ View view_of(const Array<T, Rank, Layout>& array) {
               array.strides().values);
 }
 
+// For an algorithm's input, all of which it reads.
+template <class T, int Rank, class Layout>
+void check_input([[maybe_unused]] const char* operation, [[maybe_unused]] const Array<T, Rank, Layout>& in) {
+  if constexpr (AccessHooks<T>::present) note_read(operation, view_of(in));
+}
+
 // Throws if an output, each of whose indices gets a value of its own, overlaps itself.
 template <class T, int Rank, class Layout>
 void check_distinct([[maybe_unused]] const char* operation,
                     [[maybe_unused]] const Array<T, Rank, Layout>& out) {
   if constexpr (std::is_same_v<Layout, Strided>) check_single_values(operation, view_of(out));
+  if constexpr (AccessHooks<T>::present) note_written(view_of(out));
 }
 
 // A vector of so many elements, or OutOfMemory.

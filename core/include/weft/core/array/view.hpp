@@ -31,6 +31,10 @@ bool overlaps_itself(const View& view);
 // strides, every index has a value of its own.
 void check_single_values(const char* operation, const View& target, const Index* source_strides = nullptr);
 
+// Tell a back end that checks of an algorithm's input and output, which it may reach through pointers.
+void note_read(const char* operation, const View& view);
+void note_written(const View& view);
+
 void copy(const View& to, const View& from);
 // Copies the elements whose indices exist in both.
 void copy_common_part(View to, View from);

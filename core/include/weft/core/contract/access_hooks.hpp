@@ -5,11 +5,11 @@ namespace weft::detail {
 
 // A back end that checks accesses specialises this for every element type, with `present` true and these:
 //
-//   bool inside(int rank, const Index* indices, const Index* extents)
-//   T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents)
+//   bool lets_pass(Reference array)                                whether an index within bounds needs no
+//   `element` T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents)
 //   void bad_slice(Reference array, int rank, const Index* extents, int axis, StepSpan part, bool single)
 //   void data_taken(Reference array)
-//   void made_uninitialized(T* data, Index count)
+//   void made_uninitialized(Reference array, T* data, Index count)
 //
 //   void tile_begins(T* data, Index count)          void tile_ends(T* data)
 //   void scratch_taken(T* data, Index count)

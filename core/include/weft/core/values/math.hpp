@@ -62,6 +62,12 @@ inline constexpr bool infinity_is_undefined = finite_math_only;
 inline constexpr bool infinity_is_undefined = false;
 #endif
 
+#if defined(__FAST_MATH__) || defined(__RECIPROCAL_MATH__)
+inline constexpr bool may_use_reciprocals = true;
+#else
+inline constexpr bool may_use_reciprocals = false;
+#endif
+
 // A number in a comparison's common type. Where that is unsigned, the nearest to a negative number is 0.
 template <class Common, class T>
 WEFT_INLINE constexpr Common nearest(T x) {

@@ -13,6 +13,13 @@
 
 namespace weft {
 
+#ifdef WEFT_DETAIL_CHECKS_VEC
+namespace detail {
+// The checked back end reports the index, and gives a stand-in for the element.
+void* vec_stand_in(Index index, Index size, std::size_t element_size);
+}  // namespace detail
+#endif
+
 /// N values of T with no padding. An aggregate: `Vec<float, 3>{1, 2, 3}`, and `Vec<float, 3>{}` is zero.
 /// Arithmetic works element by element. A scalar on either side converts to T and meets every element.
 template <class T, int N>
@@ -23,8 +30,15 @@ struct Vec {
   T elements[static_cast<std::size_t>(N)];
 
   WEFT_INLINE static constexpr int size() { return N; }
+#ifdef WEFT_DETAIL_CHECKS_VEC
+  WEFT_INLINE constexpr T& operator[](Index i) { return const_cast<T&>(std::as_const(*this)[i]); }
+  WEFT_INLINE constexpr const T& operator[](Index i) const {
+    return i >= 0 && i < N ? elements[i] : *static_cast<const T*>(detail::vec_stand_in(i, N, sizeof(T)));
+  }
+#else
   WEFT_INLINE constexpr T& operator[](Index i) { return elements[i]; }
   WEFT_INLINE constexpr const T& operator[](Index i) const { return elements[i]; }
+#endif
   WEFT_INLINE constexpr T* data() { return elements; }
   WEFT_INLINE constexpr const T* data() const { return elements; }
   WEFT_INLINE constexpr T* begin() { return elements; }

@@ -1,0 +1,82 @@
+// The questions that a rehearsal answers.
+#include <algorithm>
+
+#include "checker.hpp"
+
+namespace weft::detail::checked {
+
+void Checker::rehearse(Rehearsal& rehearsal, Index position) const {
+  Checker again(work_, Depth::full, &rehearsal);
+  work_.run_one(again, position);
+}
+
+double Checker::time_to_rehearse() const {
+  return 10 + 50 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+// The item stored the value if it brings that back from another.
+bool Checker::stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch) {
+  const auto answer = in_copy_of_process(time_to_rehearse(), [&] {
+    const Bytes value(address, address + size);
+    for (const Touch& touch : touches_.list()) {
+      const bool is_own = stamp == timeline_.stamp(cursor_.item);
+      if (is_own && touch.element.writable && touches_.changed(touch))
+        std::memcpy(touch.address, touches_.old_bytes(touch), touch.element.size);
+    }
+    // Only low bits, so that a count or an index stays near what it was.
+    for (std::uint32_t at = 0; at < std::min(size, 2U); ++at)
+      address[at] ^= std::byte{size == 1 ? std::uint8_t{1} : std::uint8_t{0x5A}};
+    Rehearsal rehearsal;
+    rehearse(rehearsal, timeline_.actor_of(stamp).position);
+    const Bytes* const seen = before_second_touch ? rehearsal.at_second_touch(address) : nullptr;
+    return std::equal(value.begin(), value.end(), seen != nullptr ? seen->data() : address) ? "stored" : "";
+  });
+  return answer == "stored";
+}
+
+// Each item or group runs with the members that others changed, and without. A race shows in what it does.
+void Checker::settle_members() {
+  if (failed_ || !members_.first_doubt()) return;
+  const auto find_race = [&]() -> std::string {
+    members_.rewind(timeline_);
+    const auto run_disguised = [&](Index position, const std::byte* only) {
+      Rehearsal rehearsal([&, only](const std::byte* address, const Actor& actor) {
+        return only == nullptr || address == only ? members_.changed_by_others(address, actor) : Bytes();
+      });
+      rehearse(rehearsal, position);
+      return rehearsal;
+    };
+    for (Index position = 0; position < size_of(work_.space); ++position) {
+      Rehearsal disguised = run_disguised(position, nullptr);
+      if (disguised.disguised().empty()) continue;
+      disguised.undo();
+      Rehearsal plain;
+      rehearse(plain, position);
+      if (plain.outcome() == disguised.outcome()) continue;
+      plain.undo();
+      const auto matters = [&](const Rehearsal::Disguised& one) {
+        Rehearsal alone = run_disguised(position, one.address);
+        alone.undo();
+        return alone.outcome() != plain.outcome();
+      };
+      const auto& all = disguised.disguised();
+      const auto found = std::find_if(all.begin(), all.end(), matters);
+      const Rehearsal::Disguised& blamed = found != all.end() ? *found : all.front();
+      const Stamp other = members_.other_than(blamed.address, blamed.actor);
+      const Between between = !timeline_.has_groups()                          ? Between::items
+                              : timeline_.actor_of(other).position == position ? Between::items_of_a_phase
+                                                                               : Between::groups;
+      const Report report = member_race({launch_.label().describe(), timeline_.describe(blamed.actor)},
+                                        blamed.site, timeline_.describe(other), between);
+      return report.heading + '\0' + report.text;
+    }
+    return "";
+  };
+  // Items that wait for each other cannot be run out of turn.
+  const auto answer = handovers_.empty() ? in_copy_of_process(time_to_rehearse(), find_race) : std::nullopt;
+  if (!answer) return fail(*members_.first_doubt());
+  if (const std::size_t cut = answer->find('\0'); cut != std::string::npos)
+    fail({answer->substr(cut + 1), answer->substr(0, cut)});
+}
+
+}  // namespace weft::detail::checked

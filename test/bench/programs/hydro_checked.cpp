@@ -1,0 +1,6 @@
+// A child of rows/checked.cpp.
+// batch: no
+// backend: checked
+#include "hydro_steps.hpp"
+
+int main(int count, char** arguments) { return count == 4 ? time_hydro_steps(arguments) : 2; }
