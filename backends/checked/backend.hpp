@@ -79,7 +79,8 @@ struct Launches {
           body, block, box, [](int /*k*/, const auto& call) { call(); },
           std::make_integer_sequence<int, Rank>{});
     };
-    run_items(launch, space_of<Body>(box), captures_of(body), call_erased<decltype(run), Block&>, &run);
+    run_items(launch, space_of<Body>(box), block_size / 8, captures_of(body),
+              call_erased<decltype(run), Block&>, &run);
   }
 
   template <class Shape, int Rank, class Body>
@@ -113,8 +114,8 @@ struct Launches {
       if (run_block(body, block, box, store, std::make_integer_sequence<int, Rank>{}))
         results[block.first() / block_size] = cpu::finish_tree(values, block.count(), cpu::Level::values, op);
     };
-    const bool whole =
-        run_items(launch, space_of<Body>(box), captures_of(body), call_erased<decltype(run), Block&>, &run);
+    const bool whole = run_items(launch, space_of<Body>(box), block_size, captures_of(body),
+                                 call_erased<decltype(run), Block&>, &run);
     // After a fault some results are missing. The value returned then does not matter, as the caller throws.
     return whole ? cpu::finish_tree(results, blocks, cpu::Level::values, op) : results[0];
   }

@@ -54,7 +54,8 @@ Checker::Checker(const Work& work, Depth depth, Rehearsal* rehearsal)
       running_(&launch_),
       on_device_(!launch_.device().is_host()),
       chain_(light_ || rehearsal != nullptr ? nullptr : ChainWatch::for_launch(launch_, work.space)),
-      timeline_(work.space, work.group_sizes) {
+      timeline_(work.space, work.group_sizes),
+      shadow_(!light_ && rehearsal == nullptr) {
   if (timeline_.has_groups()) shuffle(item_order_, timeline_.group_size());
   if (on_device_ && !light_) {
     const auto* const bytes = static_cast<const std::byte*>(work.captures.bytes);

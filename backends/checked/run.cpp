@@ -98,8 +98,8 @@ bool Block::review_item() {
 
 void Block::rehearse_value(const void* value, std::size_t bytes) { checker_.rehearsal()->note(value, bytes); }
 
-bool run_items(Launch& launch, const Space& items, Captures captures, void (*run)(const void*, Block&),
-               const void* context) {
+bool run_items(Launch& launch, const Space& items, int light_block, Captures captures,
+               void (*run)(const void*, Block&), const void* context) {
   const auto run_some = [&](Checker& checker, Index first, Index count, const std::uint16_t* order) {
     Block block(checker, first, static_cast<int>(count), order);
     run(context, block);
@@ -110,8 +110,9 @@ bool run_items(Launch& launch, const Space& items, Captures captures, void (*run
   const Index count = size_of(items), blocks = pieces_in(count, block_size);
   const auto length_of = [&](Index block) { return std::min<Index>(block_size, count - block * block_size); };
   if (!admit_to_full_checks(launch.label())) {
-    return run_lightly(work, blocks, [&](Checker& checker, Index block) {
-      run_some(checker, block * block_size, length_of(block), in_order());
+    return run_lightly(work, pieces_in(count, light_block), [&](Checker& checker, Index block) {
+      const Index first = block * light_block;
+      run_some(checker, first, std::min<Index>(light_block, count - first), in_order());
     });
   }
 

@@ -75,10 +75,11 @@ struct Captures {
   std::size_t size;
 };
 
-// Calls run(context, block) for every block of the items. Throws the launch's fault, unless an assertion
-// failed before it, which core will throw instead. It then returns false, and some blocks have not run.
-bool run_items(Launch& launch, const Space& items, Captures captures, void (*run)(const void*, Block&),
-               const void* context);
+// Calls run(context, block) for every block of the items, which in a light launch holds `light_block`. Throws
+// the launch's fault, unless an assertion failed before it, which core will throw instead. It then returns
+// false, and some blocks have not run.
+bool run_items(Launch& launch, const Space& items, int light_block, Captures captures,
+               void (*run)(const void*, Block&), const void* context);
 
 // Calls group(context, position, scratch) for every position in a box of groups of the given sizes.
 void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,

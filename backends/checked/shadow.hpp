@@ -23,7 +23,8 @@ struct Cell {
 
 class Shadow {
  public:
-  Shadow() = default;
+  // One that will not be used needs no table.
+  explicit Shadow(bool used = true) : recent_(used ? recent_count : 0) {}
   ~Shadow() { clear(); }
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
@@ -66,7 +67,7 @@ class Shadow {
   Cell* page_for(Key key);
   Cell* new_page();
 
-  Slot recent_[recent_count];
+  std::vector<Slot> recent_;
   std::vector<Slot> table_;  // open addressing, at most half full
   std::size_t pages_ = 0;
   std::vector<Cell*> slabs_;
