@@ -104,6 +104,11 @@ void run(const Settings& settings) {
   const weft::Device device = weft::current_device();
   const weft::CsvTable<double> input = read_on_host(settings);
   if (input.values.empty()) throw weft::Error("'" + settings.input + "' holds no rows of numbers");
+  if (input.skipped_rows > 0) {
+    std::fprintf(
+        stderr, "batch_map: skipped %ld empty rows, so later results move up; --keep-empty-rows keeps them\n",
+        static_cast<long>(input.skipped_rows));
+  }
 
   const auto start = std::chrono::steady_clock::now();
   const Table results = map_rows(input.values, settings);
@@ -124,7 +129,7 @@ void run(const Settings& settings) {
 // test-args: --help
 int main(int argc, char** argv) {
   Settings settings;
-  std::string separator, decimal;
+  std::string separator, decimal, missing;
   int header_rows = -1;
   example::Options options(
       "Evaluates a function of each row of a table, here the first column plus a uniform random number.\n"
@@ -139,6 +144,9 @@ int main(int argc, char** argv) {
       .text("--decimal C", "'.' or ',', if the input is ambiguous", decimal)
       .integer("--header-rows N", "rows above the numbers, of which the first has the names", header_rows)
       .integer("--skip-lines N", "lines to ignore at the start", settings.format.skip_lines)
+      .text("--missing TEXT", "a cell that stands for a missing value, such as ?", missing)
+      .flag("--keep-empty-rows", "gives a row of empty cells a row of results",
+            settings.format.keep_empty_rows)
       .device();
   return options.run(argc, argv, [&] {
     if (separator == "tab" || separator == "space") separator = separator == "tab" ? "\t" : " ";
@@ -149,6 +157,7 @@ int main(int argc, char** argv) {
     if (!separator.empty()) settings.format.separator = separator[0];
     if (!decimal.empty()) settings.format.decimal = decimal[0];
     if (header_rows >= 0) settings.format.header_rows = header_rows;
+    if (!missing.empty()) settings.format.missing = {missing};
     run(settings);
   });
 }

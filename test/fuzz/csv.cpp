@@ -1,6 +1,7 @@
 // Any bytes give a table or a CsvError with a place, and a table printed plainly reads back as itself.
 #include <cstring>
 #include <weft/algorithms/csv/csv.hpp>
+#include <weft/core/array/view.hpp>
 
 #include "cells.hpp"
 #include "numbers.hpp"
@@ -58,6 +59,9 @@ void compare_ways(const std::string& record, csv::Type type, char separator, cha
 }
 
 }  // namespace
+
+// All that the reader needs of core.
+void weft::detail::reject_host_memory(std::string_view /*operation*/, std::size_t /*bytes*/) { std::abort(); }
 
 // The first byte chooses the type and, half of the time, an option.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -28,6 +28,10 @@ cmp first.csv again.csv || fail "the host gave another output"
 expect 0 "" in.csv again.csv --repeats 3 --seed 2
 ! cmp -s first.csv again.csv || fail "the seed changed nothing"
 
+printf '1,2\n,\n?,3\n4,5\n' >gaps.csv
+expect 0 "skipped 1 empty rows" gaps.csv again.csv --missing '?'
+expect 0 "4 rows of 2 columns" gaps.csv again.csv --missing '?' --keep-empty-rows
+
 # Without a header in, there is none out, and more repeats only add columns.
 tail -n +2 in.csv >bare.csv
 expect 0 "" bare.csv again.csv
