@@ -29,7 +29,8 @@ template <class T, class Before>
 std::vector<Index> stable_order(const std::vector<T>& keys, Before before) {
   std::vector<Index> order = support::counting<Index>(std::ssize(keys));
   const auto precedes = [&](Index i, Index j) {
-    const volatile long double a = keys[i], b = keys[j];  // whose subnormals no mode flushes
+    const volatile auto a = static_cast<long double>(keys[i]),
+                        b = static_cast<long double>(keys[j]);  // whose subnormals no mode flushes
     return !weft::isnan(keys[i]) && (weft::isnan(keys[j]) || before(+a, +b));
   };
   std::sort(order.begin(), order.end(),
