@@ -24,7 +24,7 @@ jobs:
       matrix:
         include:
           - command: matrix openmp
-          - command: matrix openmp-clang serial serial-clang minimal
+          - command: matrix openmp-clang serial serial-clang fast-math minimal
           - command: matrix sanitize tsan
           - command: matrix checked kokkos bench
           - command: matrix hip-sim hip
