@@ -84,7 +84,8 @@ TEST_CASE_IF("sorts and searches order subnormals that the processor takes for z
   const Array<float> keys(n);
   const Array<double> wide(n);
   for (Index i = 0; i < n; ++i) {
-    keys(i) = static_cast<float>(i * 7919 % n - n / 2) * std::numeric_limits<float>::denorm_min();
+    const Index steps = i * 7919 % n - n / 2;
+    keys(i) = static_cast<float>(steps) * std::numeric_limits<float>::denorm_min();
     wide(i * 7919 % n) = keys(i);
   }
   flush_subnormals(true);
