@@ -31,8 +31,9 @@ struct Bins {
     if constexpr (Rule == BinRule::multiply || Rule == BinRule::divide) {
       const auto x = static_cast<double>(value);
       const bool inside = (x >= low) & (x < high) & !(finite_math_only && weft::isnan(x));
-      const double capped = x < high ? x : high;  // a huge outlier would overflow
-      const double offset = (capped > low ? capped : low) - low;
+      // A huge outlier would overflow below.
+      const double distance = x - low, capped = distance < high - low ? distance : high - low;
+      const double offset = capped > 0 ? capped : 0;
       double place = Rule == BinRule::multiply ? offset * scale : offset * count / (high - low);
       if constexpr (Rule == BinRule::divide && may_use_reciprocals) {
         const double next = weft::floor(place) + 1;  // a value on that edge may have come out just below it
