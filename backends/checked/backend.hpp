@@ -28,12 +28,6 @@ Space space_of(const Box<Rank>& box) {
   return {Rank, box.begin.values, box.extent.values, is_reversed<std::remove_const_t<Body>>};
 }
 
-// A callable as the function pointer and context that run.hpp takes.
-template <class Callable, class... Arguments>
-void call_erased(const void* callable, Arguments... arguments) {
-  (*static_cast<const Callable*>(callable))(arguments...);
-}
-
 template <class Body>
 Captures captures_of(const Body& body) {
   return {__builtin_addressof(body), std::is_empty_v<Body> ? 0 : sizeof(Body)};

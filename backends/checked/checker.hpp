@@ -117,6 +117,7 @@ class Checker {
   void take_back_poison();
   void drop_temporaries();
   void report_race(const Touch& touch, Access access, Stamp other, Access others_access, bool elsewhere);
+  Between between(bool in_different_units) const;
   void note_members(const Touch& touch);
 
   // What needs a second run (doubts.cpp).

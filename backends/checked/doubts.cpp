@@ -63,11 +63,9 @@ void Checker::settle_members() {
       const auto found = std::find_if(all.begin(), all.end(), matters);
       const Rehearsal::Disguised& blamed = found != all.end() ? *found : all.front();
       const Stamp other = members_.other_than(blamed.address, blamed.actor);
-      const Between between = !timeline_.has_groups()                          ? Between::items
-                              : timeline_.actor_of(other).position == position ? Between::items_of_a_phase
-                                                                               : Between::groups;
-      const Report report = member_race({launch_.label().describe(), timeline_.describe(blamed.actor)},
-                                        blamed.site, timeline_.describe(other), between);
+      const Report report =
+          member_race({launch_.label().describe(), timeline_.describe(blamed.actor)}, blamed.site,
+                      timeline_.describe(other), between(timeline_.actor_of(other).position != position));
       return report.heading + '\0' + report.text;
     }
     return "";

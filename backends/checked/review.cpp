@@ -152,14 +152,16 @@ void Checker::review_untouched(const Source* tile) {
   });
 }
 
+Between Checker::between(bool in_different_units) const {
+  if (!timeline_.has_groups()) return Between::items;
+  return in_different_units ? Between::groups : Between::items_of_a_phase;
+}
+
 [[gnu::noinline]] void Checker::report_race(const Touch& touch, Access access, Stamp other,
                                             Access others_access, bool elsewhere) {
-  const Between between = !timeline_.has_groups() ? Between::items
-                          : elsewhere             ? Between::groups
-                                                  : Between::items_of_a_phase;
   const auto make_report = [&] {
     return race(culprit(), touches_.site_of(touch), access, timeline_.describe(other), others_access,
-                between);
+                between(elsewhere));
   };
   const bool in_array = touch.source->tile == 0;
   const bool across_groups =

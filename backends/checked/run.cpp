@@ -55,12 +55,8 @@ bool run_lightly(const Work& work, Index units, const std::function<void(Checker
       verdict = checker.verdict();
     }
   };
-  using Piece = decltype(run_piece);
-  const auto run = [](const void* piece, Index begin, Index end) {
-    (*static_cast<const Piece*>(piece))(begin, end);
-  };
   CostHistory unknown;
-  const Job job{run, &run_piece, units, 1, &unknown, &work.launch};
+  const Job job{call_erased<decltype(run_piece), Index, Index>, &run_piece, units, 1, &unknown, &work.launch};
   Checker::current() == nullptr ? LightScheduler::run(job) : serial::Scheduler::run(job);
   return conclude(work.launch, verdict);
 }

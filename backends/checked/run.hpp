@@ -20,6 +20,12 @@ inline Index size_of(const Space& space) {
   return size;
 }
 
+// A callable as the function pointer and context that these loops take.
+template <class Callable, class... Arguments>
+void call_erased(const void* callable, Arguments... arguments) {
+  (*static_cast<const Callable*>(callable))(arguments...);
+}
+
 // What the kernel's loop shares with the checks, so that an item that touches nothing costs no call.
 struct Cursor {
   int item = -1;  // within the block; -1 while none is running

@@ -15,22 +15,15 @@ namespace weft {
   }
 
 // For the operators that core has no object for.
-#define WEFT_LAZY_BINARY(Name, op)                                                \
-  namespace detail::expressions {                                                 \
-  struct Name {                                                                   \
-    template <class A, class B>                                                   \
-    WEFT_INLINE auto operator()(const A& a, const B& b) const {                   \
-      if constexpr (MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) { \
-        return order_of(a, b) op zero_beside<A>;                                  \
-      } else if constexpr (Arithmetic<A, B>) {                                    \
-        using T = std::common_type_t<A, B>;                                       \
-        return static_cast<T>(a) op static_cast<T>(b);                            \
-      } else {                                                                    \
-        return a op b;                                                            \
-      }                                                                           \
-    }                                                                             \
-  };                                                                              \
-  }                                                                               \
+#define WEFT_LAZY_BINARY(Name, op)                              \
+  namespace detail::expressions {                               \
+  struct Name {                                                 \
+    template <class A, class B>                                 \
+    WEFT_INLINE auto operator()(const A& a, const B& b) const { \
+      WEFT_DETAIL_RETURN_APPLIED(op)                            \
+    }                                                           \
+  };                                                            \
+  }                                                             \
   WEFT_LAZY_OPERATOR(detail::expressions::Name, op)
 
 #define WEFT_LAZY_UNARY(Name, op)                                          \

@@ -138,20 +138,23 @@ struct Extreme : Operator<Op> {
 }  // namespace detail
 
 // Mixed scalars are converted as the language would, but explicitly, which spares the caller a warning.
-// Comparisons go by value.
+// Comparisons go by value. This is the body of a function of `const A& a` and `const B& b`.
+#define WEFT_DETAIL_RETURN_APPLIED(op)                                                \
+  if constexpr (detail::MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) { \
+    return detail::order_of(a, b) op detail::zero_beside<A>;                          \
+  } else if constexpr (detail::Arithmetic<A, B>) {                                    \
+    using T = std::common_type_t<A, B>;                                               \
+    return static_cast<T>(a) op static_cast<T>(b);                                    \
+  } else {                                                                            \
+    return a op b;                                                                    \
+  }
+
 #define WEFT_OPERATOR_TYPE(Name, op)                                                      \
   struct Name : detail::Operator<Name> {                                                  \
     WEFT_CALLS_ANY_CODE                                                                   \
     template <class A, class B>                                                           \
     WEFT_INLINE static constexpr auto apply(const A& a, const B& b) -> decltype(a op b) { \
-      if constexpr (detail::MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) { \
-        return detail::order_of(a, b) op detail::zero_beside<A>;                          \
-      } else if constexpr (detail::Arithmetic<A, B>) {                                    \
-        using T = std::common_type_t<A, B>;                                               \
-        return static_cast<T>(a) op static_cast<T>(b);                                    \
-      } else {                                                                            \
-        return a op b;                                                                    \
-      }                                                                                   \
+      WEFT_DETAIL_RETURN_APPLIED(op)                                                      \
     }                                                                                     \
   }
 WEFT_OPERATOR_TYPE(Plus, +);
