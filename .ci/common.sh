@@ -19,6 +19,9 @@ has_library() { [[ $(c++ "-print-file-name=lib$1.so" 2>/dev/null) == /* ]]; }
 has_nvidia_gpu() { nvidia-smi -L 2>/dev/null | grep -q '^GPU'; }
 has_amd_gpu() { [[ -e /dev/kfd ]] && rocm_agent_enumerator 2>/dev/null | grep -q 'gfx[1-9]'; }
 
+# shellcheck disable=SC2034
+for_other_languages=(gfortran libdlpack-dev python3-numpy python3-dev pybind11-dev)
+
 # Whether what a Debian package provides is here, however it was installed.
 is_present() {
   case $1 in
@@ -32,6 +35,10 @@ is_present() {
     # The reference BLAS has that header too, but is not used.
     libopenblas-dev) has_header cblas.h && { has_library openblas || has_library flexiblas || has_library blis; } ;;
     locales-all) locale -a | grep -i '^de_DE.utf-\?8$' >/dev/null ;;
+    libdlpack-dev) has_header dlpack/dlpack.h ;;
+    pybind11-dev) has_header pybind11/pybind11.h ;;
+    python3-dev) is_installed "$1" || { ! has_command apt-get && has_command python3-config; } ;;
+    python3-numpy) is_installed "$1" || python3 -c 'import numpy' 2>/dev/null ;;
     libboost-dev) has_header boost/version.hpp ;;
     libopenmpi-dev) has_command mpicxx ;;
     openmpi-bin) has_command mpirun ;;

@@ -131,6 +131,29 @@ function(_weft_find_rocblas)
   _weft_find_rocm_library(rocblas rocblas rocblas/rocblas.h)
 endfunction()
 
+# Sets `result` to a folder with the Fortran compiler's ISO_Fortran_binding.h and nothing else, since that compiler's
+# other headers would hide the C++ compiler's own. g++ needs none beside gfortran.
+function(weft_fortran_binding result)
+  set(${result} "" PARENT_SCOPE)
+  set(fortran "$CACHE{CMAKE_Fortran_COMPILER}")
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (NOT fortran OR fortran MATCHES "(gfortran|f95)[^/]*$"))
+    return()
+  endif()
+  find_program(WEFT_FORTRAN_COMPILER NAMES ${fortran} $ENV{FC} gfortran)
+  if(WEFT_FORTRAN_COMPILER AND NOT WEFT_FORTRAN_BINDING)
+    execute_process(COMMAND ${WEFT_FORTRAN_COMPILER} -print-file-name=include
+      OUTPUT_VARIABLE own OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    file(REAL_PATH "${WEFT_FORTRAN_COMPILER}" bin)
+    cmake_path(GET bin PARENT_PATH bin)
+    find_file(WEFT_FORTRAN_BINDING ISO_Fortran_binding.h HINTS ${own} ${bin}/../include ${bin}/../opt/compiler/include
+      PATH_SUFFIXES flang NO_DEFAULT_PATH DOC "The Fortran compiler's header, for <weft/fortran.hpp>")
+  endif()
+  if(WEFT_FORTRAN_BINDING)
+    configure_file(${WEFT_FORTRAN_BINDING} ${CMAKE_BINARY_DIR}/weft_fortran/ISO_Fortran_binding.h COPYONLY)
+    set(${result} ${CMAKE_BINARY_DIR}/weft_fortran PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Sets `result` to the major version of the CUDA or HIP runtime that was found.
 function(weft_toolkit_version result language)
   if(language STREQUAL "CUDA")

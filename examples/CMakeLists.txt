@@ -95,3 +95,10 @@ foreach(source IN LISTS sources)
   endif()
   set_property(TEST example.${name} APPEND PROPERTY LABELS example)
 endforeach()
+
+# Programs in other languages build themselves.
+foreach(name IN ITEMS fortran python)
+  if(name MATCHES "${WEFT_EXAMPLE_FILES}")
+    add_subdirectory(${name})
+  endif()
+endforeach()

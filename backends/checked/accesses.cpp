@@ -62,6 +62,15 @@ Culprit host_code() { return {"host code", "it"}; }
   return if_inside;
 }
 
+// For a Vec's component or a list's array that does not exist.
+void* stand_in_for_part(Report (*report)(const Culprit&, Index, Index), Index index, Index size,
+                        std::size_t bytes) {
+  const Element element{static_cast<std::uint32_t>(bytes), Poison::structure, true};
+  if (Checker* const checker = Checker::current())
+    return checker->stand_in(element, report(checker->culprit(), index, size));
+  return stand_in_for_host_code(report(host_code(), index, size), element);
+}
+
 }  // namespace
 
 void* Checker::array_element(std::byte* if_inside, Element element, const Site& site) {
@@ -190,10 +199,10 @@ void Checker::touch(Source& source, std::byte* address, Element element, const S
   return make_stand_in(stand_ins_, element);
 }
 
-void* Checker::vec_component(Index index, Index size, std::size_t element_size) {
+void* Checker::stand_in(Element element, const Report& report) {
   limit_work_after_fault();
-  if (!failed_) fail(vec_out_of_bounds(culprit(), index, size));
-  return make_stand_in(stand_ins_, {static_cast<std::uint32_t>(element_size), Poison::structure, true});
+  if (!failed_) fail(report);
+  return make_stand_in(stand_ins_, element);
 }
 
 void Checker::data_taken(Reference array) {
@@ -304,8 +313,8 @@ void Checker::atomic_ends(const void* target, const Touch* touch) {
 }
 
 [[gnu::flatten]] void* array_element(Reference array, void* if_inside, Element element, int rank,
-                                     const Index* indices, const Index* extents) {
-  const Site site{array, 0, rank, indices, extents};
+                                     const Index* indices, const Index* extents, const Index* origin) {
+  const Site site{array, 0, rank, indices, extents, origin};
   Checker* const checker = Checker::current();
   return checker != nullptr ? checker->array_element(bytes_of(if_inside), element, site)
                             : element_for_host_code(if_inside, element, site);
@@ -320,12 +329,17 @@ void* tile_element(void* first, void* if_inside, Element element, int rank, cons
 }
 
 // It is a failed assertion, as on every back end, but with more to say. The launch goes on.
-void bad_slice(Reference array, int rank, const Index* extents, int axis, StepSpan part, bool single) {
+void bad_slice(Reference array, int rank, const Index* extents, const Index* origin, int axis, StepSpan part,
+               bool single) {
   const Checker* const checker = Checker::current();
   if (checker == nullptr) return;
   const std::string text =
-      slice_out_of_bounds(checker->culprit(), {array, 0, rank, nullptr, extents}, axis, part, single);
+      slice_out_of_bounds(checker->culprit(), {array, 0, rank, nullptr, extents, origin}, axis, part, single);
   record_host_fault({text.c_str(), __FILE__, __LINE__, true, part.begin});
+}
+
+const void* missing_from_list(Index index, Index size, std::size_t array_size) {
+  return stand_in_for_part(list_out_of_bounds, index, size, array_size);
 }
 
 void data_taken(Reference array) {
@@ -358,8 +372,5 @@ AtomicScope::~AtomicScope() {
 }  // namespace weft::detail::checked
 
 void* weft::detail::vec_stand_in(Index index, Index size, std::size_t element_size) {
-  using namespace checked;
-  if (Checker* const checker = Checker::current()) return checker->vec_component(index, size, element_size);
-  return stand_in_for_host_code(vec_out_of_bounds(host_code(), index, size),
-                                {static_cast<std::uint32_t>(element_size), Poison::structure, true});
+  return checked::stand_in_for_part(checked::vec_out_of_bounds, index, size, element_size);
 }

@@ -11,21 +11,16 @@
 #include "../serial/scheduler.hpp"
 #include "run.hpp"
 
-namespace weft::detail {
-template <class Kernel>
-struct Reversed;
-}  // namespace weft::detail
-
 namespace weft::detail::checked {
 
-template <class Body>
-inline constexpr bool is_reversed = false;
-template <class Kernel>
-inline constexpr bool is_reversed<Reversed<Kernel>> = true;
-
 template <class Body, int Rank>
-Space space_of(const Box<Rank>& box) {
-  return {Rank, box.begin.values, box.extent.values, is_reversed<std::remove_const_t<Body>>};
+Space space_of(const Box<Rank>& box, const Body& body) {
+  return {Rank,
+          box.begin.values,
+          box.extent.values,
+          std::is_same_v<typename OrderIn<Body>::type, ColMajor>,
+          ItemNames<Body>::write,
+          __builtin_addressof(body)};
 }
 
 template <class Body>
@@ -73,7 +68,7 @@ struct Launches {
           body, block, box, [](int /*k*/, const auto& call) { call(); },
           std::make_integer_sequence<int, Rank>{});
     };
-    run_items(launch, space_of<Body>(box), block_size / 8, captures_of(body),
+    run_items(launch, space_of(box, body), block_size / 8, captures_of(body),
               call_erased<decltype(run), Block&>, &run);
   }
 
@@ -87,7 +82,7 @@ struct Launches {
       }
       body(groups.indices_at(position), scratch);
     };
-    run_groups(launch, space_of<Body>(groups), captures_of(body), sizes, scratch_bytes,
+    run_groups(launch, space_of(groups, body), captures_of(body), sizes, scratch_bytes,
                call_erased<decltype(group), Index, void*>, &group);
   }
 
@@ -108,7 +103,7 @@ struct Launches {
       if (run_block(body, block, box, store, std::make_integer_sequence<int, Rank>{}))
         results[block.first() / block_size] = cpu::finish_tree(values, block.count(), cpu::Level::values, op);
     };
-    const bool whole = run_items(launch, space_of<Body>(box), block_size, captures_of(body),
+    const bool whole = run_items(launch, space_of(box, body), block_size, captures_of(body),
                                  call_erased<decltype(run), Block&>, &run);
     // After a fault some results are missing. The value returned then does not matter, as the caller throws.
     return whole ? cpu::finish_tree(results, blocks, cpu::Level::values, op) : results[0];
@@ -197,6 +192,7 @@ struct HostBackend : cpu::Backend<serial::Scheduler>, Launches {
   static constexpr const char* name = "checked";
   // Each lane of a pack is then an item, which is checked against the others and named in a report.
   static constexpr bool has_packs = false;
+  static constexpr bool walks_boxes = false;
   using Launches::for_each;
   using Launches::for_groups;
   using Launches::reduce;

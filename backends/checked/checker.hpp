@@ -67,7 +67,7 @@ class Checker {
   // What the kernel does (accesses.cpp).
   void* array_element(std::byte* if_inside, Element element, const Site& site);
   void* tile_element(std::byte* first, std::byte* if_inside, Element element, Site site);
-  void* vec_component(Index index, Index size, std::size_t element_size);
+  void* stand_in(Element element, const Report& report);
   void data_taken(Reference array);
   void tile_begins(std::byte* first, Index count, Element element);
   void tile_ends(std::byte* first);
@@ -90,7 +90,7 @@ class Checker {
   struct Untouched {
     const std::byte* address;
     Element element;
-    Touches::SavedSite site;
+    SavedSite site;
   };
 
   static void make_current(Checker* checker);

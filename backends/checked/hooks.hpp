@@ -33,11 +33,13 @@ enum class AtomicUse : std::uint8_t { load, store, exchange, update, compare, gr
 // These two return the element, or for an index out of bounds a stand-in that the kernel can safely use.
 // They take no pointer to const, since a compiler would then warn of tiles that are not yet written.
 void* array_element(Reference array, void* if_inside, Element element, int rank, const Index* indices,
-                    const Index* extents);
+                    const Index* extents, const Index* origin);
 void* tile_element(void* first, void* if_inside, Element element, int rank, const Index* indices,
                    const Index* extents);
 
-void bad_slice(Reference array, int rank, const Index* extents, int axis, StepSpan part, bool single);
+void bad_slice(Reference array, int rank, const Index* extents, const Index* origin, int axis, StepSpan part,
+               bool single);
+const void* missing_from_list(Index index, Index size, std::size_t array_size);
 void data_taken(Reference array);
 void made_uninitialized(Reference array, void* first, Index count, Element element);
 void tile_begins(void* first, Index count, Element element);
@@ -77,8 +79,13 @@ struct AccessHooks<T> {
     return (array.bits & checked::watched_bits) == 0;
   }
 
-  static T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents) {
-    return *static_cast<T*>(checked::array_element(array, untyped(if_inside), type, rank, indices, extents));
+  static T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents,
+                    const Index* origin) {
+    return *static_cast<T*>(
+        checked::array_element(array, untyped(if_inside), type, rank, indices, extents, origin));
+  }
+  static const T& missing_from_list(Index index, Index size) {
+    return *static_cast<const T*>(checked::missing_from_list(index, size, sizeof(T)));
   }
   static T& tile_element(T* first, int rank, const Index* indices, const Index* extents) {
     bool inside = true;

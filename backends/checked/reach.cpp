@@ -52,12 +52,7 @@ std::size_t ChainWatch::place_of(const void* address, std::uint32_t size) {
   return place;
 }
 
-void ChainWatch::begin_item(Index position) {
-  for (int axis = rank_ - 1; axis >= 0; --axis) {
-    item_[reversed_ ? rank_ - 1 - axis : axis] = space_.begin[axis] + position % space_.extent[axis];
-    position /= space_.extent[axis];
-  }
-}
+void ChainWatch::begin_item(Index position) { indices_at(space_, position, item_); }
 
 void ChainWatch::note(const Touches& touches, const Touch& touch, bool writes) {
   if (rank_ == 1) return note_in<1>(touches, touch, writes);

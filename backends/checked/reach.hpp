@@ -17,7 +17,7 @@ class ChainWatch final : public ReachWatch {
   // That of the chain that this thread's host code is in, or null.
   static ChainWatch* for_host_code();
 
-  ChainWatch(Index reach, const Space& space) : reach_(reach), rank_(space.rank), reversed_(space.reversed) {}
+  ChainWatch(Index reach, const Space& space) : reach_(reach), rank_(space.rank) {}
 
   ~ChainWatch() override;
 
@@ -49,7 +49,6 @@ class ChainWatch final : public ReachWatch {
 
   Index reach_;
   int rank_;
-  bool reversed_;
   Space space_{};
   Index item_[max_rank] = {};  // of the latest item
   std::vector<std::string> kernels_;

@@ -70,10 +70,7 @@ void Rehearsal::touch(std::byte* address, std::uint32_t size, const Actor& actor
       Use{address, {address, address + size}, disguise_ ? disguise_(address, actor) : Bytes()});
   if (use.flipped.empty()) return;
   toggle(address, use.flipped);
-  Touches::SavedSite saved{site.array, site.tile, site.rank};
-  std::copy_n(site.indices, site.rank, saved.indices);
-  std::copy_n(site.extents, site.rank, saved.extents);
-  disguised_.push_back({address, actor, saved});
+  disguised_.push_back({address, actor, SavedSite(site)});
 }
 
 void Rehearsal::around_atomic(const void* target) {

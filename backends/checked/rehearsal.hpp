@@ -28,7 +28,7 @@ class Rehearsal {
   struct Disguised {
     const std::byte* address;
     Actor actor;
-    Touches::SavedSite site;
+    SavedSite site;
   };
 
   explicit Rehearsal(Disguise disguise = {}) : disguise_(std::move(disguise)) {}

@@ -1,5 +1,6 @@
 #include "report.hpp"
 
+#include <algorithm>
 #include <weft/core/error.hpp>
 #include <weft/runtime/queue_state.hpp>
 
@@ -9,12 +10,18 @@ namespace weft::detail::checked {
 
 namespace {
 
-// Such as "'u' (3 x 4)" or "tile 1 (16 x 17)".
+// Such as "'u' (3 x 4)", "'u' (-2..0 x 1..4)" or "tile 1 (16 x 17)".
 std::string container_text(const Site& site) {
   const std::string name = site.tile == 0  ? name_of(site.array)
                            : site.tile < 0 ? "a tile"
                                            : "tile " + std::to_string(site.tile);
-  return site.rank == 0 ? name : name + " (" + extents_text(site.rank, site.extents) + ")";
+  if (site.rank == 0) return name;
+  const bool from_zero =
+      site.origin == nullptr || std::count(site.origin, site.origin + site.rank, 0) == site.rank;
+  return name + " (" +
+         (from_zero ? extents_text(site.rank, site.extents)
+                    : bounds_text(site.rank, site.origin, site.extents)) +
+         ")";
 }
 
 std::string element_text(const Site& site) {
@@ -71,11 +78,14 @@ void Report::raise() const {
 
 Report out_of_bounds(const Culprit& culprit, const Site& site) {
   int axis = 0;
-  while (site.indices[axis] >= 0 && site.indices[axis] < site.extents[axis]) ++axis;
-  const Index extent = site.extents[axis];
+  while (site.indices[axis] >= site.first(axis) && site.indices[axis] < site.first(axis) + site.extents[axis])
+    ++axis;
+  const Index first = site.first(axis), extent = site.extents[axis];
   return fault("bounds", culprit, &site,
                "asked for " + element_text(site) + ", but axis " + std::to_string(axis) +
-                   (extent == 0 ? " is empty" : " runs from 0 to " + std::to_string(extent - 1)) +
+                   (extent == 0 ? " is empty"
+                                : " runs from " + std::to_string(first) + " to " +
+                                      std::to_string(first + extent - 1)) +
                    ". Shrink the range, or test the index first (in a group, with it.inside()).");
 }
 
@@ -186,6 +196,12 @@ Report vec_out_of_bounds(const Culprit& culprit, Index index, Index size) {
   return fault("bounds", culprit, nullptr,
                "asked for component " + std::to_string(index) + " of a Vec whose components run from 0 to " +
                    std::to_string(size - 1) + ". Test the index first.");
+}
+
+Report list_out_of_bounds(const Culprit& culprit, Index index, Index size) {
+  return fault("bounds", culprit, nullptr,
+               "asked for array " + std::to_string(index) + " of a list of " + std::to_string(size) +
+                   ", whose arrays are numbered from 0. Test the number first.");
 }
 
 Report wrongly_wrapped(const Site& site, Device claimed, const std::string& lies) {

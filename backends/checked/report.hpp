@@ -48,6 +48,7 @@ Report member_race(const Culprit& culprit, const Site& site, const std::string& 
 Report changed_capture(const Culprit& culprit);
 Report escaped_handle(const Culprit& culprit);
 Report vec_out_of_bounds(const Culprit& culprit, Index index, Index size);
+Report list_out_of_bounds(const Culprit& culprit, Index index, Index size);
 // `lies` says where the memory is.
 Report wrongly_wrapped(const Site& site, Device claimed, const std::string& lies);
 Report phase_within_phase(const Culprit& culprit);

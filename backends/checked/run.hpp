@@ -12,6 +12,9 @@ struct Space {
   const Index* begin;
   const Index* extent;
   bool reversed;
+  // Where a position stands for other indices than the box's; see ItemNames.
+  int (*write_indices)(const void* body, Index position, Index* indices) = nullptr;
+  const void* body = nullptr;
 };
 
 inline Index size_of(const Space& space) {

@@ -11,15 +11,20 @@ constexpr Stamp last_step = (Stamp{1} << 31) - 2 * block_size;
 
 std::string position_text(const Space& space, Index position) {
   Index indices[max_rank] = {};
+  return indices_text(indices_at(space, position, indices), indices);
+}
+
+}  // namespace
+
+int indices_at(const Space& space, Index position, Index* indices) {
+  if (space.write_indices != nullptr) return space.write_indices(space.body, position, indices);
   for (int axis = space.rank - 1; axis >= 0; --axis) {
     indices[space.reversed ? space.rank - 1 - axis : axis] =
         space.begin[axis] + position % space.extent[axis];
     position /= space.extent[axis];
   }
-  return indices_text(space.rank, indices);
+  return space.rank;
 }
-
-}  // namespace
 
 std::string indices_text(int rank, const Index* indices) {
   std::string text = std::to_string(indices[0]);

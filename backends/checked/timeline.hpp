@@ -71,6 +71,8 @@ class Timeline {
   bool remember_ = false;
 };
 
+// Writes the indices that the kernel gets for a position, and returns their count.
+int indices_at(const Space& space, Index position, Index* indices);
 // Such as "3" or "(2, 3)".
 std::string indices_text(int rank, const Index* indices);
 

@@ -29,6 +29,26 @@ struct Site {
   int rank;
   const Index* indices;
   const Index* extents;
+  const Index* origin = nullptr;
+
+  Index first(int axis) const { return origin == nullptr ? 0 : origin[axis]; }
+};
+
+// A Site that owns its numbers, and so outlives the item.
+struct SavedSite {
+  explicit SavedSite(const Site& site) : array(site.array), tile(site.tile), rank(site.rank) {
+    for (int axis = 0; axis < rank; ++axis) {
+      indices[axis] = site.indices[axis];
+      extents[axis] = site.extents[axis];
+      origin[axis] = site.first(axis);
+    }
+  }
+  operator Site() const { return {array, tile, rank, indices, extents, origin}; }
+
+  Reference array;
+  int tile;
+  int rank;
+  Index indices[max_rank] = {}, extents[max_rank] = {}, origin[max_rank] = {};
 };
 
 enum class Access : std::uint8_t { read, write, load, update, group_update };
@@ -37,7 +57,7 @@ struct Touch {
   std::byte* address;
   Cell* cell;
   Source* source;
-  std::size_t first_word;  // of its indices, extents and old bytes
+  std::size_t first_word;  // of its indices, extents, origin and old bytes
   std::size_t place_in_chain;
   Index plain_uses;  // those that no atomic operation accounts for
   Element element;
@@ -66,11 +86,12 @@ class Touches {
     }
     const auto rank = static_cast<std::size_t>(site.rank);
     const std::size_t first = used_;
-    used_ += 2 * rank + (element.size + sizeof(Index) - 1) / sizeof(Index);
+    used_ += 3 * rank + (element.size + sizeof(Index) - 1) / sizeof(Index);
     if (used_ > words_.size()) words_.resize(2 * used_);
     for (std::size_t axis = 0; axis < rank; ++axis) {
-      words_[first + 2 * axis] = site.indices[axis];
-      words_[first + 2 * axis + 1] = site.extents[axis];
+      words_[first + axis] = site.indices[axis];
+      words_[first + rank + axis] = site.extents[axis];
+      words_[first + 2 * rank + axis] = site.first(static_cast<int>(axis));
     }
     // Member by member: a whole one would be built on the stack, and copying that stalls.
     Touch& made = list_.emplace_back();
@@ -95,11 +116,11 @@ class Touches {
   }
 
   const std::byte* old_bytes(const Touch& touch) const {
-    return reinterpret_cast<const std::byte*>(&words_[touch.first_word + std::size_t{2} * touch.rank]);
+    return reinterpret_cast<const std::byte*>(&words_[touch.first_word + std::size_t{3} * touch.rank]);
   }
   // The common sizes are spelled out because a call of memcpy or memcmp would cost more than the rest.
   void note_bytes(const Touch& touch) {
-    void* const old = &words_[touch.first_word + std::size_t{2} * touch.rank];
+    void* const old = &words_[touch.first_word + std::size_t{3} * touch.rank];
     if (touch.element.size == 4) {
       std::memcpy(old, touch.address, 4);
     } else if (touch.element.size == 8) {
@@ -114,22 +135,11 @@ class Touches {
     return std::memcmp(old_bytes(touch), touch.address, touch.element.size) != 0;
   }
 
-  // A Site that owns its numbers, and so outlives the item.
-  struct SavedSite {
-    Reference array;
-    int tile;
-    int rank;
-    Index indices[max_rank] = {};
-    Index extents[max_rank] = {};
-    operator Site() const { return {array, tile, rank, indices, extents}; }
-  };
   SavedSite site_of(const Touch& touch) const {
-    SavedSite site{touch.source->array, touch.source->tile, touch.rank};
-    for (std::size_t axis = 0; axis < touch.rank; ++axis) {
-      site.indices[axis] = words_[touch.first_word + 2 * axis];
-      site.extents[axis] = words_[touch.first_word + 2 * axis + 1];
-    }
-    return site;
+    const Index* const indices = &words_[touch.first_word];
+    const Index rank = touch.rank;
+    return SavedSite(
+        {touch.source->array, touch.source->tile, touch.rank, indices, indices + rank, indices + 2 * rank});
   }
 
  private:

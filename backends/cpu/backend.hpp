@@ -18,6 +18,7 @@ struct Backend : Atomics, Phases {
   static constexpr bool is_tuned = true;
   static constexpr bool has_packs = true;
   static constexpr bool runs_parts = true;
+  static constexpr bool walks_boxes = true;
 
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
@@ -25,6 +26,13 @@ struct Backend : Atomics, Phases {
     const Walk walk = ItemLoop<Rank, Body, NoResults>::walk(box, body);
     if (box.size() >= fewest_to_order) return run_items(walk, box.size(), history, launch, Scheduler::run);
     Scheduler::run(Job{Walk::run_piece, &walk, box.size(), walk.grain(), &history.cost, &launch});
+  }
+
+  template <int Rank, class Body>
+  static void for_each(Launch& launch, const Boxes<Rank>& boxes, Body& body) {
+    static CostHistory history;
+    const Walk walk = ItemLoop<Rank, Body, NoResults>::walk(boxes, body);
+    Scheduler::run(Job{Walk::run_piece, &walk, boxes.size(), vector_grain, &history, &launch});
   }
 
   template <int Rank, class Body>
@@ -40,13 +48,14 @@ struct Backend : Atomics, Phases {
     Scheduler::run(Job{Loop::run, &loop, groups.size(), 1, &history, &launch});
   }
 
-  template <class T, int Rank, class Op, class Body>
-  static T reduce(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
-    return cpu::reduce<Scheduler, T>(launch, box, op, body);
+  // `reduce`, `for_packs` and `reduce_packs` take a Box or Boxes.
+  template <class T, template <int> class Items, int Rank, class Op, class Body>
+  static T reduce(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
+    return cpu::reduce<Scheduler, T, Rank>(launch, box, op, body);
   }
 
-  template <int Rank, class Body>
-  static void for_packs(Launch& launch, const Box<Rank>& box, Body& body) {
+  template <template <int> class Items, int Rank, class Body>
+  static void for_packs(Launch& launch, const Items<Rank>& box, Body& body) {
     static CostHistory history;
     PackWalk walk = PackLoop<Rank, Body>::walk(box, body);
     Scheduler::run(walk.job(history, launch));
@@ -57,9 +66,9 @@ struct Backend : Atomics, Phases {
     PackLoop<Rank, Body>::walk(box, body).run_box(begin, extent);
   }
 
-  template <int Rank, class Op, class Body>
-  static auto reduce_packs(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
-    return cpu::reduce_packs<Scheduler>(launch, box, op, body);
+  template <template <int> class Items, int Rank, class Op, class Body>
+  static auto reduce_packs(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
+    return cpu::reduce_packs<Scheduler, Rank>(launch, box, op, body);
   }
 
   static void record_fault(const Fault& fault) { record_host_fault(fault); }

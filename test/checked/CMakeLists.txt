@@ -2,7 +2,7 @@ if(NOT WEFT_SELECTED_BACKEND STREQUAL "checked")
   return()
 endif()
 
-set(files bounds races uninitialized devices groups packs chains members ports)
+set(files bounds races uninitialized devices groups packs chains members ports origins)
 list(TRANSFORM files APPEND .cpp OUTPUT_VARIABLE sources)
 weft_add_program(weft_checked_tests ${sources} settings.cpp $<TARGET_OBJECTS:weft_doctest_suite_main>)
 target_link_libraries(weft_checked_tests PRIVATE weft_doctest)

@@ -65,7 +65,7 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
   if (c.empty()) return;
   check_input("matmul", a);
   check_input("matmul", b);
-  check_distinct("matmul", c);
+  begin_output("matmul", c);
   const Blas blas = blas_on(device);
   const bool by_library = blas != nullptr && fits_library(view_of(a), view_of(c));
   if (may_overlap(view_of(c), view_of(a)) || may_overlap(view_of(c), view_of(b)) ||

@@ -19,6 +19,42 @@ constexpr const char* broadcast_rule =
     " Counted from the last axis, extents must be equal or 1: slice an array, or give it an axis with "
     "weft::expand_dims.";
 
+bool starts_at_zero(const Operand& operand) {
+  Index bits = 0;
+  for (const Index first : operand.origin) bits |= first;
+  return bits == 0;
+}
+
+Extents<max_rank> logical_origin(const Operand& operand) {
+  Extents<max_rank> origin{};
+  std::reverse_copy(operand.origin, operand.origin + operand.space.rank, origin.values);
+  return origin;
+}
+
+// An axis that one of the two is broadcast along pairs no indices.
+void check_origins(const char* operation, const Operand& a, const Operand& b) {
+  for (int axis = 0; axis < std::min(a.space.rank, b.space.rank); ++axis) {
+    if (a.origin[axis] == b.origin[axis] || (a.space.extents[axis] == 1) != (b.space.extents[axis] == 1))
+      continue;
+    reject_different_indices(operation, a.view(), logical_origin(a).values, b.view(),
+                             logical_origin(b).values);
+  }
+}
+
+[[gnu::noinline]] void check_origins(const char* operation, const Operand* operands, int count,
+                                     Origins origins) {
+  for (const Operand* operand = operands; operand != operands + count; ++operand) {
+    for (const Operand* other = operands; other != operand; ++other)
+      check_origins(operation, *other, *operand);
+  }
+  if (origins == Origins::allowed) return;
+  const Operand& shifted = *std::find_if_not(operands, operands + count, starts_at_zero);
+  const View view = shifted.view();
+  throw Error(std::string(operation) + ": its result would count from 0, but " + name_of(view.reference) +
+              " (" + bounds_text(view.rank, logical_origin(shifted).values, view.extents) +
+              ") does not. Pass its base().");
+}
+
 }  // namespace
 
 Index Space::size() const {
@@ -46,7 +82,9 @@ std::string describe(const Operand* operands, int count) {
   return text;
 }
 
-Space broadcast(const char* operation, const Operand* operands, int count) {
+Space broadcast(const char* operation, const Operand* operands, int count, Origins origins) {
+  if (!std::all_of(operands, operands + count, starts_at_zero))
+    check_origins(operation, operands, count, origins);
   Space space = operands[0].space;
   int deciders[max_rank] = {};
   for (int slot = 1; slot < count; ++slot) {
@@ -72,6 +110,7 @@ Space broadcast(const char* operation, const Operand* operands, int count) {
 void check_broadcast(const char* operation, const Operand* operands, int count, const Space& space,
                      const Operand& owner) {
   for (int slot = 0; slot < count; ++slot) {
+    check_origins(operation, owner, operands[slot]);
     for (int axis = 0; axis < max_rank; ++axis) {
       const Index extent = operands[slot].space.extents[axis];
       if (extent == space.extents[axis] || extent == 1) continue;
@@ -146,8 +185,7 @@ bool disturbs(const Operand& target, const Operand* operands, int count) {
   });
 }
 
-bool copy_across_devices(const char* operation, const Operand& target, Operand& source, bool same_type) {
-  check_broadcast(operation, &source, 1, target.space, target);
+bool copy_across_devices(const Operand& target, Operand& source, bool same_type) {
   if (target.space.size() == 0) return true;
   if (target.hold.device() == source.hold.device()) return false;
   if (same_type && source.space.rank == target.space.rank && source.space.size() == target.space.size()) {

@@ -178,9 +178,16 @@ class ItemLoop {
 
  public:
   static Walk walk(const Box<Rank>& box, Body& body) {
+    return walk(body, box.begin.values, box.extent.values, nullptr);
+  }
+  static Walk walk(const Boxes<Rank>& boxes, Body& body) { return walk(body, nullptr, nullptr, &boxes); }
+
+ private:
+  static Walk walk(Body& body, const Index* begin, const Index* extent, const BoxTable* boxes) {
     static constexpr Loops loops = choose();
-    return {loops, const_cast<void*>(static_cast<const void*>(__builtin_addressof(body))), Rank,
-            box.begin.values, box.extent.values};
+    return {loops,  const_cast<void*>(static_cast<const void*>(__builtin_addressof(body))),
+            Rank,   begin,
+            extent, boxes};
   }
 };
 

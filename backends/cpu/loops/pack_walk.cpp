@@ -100,8 +100,25 @@ PackWalk::PackWalk(const PackLoops& loops, void* body, int rank, const Index* be
   }
 }
 
+PackWalk::PackWalk(const PackLoops& loops, void* body, const BoxTable& boxes)
+    : loops_(loops),
+      body_(body),
+      rank_(boxes.rank),
+      begin_(),
+      extent_(),
+      strides_{},
+      packs_{},
+      boxes_(&boxes) {}
+
 Job PackWalk::job(CostHistory& history, Launch& launch, void* values) {
   values_ = values;
+  if (boxes_ != nullptr) {
+    const auto run_boxes = [](const void* context, Index first, Index last) {
+      const auto& walk = *static_cast<const PackWalk*>(context);
+      walk.run_items(cut_at(*walk.boxes_, first), cut_at(*walk.boxes_, last), walk.values_, 0);
+    };
+    return {run_boxes, this, boxes_->size(), vector_grain, &history, &launch};
+  }
   // About a microsecond's worth, beside which starting the loops costs little.
   if (const float pace = history.pace(); pace > 16)
     band_items_ = static_cast<Index>(4096 / pace) * loops_.lanes;
@@ -126,8 +143,18 @@ void PackWalk::run_box(const Index* begin, const Index* extent) const {
 }
 
 void PackWalk::run_items(Index first, Index last, void* values) const {
+  run_items(first, last, values, first);
+}
+
+void PackWalk::run_items(Index first, Index last, void* values, Index first_position) const {
+  if (boxes_ != nullptr) {
+    return boxes_->visit(first, last, [&](Index box, Index from, Index to) {
+      PackWalk(loops_, body_, rank_, boxes_->begin_of(box), boxes_->extent_of(box))
+          .run_items(from, to, values, first_position - boxes_->start_of(box));
+    });
+  }
   static constexpr Loops by_items{Piece::of_items, INT64_MIN, INT64_MAX, Piece::of_items};
-  Piece piece{*this, values, first};
+  Piece piece{*this, values, first_position};
   Walk{by_items, &piece, rank_, origin, extent_}.run(first, last);
 }
 

@@ -23,6 +23,8 @@ struct PackLoops {
 class PackWalk {
  public:
   PackWalk(const PackLoops& loops, void* body, int rank, const Index* begin, const Index* extent);
+  // The packed axis is the last.
+  PackWalk(const PackLoops& loops, void* body, const BoxTable& boxes);
   PackWalk(const PackWalk&) = delete;
   PackWalk& operator=(const PackWalk&) = delete;
 
@@ -39,13 +41,17 @@ class PackWalk {
  private:
   struct Piece;
 
+  // The values start with that of the item at `first_position`.
+  void run_items(Index first, Index last, void* values, Index first_position) const;
+
   const PackLoops& loops_;
   void* body_;
   int rank_;
   const Index* begin_;
   const Index* extent_;
   Index strides_[max_rank];
-  Index packs_[max_rank];  // the extents, counting packs on the packed axis
+  Index packs_[max_rank];            // the extents, counting packs on the packed axis
+  const BoxTable* boxes_ = nullptr;  // in place of all these
   void* values_ = nullptr;
   Index band_items_ = 4096;  // how many items run between two turns of the rows' ends
 };

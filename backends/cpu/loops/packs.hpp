@@ -51,9 +51,14 @@ class PackLoop {
 
  public:
   static PackWalk walk(const Box<Rank>& box, Body& body) {
-    static constexpr PackLoops loops{over_packs<true>, over_packs<false>, Body::axis, Body::lanes};
     return {loops, __builtin_addressof(body), Rank, box.begin.values, box.extent.values};
   }
+  static PackWalk walk(const Boxes<Rank>& boxes, Body& body) {
+    return {loops, __builtin_addressof(body), boxes};
+  }
+
+ private:
+  static constexpr PackLoops loops{over_packs<true>, over_packs<false>, Body::axis, Body::lanes};
 };
 
 // Computes the values of some leaves, and then folds them.
@@ -81,8 +86,8 @@ struct PackFold {
   }
 };
 
-template <class Scheduler, int Rank, class Op, class Body>
-auto reduce_packs(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
+template <class Scheduler, int Rank, class Items, class Op, class Body>
+auto reduce_packs(Launch& launch, const Items& box, Op& op, Body& body) {
   using T = typename Body::Value;
   static CostHistory of_packs, of_leaves;
   PackWalk walk = PackLoop<Rank, Body>::walk(box, body);

@@ -87,11 +87,32 @@ template <int Rank>
   }
 }
 
+[[gnu::noinline]] void run_table(const Walk& walk, Index first, Index last, void* values, Index place) {
+  const BoxTable& boxes = *walk.boxes;
+  const auto run_part_of = [&](Index box, Index from, Index to) {
+    const Walk one{walk.loops, walk.body, walk.rank, boxes.begin_of(box), boxes.extent_of(box)};
+    if (to - from == boxes.start_of(box + 1) - boxes.start_of(box) && walk.rank <= 3) {
+      (walk.rank == 2 ? run_part<2> : run_part<3>)(one, one.begin, one.extent,
+                                                   {values, place, one.extent[walk.rank - 1]});
+    } else {
+      one.run(from, to, values, place);
+    }
+    place += to - from;
+  };
+  if (values == nullptr) return boxes.visit(cut_at(boxes, first), cut_at(boxes, last), run_part_of);
+  // Values are asked for by leaves or by many, and an item is to meet the same instructions either way.
+  for (Index stop = first; first < last; first = stop) {
+    stop = std::min(last, (first / leaf_size + 1) * leaf_size);
+    boxes.visit(first, stop, run_part_of);
+  }
+}
+
 }  // namespace
 
 void Walk::run(Index first, Index last, void* values, Index place) const {
   if (first >= last) return;
   if (rank > 1) {
+    if (boxes != nullptr) return run_table(*this, first, last, values, place);
     static constexpr decltype(&run_boxes<2>) of_rank[] = {run_boxes<2>, run_boxes<3>, run_boxes<4>,
                                                           run_boxes<5>, run_boxes<6>};
     return of_rank[rank - 2](*this, first, last, values, place);

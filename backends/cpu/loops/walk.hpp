@@ -3,6 +3,7 @@
 #pragma once
 
 #include <weft/core/contract/job.hpp>
+#include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/work.hpp>
 
 namespace weft::detail::cpu {
@@ -30,12 +31,21 @@ struct Loops {
   BoxLoop* by_columns;
 };
 
+// Where threads may part within a box of a table: the last start of a row, or of a vector in a long one.
+inline Index cut_at(const BoxTable& boxes, Index position) {
+  if (position == boxes.size()) return position;
+  const Index box = boxes.box_at(position), row = boxes.extent_of(box)[boxes.rank - 1];
+  const Index along = (position - boxes.start_of(box)) % row;
+  return position - along % vector_grain;
+}
+
 struct Walk {
   const Loops& loops;
   void* body;
   int rank;
   const Index* begin;
   const Index* extent;
+  const BoxTable* boxes = nullptr;  // in place of `begin` and `extent`
 
   // Runs the items at the positions from `first` up to `last`, and stores their values from a place on.
   void run(Index first, Index last, void* values = nullptr, Index place = 0) const;
@@ -46,6 +56,7 @@ struct Walk {
 
   // Whole rows where they are short, else whole vectors.
   Index grain() const {
+    if (boxes != nullptr) return leaf_size;
     return rank > 1 && extent[rank - 1] <= 64 * vector_grain ? extent[rank - 1] : vector_grain;
   }
 };

@@ -5,6 +5,7 @@
 // Up to the end of this file.
 
 #include <weft/core/array/array.hpp>
+#include <weft/core/array/mirror.hpp>
 #include <weft/core/array/transfer.hpp>
 #include <weft/core/array/wrap.hpp>
 #include <weft/core/error.hpp>
@@ -16,6 +17,7 @@
 #include <weft/core/launch/for_packs.hpp>
 #include <weft/core/launch/graph.hpp>
 #include <weft/core/launch/hints.hpp>
+#include <weft/core/launch/list_range.hpp>
 #include <weft/core/launch/reduce.hpp>
 #include <weft/core/region.hpp>
 #include <weft/core/values/atomic.hpp>

@@ -73,7 +73,7 @@ void check_reduce_target(const Label& label, Reference target, Index size) {
       "with WEFT_KERNEL.");
 }
 
-void reject_slice(Reference array, int axis, Index extent, StepSpan part, bool single) {
+void reject_slice(Reference array, int axis, Span held, StepSpan part, bool single) {
   if (thread_state.running != nullptr) {
     record_host_fault(
         {"a slice is out of bounds; it begins at this index", __FILE__, __LINE__, true, part.begin});
@@ -85,14 +85,17 @@ void reject_slice(Reference array, int axis, Index extent, StepSpan part, bool s
     throw Error(start + "the step" + along + " is " + std::to_string(part.step) +
                 ". Use a step of 1 or more.");
   }
+  const std::string first = std::to_string(held.begin), end = std::to_string(held.end);
   const std::string bounds =
-      " is out of bounds" + along + ", whose extent is " + std::to_string(extent) + ". ";
+      " is out of bounds" + along +
+      (held.begin == 0 ? ", whose extent is " + end : ", which runs from " + first + " to below " + end) +
+      ". ";
   if (single) {
-    throw Error(start + "index " + std::to_string(part.begin) + bounds +
-                "Use an index from 0 to below the extent.");
+    throw Error(start + "index " + std::to_string(part.begin) + bounds + "Use an index from " + first +
+                " to below " + end + ".");
   }
   throw Error(start + "the span from " + std::to_string(part.begin) + " to " + std::to_string(part.end) +
-              bounds + "A span is half-open and needs 0 <= begin <= end <= extent.");
+              bounds + "A span is half-open and needs " + first + " <= begin <= end <= " + end + ".");
 }
 
 }  // namespace weft::detail

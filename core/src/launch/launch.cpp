@@ -84,8 +84,14 @@ Launch::Running::~Running() { thread_state.running = outer_; }
 
 void Launch::note(Reference array) noexcept {
   if (array.allocation() == nullptr) return;
-  if (array_count_ == capacity_) grow();
+  if (array_count_ == capacity_) grow(array_count_ + 1);
   arrays_[array_count_++] = array;
+}
+
+void Launch::note(const Reference* arrays, int count) noexcept {
+  if (array_count_ + count > capacity_) grow(array_count_ + count);
+  std::memcpy(arrays_ + array_count_, arrays, sizeof(Reference) * static_cast<std::size_t>(count));
+  array_count_ += count;
 }
 
 void Launch::forget(Reference array) noexcept {
@@ -110,13 +116,13 @@ bool Launch::owns(Reference array) const noexcept {
   return false;
 }
 
-[[gnu::noinline]] void Launch::grow() noexcept {
+[[gnu::noinline]] void Launch::grow(int needed) noexcept {
+  capacity_ = 2 * needed;
   auto* const larger =
-      new Reference[static_cast<std::size_t>(capacity_) * 2];  // NOLINT(bugprone-unhandled-exception-at-new)
+      new Reference[static_cast<std::size_t>(capacity_)];  // NOLINT(bugprone-unhandled-exception-at-new)
   std::memcpy(larger, arrays_, sizeof(Reference) * static_cast<std::size_t>(array_count_));
   if (arrays_ != inline_arrays_) delete[] arrays_;
   arrays_ = larger;
-  capacity_ *= 2;
   needs_cleaning_ = true;
 }
 

@@ -1,5 +1,6 @@
 // Making, describing and releasing the memory behind an Array.
 #include <cstring>
+#include <utility>
 #include <weft/core/error.hpp>
 #include <weft/runtime/host_memory.hpp>
 #include <weft/runtime/observer.hpp>
@@ -192,7 +193,10 @@ void release(Reference counted) noexcept {
       memory->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
-  if (memory->pool != nullptr) return memory->pool->give_back(memory);
+  if (memory->pool != nullptr) {
+    if (memory->owner.release != nullptr) std::exchange(memory->owner.release, nullptr)(memory->owner.object);
+    return memory->pool->give_back(memory);
+  }
   if (memory->owner.release != nullptr) {
     try {
       memory->uses.wait_all();
@@ -202,6 +206,8 @@ void release(Reference counted) noexcept {
   }
   delete memory;
 }
+
+void set_owner(Reference array, Owner owner) noexcept { array.allocation()->owner = owner; }
 
 Device device_of(Reference array) {
   return array.allocation() == nullptr ? Device() : array.allocation()->device;
@@ -224,6 +230,15 @@ std::string name_of(Reference array) {
 std::string extents_text(int rank, const Index* extents) {
   std::string text = std::to_string(extents[0]);
   for (int axis = 1; axis < rank; ++axis) text += " x " + std::to_string(extents[axis]);
+  return text;
+}
+
+std::string bounds_text(int rank, const Index* origin, const Index* extents) {
+  std::string text;
+  for (int axis = 0; axis < rank; ++axis) {
+    text.append(axis == 0 ? "" : " x ").append(std::to_string(origin[axis])).append("..");
+    text.append(std::to_string(origin[axis] + extents[axis] - 1));
+  }
   return text;
 }
 

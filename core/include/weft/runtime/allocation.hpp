@@ -80,7 +80,7 @@ struct alignas(64) Allocation {
   std::string label;
   UseLog uses;
 
-  Owner owner;           // of wrapped memory
+  Owner owner;
   Pool* pool = nullptr;  // null for wrapped memory and empty arrays
   Block block;
   int size_class = 0;

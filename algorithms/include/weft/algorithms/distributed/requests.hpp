@@ -33,10 +33,6 @@ struct MakeLocal {
   WEFT_INLINE void operator()(Index k) const { rows(k) -= offset; }
 };
 
-inline Index element_of(const Array<Index>& array, Index at) {
-  return to_vector(array.slice(Span{at, at + 1}))[0];
-}
-
 // Sorting removes the duplicates and groups the rest by owner at once, since owners hold runs of rows.
 struct Requests {
   Array<Index> slots;   // for each of the caller's indices, its place among the distinct ones
@@ -81,10 +77,10 @@ struct Requests {
     weft::sort_by_key(sorted, order);
     for (const Index end : {Index{0}, count - 1}) {
       if (count == 0) break;
-      const Index index = element_of(sorted, end);
+      const Index index = weft::value_at(sorted, end);
       if (index >= 0 && index < owners.back()) continue;
       throw KernelFault(subject + ": the index " + std::to_string(index) + ", at position " +
-                        std::to_string(element_of(order, end)) +
+                        std::to_string(weft::value_at(order, end)) +
                         ", is out of bounds. Give indices from 0 to below " + std::to_string(owners.back()) +
                         ".");
     }
@@ -93,7 +89,7 @@ struct Requests {
     weft::for_each("a plan's distinct indices", count, MarkNew{sorted, counted});
     weft::inclusive_scan(counted, counted);
     Array<Index> distinct(device, uninitialized, "a plan's distinct indices",
-                          count == 0 ? 0 : element_of(counted, count - 1));
+                          count == 0 ? 0 : weft::value_at(counted, count - 1));
     slots = Array<Index>(device, uninitialized, "a plan's slots", count);
     weft::for_each("a plan's slots", count, NumberDistinct{sorted, order, counted, distinct, slots});
     asked_of = to_vector(weft::searchsorted(distinct, from_host(owners, device)));

@@ -36,13 +36,17 @@ template <class T, int Rank, class Layout>
 void fill(const Array<T, Rank, Layout>& target, const std::type_identity_t<T>& value) {
   detail::expressions::assign_as("fill", target, value);
 }
+template <class T, int Rank, class Layout>
+void fill(const OffsetArray<T, Rank, Layout>& target, const std::type_identity_t<T>& value) {
+  weft::fill(target.base(), value);
+}
 WEFT_DETAIL_ON_QUEUE(fill)
 
 /// Sets the element at position k, counted with the last index fastest, to `start + k * step`. Integers wrap.
 template <detail::Arithmetic T, int Rank, class Layout>
 void iota(const Array<T, Rank, Layout>& target, std::type_identity_t<T> start = 0,
           std::type_identity_t<T> step = 1) {
-  if (step != 0) detail::check_distinct("iota", target);
+  if (step != 0) detail::begin_output("iota", target);
   const detail::Unchained unchained;
   weft::for_each("iota", indices(target),
                  detail::expressions::Iota<T, Rank, Layout>{

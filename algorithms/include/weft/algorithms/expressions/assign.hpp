@@ -7,10 +7,10 @@ namespace weft {
 
 namespace detail::expressions {
 
+// The operands broadcast to the target.
 template <class T, int Rank, class Node>
 void assign_to(const char* operation, const Operand& target, const Node& node, const Operand* operands) {
   constexpr int count = Node::operands;
-  check_broadcast(operation, operands, count, target.space, target);
   Assignment<T, Node> work{node, EmptyWalk{target.space}};
   work.walk.set(0, operands, count);
   work.walk.set(count, &target, 1);
@@ -32,22 +32,22 @@ void assign_to(const char* operation, const Operand& target, const Node& node, c
   if (staged) detail::copy(target.view(), scratch.view());
 }
 
-template <class T, int Rank, class Layout, class Source>
-void assign_as(const char* operation, const Array<T, Rank, Layout>& target, const Source& source) {
+template <class Target, class Source>
+void assign_as(const char* operation, const Target& target, const Source& source) {
+  using T = typename Target::element_type;
   static_assert(!std::is_const_v<T>, "This algorithm writes to an array that is read-only.");
   static_assert(
       requires(ValueOf<Source> value) { static_cast<T>(value); },
       "The values do not convert to the element type of the array that is to hold them.");
   const Operand to = operand_of(target);
   auto&& from = as_expression(source);
-  if constexpr (std::is_same_v<Layout, Strided>) {
-    check_broadcast(operation, from.operands, decltype(from.node)::operands, to.space, to);
-    check_single_values(operation, to, from.operands, decltype(from.node)::operands);
-  }
+  constexpr int count = decltype(from.node)::operands;
+  check_broadcast(operation, from.operands, count, to.space, to);
+  if (may_overlap_itself(base_of(target))) check_single_values(operation, to, from.operands, count);
   if constexpr (backend_has_devices && requires { source.as_const(); }) {
-    if (copy_across_devices(operation, to, from.operands[0], std::is_same_v<T, ValueOf<Source>>)) return;
+    if (copy_across_devices(to, from.operands[0], std::is_same_v<T, ValueOf<Source>>)) return;
   }
-  assign_to<std::remove_const_t<T>, Rank>(operation, to, from.node, from.operands);
+  assign_to<std::remove_const_t<T>, Target::rank>(operation, to, from.node, from.operands);
 }
 
 }  // namespace detail::expressions
@@ -57,6 +57,11 @@ void assign_as(const char* operation, const Array<T, Rank, Layout>& target, cons
 /// on another device. A shape that does not fit throws ShapeMismatch and leaves the target untouched.
 template <class T, int Rank, class Layout, class Source>
 void assign(const Array<T, Rank, Layout>& target, const Source& source) {
+  detail::expressions::assign_as("assign", target, source);
+}
+/// The source's arrays have the target's indices on every axis along which they are not broadcast.
+template <class T, int Rank, class Layout, class Source>
+void assign(const OffsetArray<T, Rank, Layout>& target, const Source& source) {
   detail::expressions::assign_as("assign", target, source);
 }
 WEFT_DETAIL_ON_QUEUE(assign)
@@ -92,7 +97,12 @@ auto eval(const Queue& queue, const Source& source, const Out&... out) {
 /// Waits, and returns an expression's values with the last index fastest.
 template <class Node, int Rank, bool OneRun>
 auto to_vector(const Expression<Node, Rank, OneRun>& expression) {
-  return weft::to_vector(weft::eval(expression));
+  static_cast<void>(expression.extents());  // compares the origins
+  Expression<Node, Rank, OneRun> from_zero = expression;
+  for (detail::expressions::Operand& operand : from_zero.operands) {
+    for (Index& first : operand.origin) first = 0;
+  }
+  return weft::to_vector(weft::eval(from_zero));
 }
 
 }  // namespace weft

@@ -17,7 +17,8 @@ struct Expression {
 
   /// The shape that the arrays broadcast to. Throws ShapeMismatch if there is none.
   Extents<Rank> extents() const {
-    return detail::expressions::broadcast("extents", operands, Node::operands).template logical<Rank>();
+    using namespace detail::expressions;
+    return broadcast("extents", operands, Node::operands, Origins::allowed).template logical<Rank>();
   }
   Index extent(int axis) const { return extents()[axis]; }
   Index size() const { return extents().product(); }
@@ -175,17 +176,19 @@ struct Term {
   static void append(const T& /*value*/, Operand*& /*next*/) {}
 };
 
-template <class T, int Rank, class Layout>
-struct Term<Array<T, Rank, Layout>> {
-  using Node = Element<std::remove_const_t<T>>;
-  static constexpr int rank = Rank;
-  static constexpr bool one_run = Rank == 1 && !std::is_same_v<Layout, Strided>;
-  static Node node(const Array<T, Rank, Layout>& /*array*/) { return {}; }
+template <class A>
+struct ArrayTerm {
+  using Node = Element<typename A::value_type>;
+  static constexpr int rank = A::rank;
+  static constexpr bool one_run = rank == 1 && !std::is_same_v<typename A::layout, Strided>;
+  static Node node(const A& /*array*/) { return {}; }
   // Read-only, so that expressions on two queues do not order each other.
-  static void append(const Array<T, Rank, Layout>& array, Operand*& next) {
-    *next++ = operand_of(array, true);
-  }
+  static void append(const A& array, Operand*& next) { *next++ = operand_of(array, true); }
 };
+template <class T, int Rank, class Layout>
+struct Term<Array<T, Rank, Layout>> : ArrayTerm<Array<T, Rank, Layout>> {};
+template <class T, int Rank, class Layout>
+struct Term<OffsetArray<T, Rank, Layout>> : ArrayTerm<OffsetArray<T, Rank, Layout>> {};
 
 template <class Tree, int Rank, bool OneRun>
 struct Term<Expression<Tree, Rank, OneRun>> {

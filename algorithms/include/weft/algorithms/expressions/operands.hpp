@@ -46,20 +46,26 @@ struct Operand {
   Hold hold;
   Space space;
   Track track;
+  Index origin[max_rank] = {};
 
   View view() const;
   // Such as "'u' (3 x 4)".
   std::string describe() const;
 };
 
-// The shape that operands broadcast to. Throws ShapeMismatch if there is none.
-Space broadcast(const char* operation, const Operand* operands, int count);
-// Throws ShapeMismatch unless each operand broadcasts to a shape, which `owner` dictates.
+// A call whose result has indices or positions of its own cannot say which origin they should have.
+enum class Origins : std::uint8_t { refused, allowed };
+
+// The shape that operands broadcast to. Throws ShapeMismatch if there is none, or their indices differ.
+Space broadcast(const char* operation, const Operand* operands, int count,
+                Origins origins = Origins::refused);
+// Throws ShapeMismatch unless each operand broadcasts to a shape, which `owner` dictates, and has its
+// indices.
 void check_broadcast(const char* operation, const Operand* operands, int count, const Space& space,
                      const Operand& owner);
-// Throws ShapeMismatch unless an output has the shape of the result that is made from the operands.
 // Throws if the target overlaps itself, and the operands could give one of its elements different values.
 void check_single_values(const char* operation, const Operand& target, const Operand* operands, int count);
+// Throws ShapeMismatch unless an output has the shape of the result that is made from the operands.
 void check_output(const char* operation, const Operand& output, const Space& space, const Operand* operands,
                   int count);
 void check_same_shapes(const char* operation, const Space* spaces, int space_count, const Operand* operands,
@@ -90,7 +96,7 @@ bool overlaps(const Operand& a, const Operand& b);
 bool disturbs(const Operand& target, const Operand* operands, int count);
 // If an array has to reach the target's device, either copies it into the target and returns true, or points
 // the source at a copy on that device.
-bool copy_across_devices(const char* operation, const Operand& target, Operand& source, bool same_type);
+bool copy_across_devices(const Operand& target, Operand& source, bool same_type);
 // New memory without gaps for an operand's shape, or a copy of the operand in such memory.
 Operand scratch_like(const Operand& operand, Device device);
 Operand copy_to(const Operand& operand, Device device);

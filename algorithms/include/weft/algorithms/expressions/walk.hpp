@@ -3,7 +3,7 @@
 
 #include <weft/algorithms/expressions/operands.hpp>
 #include <weft/algorithms/layer/versions.hpp>
-#include <weft/core/array/transfer.hpp>
+#include <weft/core/array/mirror.hpp>
 
 namespace weft::detail::expressions {
 
@@ -15,6 +15,13 @@ Operand operand_of(const Array<T, Rank, Layout>& array, bool only_reads = false)
     const Index extent = result.space.extents[axis] = array.extent(Rank - 1 - axis);
     result.track.strides[axis] = extent == 1 ? 0 : array.stride(Rank - 1 - axis);
   }
+  return result;
+}
+
+template <class T, int Rank, class Layout>
+Operand operand_of(const OffsetArray<T, Rank, Layout>& array, bool only_reads = false) {
+  Operand result = operand_of(array.base(), only_reads);
+  for (int axis = 0; axis < Rank; ++axis) result.origin[axis] = array.begin(Rank - 1 - axis);
   return result;
 }
 

@@ -20,7 +20,7 @@ Array<Index> histogram(const Source& values, Index bins, Low low, High high) {
                 "histogram counts real numbers. weft::map can turn elements into them.");
   constexpr bool exact = std::is_integral_v<T> && std::is_integral_v<Low> && std::is_integral_v<High>;
   const auto& source = as_expression(values);
-  const Space space = broadcast("histogram", source.operands, Node::operands);
+  const Space space = broadcast("histogram", source.operands, Node::operands, Origins::allowed);
   const Bins edges = [&] {
     using Limits = std::numeric_limits<T>;
     if constexpr (exact) {

@@ -13,7 +13,7 @@ template <class T, int Rank, class Layout, class Distribution>
 void fill_random(const char* operation, const Array<T, Rank, Layout>& array, Seed seed,
                  Distribution distribution) {
   static_assert(!std::is_const_v<T>, "This algorithm writes to an array that is read-only.");
-  check_distinct(operation, array);
+  begin_output(operation, array);
   const Operand target = operand_of(array);
   Walk<1> walk{{target.hold}, target.space, {target.track}};
   const Index count = array.size();

@@ -19,7 +19,8 @@ namespace detail::expressions {
 template <class Reducer, class Source>
 Space space_to_reduce(const char* operation, const Source& source) {
   constexpr int count = Term<Source>::Node::operands;
-  const Space space = broadcast(operation, source.operands, count);
+  const Space space = broadcast(operation, source.operands, count,
+                                Reducer::needs_positions ? Origins::refused : Origins::allowed);
   if (Reducer::needs_values && space.size() == 0) reject_empty(operation, source.operands, count);
   check_inputs<typename Term<Source>::Node>(operation, source.operands);
   return space;
@@ -120,7 +121,8 @@ Wanted<Reducer, Source> want(const Source& source) {
 
 template <class... Reducers, class... Sources>
 auto zip(const Wanted<Reducers, Sources>&... wanted) {
-  const Space spaces[] = {broadcast("together", wanted.source.operands, Term<Sources>::Node::operands)...};
+  const Space spaces[] = {
+      broadcast("together", wanted.source.operands, Term<Sources>::Node::operands, Origins::allowed)...};
   auto zipped = make_call(Zip{}, wanted.source...);
   check_same_shapes("together", spaces, sizeof...(wanted), zipped.operands, decltype(zipped.node)::operands);
   return zipped;

@@ -67,7 +67,7 @@ auto scan(const char* operation, const In& in, const Out& out, const Storage<T, 
     if (!Exclusive && !std::is_same_v<Op, Plus>) reject_empty_total(operation, argument("input", read));
     detail::copy(view_of(total), host_view(initial.data(), total.extents()));
   }
-  if constexpr (std::is_same_v<Total, WithTotal>) return read_back(total);
+  if constexpr (std::is_same_v<Total, WithTotal>) return weft::value_at(total, 0);
 }
 
 template <class T, class Initial>

@@ -101,18 +101,10 @@ Sharing sharing(const Array<T, 1, Layout>& out, const ExpressionReader<Node, One
 // Calls write(target), where the target is `out` or, if writing that would disturb an input, a copy to be.
 template <class Out, class Write>
 void write_through(const char* operation, bool disturbs, Device device, const Out& out, const Write& write) {
-  check_distinct(operation, out);
+  begin_output(operation, out);
   const Out target = disturbs ? Out(device, uninitialized, out.label(), out.size()) : out;
   write(target);
   if (disturbs) weft::copy(out, target);
-}
-
-// Waits for an array of one element.
-template <class T>
-T read_back(const Array<T>& single) {
-  Storage<T, 1> value;
-  detail::copy(host_view(value.data(), Extents<1>{{1}}), view_of(single));
-  return value[0];
 }
 
 template <class T>

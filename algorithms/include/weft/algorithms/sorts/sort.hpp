@@ -16,8 +16,8 @@ void sort_on(const char* operation, Device device, const Keys& keys, const Value
              const Before& before) {
   if (keys.size() < 2) return;
   check_input(operation, keys);
-  check_distinct(operation, keys);
-  if constexpr (is_any_array<Values>) check_distinct(operation, values);
+  begin_output(operation, keys);
+  if constexpr (is_any_array<Values>) begin_output(operation, values);
   with_kept_version(device, [=](auto version) { sort_records(version, operation, keys, values, before); });
 }
 
@@ -62,7 +62,7 @@ void argsort(const Array<Key, Rank, KeyLayout>& keys, const Array<Index, 1, Layo
   const auto read = reader_of(operation, keys);
   check_same_length(operation, argument("keys", read), argument("output", order));
   check_input(operation, keys);
-  check_distinct(operation, order);
+  begin_output(operation, order);
   const Device device = detail::device_for(operation, read, order, before);
   with_kept_version(device, [=](auto version) { sort_positions(version, operation, read, order, before); });
 }

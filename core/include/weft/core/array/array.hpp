@@ -44,6 +44,9 @@ inline constexpr int extents_in<Extents<Rank>> = Rank;
 
 }  // namespace detail
 
+template <class T, int Rank, class Layout>
+class OffsetArray;
+
 /// A copy shares the memory and the last handle frees it. `Array<const T>` is the read-only form.
 /// The layout fixes which stride is 1; a slice may leave gaps along the other axes.
 template <class T, int Rank = 1, class Layout = RowMajor>
@@ -127,7 +130,7 @@ class Array {
         return data_[offset(indices...)];
       const Index at[] = {static_cast<Index>(indices)...};
       return Hooks::element(handle_.reference(), inside ? data_ + offset(indices...) : nullptr, Rank, at,
-                            extents_.values);
+                            extents_.values, nullptr);
     } else {
       return data_[offset(indices...)];
     }
@@ -139,6 +142,13 @@ class Array {
     requires detail::AnyPacked<Indices...>
   WEFT_INLINE decltype(auto) operator()(Indices... indices) const {
     return weft_elements(*this, indices...);
+  }
+
+  /// `a(index)`, at rank 1.
+  template <class I>
+    requires(Rank == 1)
+  WEFT_INLINE decltype(auto) operator[](I index) const {
+    return (*this)(index);
   }
 
   /// How many elements past `data()` that element lies.
@@ -190,20 +200,27 @@ class Array {
   /// drops it. A part out of range throws; in a kernel it records a fault and gives an empty array.
   template <class... Parts>
   WEFT_INLINE auto slice(Parts... parts) const {
+    return slice_from(Extents<Rank>{}, parts...);
+  }
+
+ private:
+  friend struct detail::ArrayAccess;
+  friend class OffsetArray<T, Rank, Layout>;
+
+  // The parts count from an origin.
+  template <class... Parts>
+  WEFT_INLINE auto slice_from(const Extents<Rank>& origin, Parts... parts) const {
     static_assert(sizeof...(Parts) == Rank && (detail::SlicePart<Parts> && ...),
                   "slice takes one weft::Span, weft::StepSpan, weft::all or integer per axis.");
     static_assert(detail::slice_rank<Parts...> > 0,
                   "A slice keeps at least one axis. One element is a(i, j).");
-    Cut<detail::slice_rank<Parts...>> cut;
+    Cut<detail::slice_rank<Parts...>> cut{origin};
     (cut.take(*this, parts), ...);
     using Result = Array<T, detail::slice_rank<Parts...>, detail::SliceLayout<Layout, Parts...>>;
     if (!cut.valid) cut.extents = {};
     return detail::ArrayAccess::make<Result>(handle_, data_ + (cut.extents.product() == 0 ? 0 : cut.offset),
                                              cut.extents, cut.strides);
   }
-
- private:
-  friend struct detail::ArrayAccess;
 
   WEFT_INLINE Array(detail::Handle handle, T* data, const Extents<Rank>& extents,
                     const Extents<Rank>& strides)
@@ -222,6 +239,7 @@ class Array {
   // A slice in the making, one axis at a time.
   template <int Kept>
   struct Cut {
+    Extents<Rank> origin;
     Extents<Kept> extents{};
     Extents<Kept> strides{};
     Index offset = 0;
@@ -232,20 +250,22 @@ class Array {
     WEFT_INLINE void take(const Array& from, All /*all*/) { keep(from, 0, from.extent(axis), 1); }
     WEFT_INLINE void take(const Array& from, Span part) { take(from, StepSpan(part.begin, part.end, 1)); }
     WEFT_INLINE void take(const Array& from, StepSpan part) {
-      if (part.begin < 0 || part.end < part.begin || part.end > from.extent(axis) || part.step < 1) {
+      if (part.begin < origin[axis] || part.end < part.begin || part.end > end_of(from) || part.step < 1) {
         reject(from, part, false);
-        part = StepSpan(0, 0, 1);
+        part = StepSpan(origin[axis], origin[axis], 1);
       }
       const Index count = part.end == part.begin ? 0 : (part.end - part.begin - 1) / part.step + 1;
-      keep(from, part.begin, count, count > 1 ? part.step : 1);
+      keep(from, part.begin - origin[axis], count, count > 1 ? part.step : 1);
     }
     WEFT_INLINE void take(const Array& from, detail::Bound index) {
-      if (index.value < 0 || index.value >= from.extent(axis)) {
+      if (index.value < origin[axis] || index.value >= end_of(from)) {
         reject(from, StepSpan(index, index, 1), true);
-        index.value = 0;
+        index.value = origin[axis];
       }
-      offset += index.value * from.stride(axis++);
+      offset += (index.value - origin[axis]) * from.stride(axis);
+      ++axis;
     }
+    WEFT_INLINE Index end_of(const Array& from) const { return origin[axis] + from.extent(axis); }
     WEFT_INLINE void keep(const Array& from, Index begin, Index count, Index step) {
       offset += begin * from.stride(axis);
       extents[kept] = count;
@@ -254,10 +274,12 @@ class Array {
     WEFT_INLINE void reject([[maybe_unused]] const Array& from, StepSpan part, [[maybe_unused]] bool single) {
       valid = false;
       if constexpr (Hooks::present)
-        Hooks::bad_slice(from.handle_.reference(), Rank, from.extents_.values, axis, part, single);
+        Hooks::bad_slice(from.handle_.reference(), Rank, from.extents_.values, origin.values, axis, part,
+                         single);
       WEFT_ON_DEVICE_ELSE(
           void(WEFT_ASSERT(false, "a slice is out of bounds; it begins at this index", part.begin)),
-          detail::reject_slice(from.handle_.reference(), axis, from.extent(axis), part, single));
+          detail::reject_slice(from.handle_.reference(), axis, Span(origin[axis], end_of(from)), part,
+                               single));
     }
   };
 
@@ -270,8 +292,7 @@ class Array {
 /// Every index of an array, in its memory order.
 template <class T, int Rank, class Layout>
 auto indices(const Array<T, Rank, Layout>& array) {
-  return Range<Rank, std::conditional_t<std::is_same_v<Layout, ColMajor>, ColMajor, RowMajor>>(
-      array.extents());
+  return Range<Rank, detail::MemoryOrder<Layout>>(array.extents());
 }
 
 /// A handle that keeps the memory alive but orders no work, so that queues can use parts of it at once.

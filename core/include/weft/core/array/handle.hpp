@@ -83,7 +83,8 @@ struct ArrayRequest {
   std::string_view label{};
 };
 
-// Keeps wrapped memory alive: `release(object)` is called after the last handle and the last use.
+// What lives as long as an array's memory. `release(object)` is called after the last handle, and for wrapped
+// memory after the last use too.
 struct Owner {
   void* object = nullptr;
   void (*release)(void*) = nullptr;
@@ -97,6 +98,9 @@ struct NewArray {
 NewArray allocate(const ArrayRequest& request);
 Reference wrap_memory(const ArrayRequest& request, const void* data, const Index* strides, Owner owner);
 
+// Gives an owner to memory that has none.
+void set_owner(Reference array, Owner owner) noexcept;
+
 Device device_of(Reference array);
 MemoryKind kind_of(Reference array);
 const std::string& label_of(Reference array);
@@ -104,11 +108,13 @@ const std::string& label_of(Reference array);
 std::string name_of(Reference array);
 // Such as "3 x 4".
 std::string extents_text(int rank, const Index* extents);
+// The first and the last index of each axis, such as "-2..5 x 1..4".
+std::string bounds_text(int rank, const Index* origin, const Index* extents);
 
 void wait_for(Reference array);
 void prefetch(Reference array, Place to);
 
 // Throws on the host. In a kernel, which must not throw, it records a fault.
-void reject_slice(Reference array, int axis, Index extent, StepSpan part, bool single);
+void reject_slice(Reference array, int axis, Span bounds, StepSpan part, bool single);
 
 }  // namespace weft::detail

@@ -22,11 +22,15 @@ void check_input([[maybe_unused]] const char* operation, [[maybe_unused]] const 
   if constexpr (AccessHooks<T>::present) note_read(operation, view_of(in));
 }
 
-// Throws if an output, each of whose indices gets a value of its own, overlaps itself.
 template <class T, int Rank, class Layout>
-void check_distinct([[maybe_unused]] const char* operation,
-                    [[maybe_unused]] const Array<T, Rank, Layout>& out) {
-  if constexpr (std::is_same_v<Layout, Strided>) check_single_values(operation, view_of(out));
+bool may_overlap_itself(const Array<T, Rank, Layout>& array) {
+  return (Rank > 1 || std::is_same_v<Layout, Strided>) && !array.is_contiguous();
+}
+
+// For an algorithm's output, each of whose indices gets a value of its own. Throws if it overlaps itself.
+template <class T, int Rank, class Layout>
+void begin_output(const char* operation, const Array<T, Rank, Layout>& out) {
+  if (may_overlap_itself(out)) check_single_values(operation, view_of(out));
   if constexpr (AccessHooks<T>::present) note_written(view_of(out));
 }
 
@@ -55,10 +59,8 @@ void copy(const Array<T, Rank, To>& to, const Array<U, Rank, From>& from) {
   static_assert(
       std::is_same_v<T, std::remove_const_t<U>>,
       "weft::copy needs a writable destination with the source's element type. weft::assign converts.");
-  if constexpr (std::is_same_v<To, Strided>) {
-    if (to.extents() == from.extents())
-      detail::check_single_values("copy", detail::view_of(to), from.strides().values);
-  }
+  if (detail::may_overlap_itself(to) && to.extents() == from.extents())
+    detail::check_single_values("copy", detail::view_of(to), from.strides().values);
   detail::copy(detail::view_of(to), detail::view_of(from));
 }
 

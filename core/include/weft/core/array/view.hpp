@@ -25,7 +25,7 @@ struct View {
 // Whether two views may share a byte. Interleaved slices of one array count as overlapping.
 bool may_overlap(const View& a, const View& b);
 
-// Whether two indices of a view name one element. Only `wrap` with strides can make such a view.
+// Whether two indices of a view name one element. Only others' memory can have such strides.
 bool overlaps_itself(const View& view);
 // Throws if two indices name one element of the target, but not one of a source with these strides. Without
 // strides, every index has a value of its own.
@@ -34,6 +34,16 @@ void check_single_values(const char* operation, const View& target, const Index*
 // Tell a back end that checks of an algorithm's input and output, which it may reach through pointers.
 void note_read(const char* operation, const View& view);
 void note_written(const View& view);
+
+// The sum of an origin's indices times the strides. Throws if offsets would overflow.
+Index offset_of_origin(const View& array, const Index* origin);
+// Throw ShapeMismatch, the first unless two arrays of one rank have the same indices.
+void check_same_indices(const char* operation, const View& a, const Index* origin_of_a, const View& b,
+                        const Index* origin_of_b);
+[[noreturn]] void reject_different_indices(const char* operation, const View& a, const Index* origin_of_a,
+                                           const View& b, const Index* origin_of_b);
+// Waits, and copies the element at these indices to `value`. Throws if there is none.
+void read_element(const View& array, const Index* origin, const Index* indices, void* value);
 
 void copy(const View& to, const View& from);
 // Copies the elements whose indices exist in both.

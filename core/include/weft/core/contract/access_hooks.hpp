@@ -5,9 +5,12 @@ namespace weft::detail {
 
 // A back end that checks accesses specialises this for every element type, with `present` true and these:
 //
-//   bool lets_pass(Reference array)                                whether an index within bounds needs no
-//   `element` T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents)
-//   void bad_slice(Reference array, int rank, const Index* extents, int axis, StepSpan part, bool single)
+//   bool lets_pass(Reference array)                whether an index within bounds needs no `element`
+//   T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents,
+//              const Index* origin)                the origin may be null
+//   void bad_slice(Reference array, int rank, const Index* extents, const Index* origin, int axis,
+//                  StepSpan part, bool single)
+//   const T& missing_from_list(Index index, Index size)            a stand-in, for an ArrayList of T
 //   void data_taken(Reference array)
 //   void made_uninitialized(Reference array, T* data, Index count)
 //

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <concepts>
+#include <weft/core/launch/box_table.hpp>
 #include <weft/core/launch/launch_state.hpp>
-#include <weft/core/launch/range.hpp>
 
 namespace weft::detail {
 
@@ -116,6 +116,21 @@ inline int count_idle_lanes() { return idle_lanes; }  // nvcc lets no kernel's f
 // it has packs, `for_packs_in`. Without that, a chain's launches run one by one.
 template <class B>
 concept RunsParts = B::runs_parts;
+
+// A host with its own `reduce` may take Boxes wherever its launches of items and packs take a Box. Without
+// that, and on devices, a launch over a list has rank 1, and each item looks up its box.
+template <class B>
+concept WalksBoxes = B::walks_boxes;
+
+// A back end that names items in its reports learns here in which order a body's kernel takes its indices.
+// For such a launch of rank 1, `write(body, position, indices)` gives the kernel's own, and returns their
+// count.
+template <class Body>
+struct OrderIn : std::type_identity<RowMajor> {};
+template <class Body>
+struct ItemNames {
+  static constexpr int (*write)(const void*, Index, Index*) = nullptr;
+};
 
 // A back end may verify the reach of a chain instead; see `Launch::watching_chain`.
 template <class B>

@@ -115,19 +115,26 @@ constexpr bool takes_indices(std::integer_sequence<int, Axes...> /*axes*/) {
 [[noreturn]] void reject_indices(const Label& label, int rank, int axis, Index begin, Index end,
                                  IndexLimits limits);
 
-// Throws unless the kernel's parameters hold every index of a range that is not empty.
-template <class Kernel, int Axis = 0, int Rank, class Order>
-void check_indices(const Label& label, const Range<Rank, Order>& range) {
+// Throws unless the kernel's parameters hold every index of a box that is not empty. Its axes are in the
+// kernel's order.
+template <class Kernel, int Axis = 0, int Rank>
+void check_indices(const Label& label, const Box<Rank>& box) {
   constexpr IndexLimits limits = limits_of<typename IndexFor<Kernel, Rank, Axis>::type>();
   if constexpr (limits.greatest != INT64_MAX) {
-    if ((range.begin(Axis) < limits.least || range.end(Axis) > limits.greatest + 1) && range.size() != 0)
-      reject_indices(label, Rank, Axis, range.begin(Axis), range.end(Axis), limits);
+    const Index begin = box.begin[Axis], end = begin + box.extent[Axis];
+    if (begin < limits.least || end > limits.greatest + 1)
+      reject_indices(label, Rank, Axis, begin, end, limits);
   }
-  if constexpr (Axis + 1 < Rank) check_indices<Kernel, Axis + 1>(label, range);
+  if constexpr (Axis + 1 < Rank) check_indices<Kernel, Axis + 1>(label, box);
 }
 
-// Turns a box's indices back into those of a range whose first index runs fastest.
-template <class Kernel>
+template <class Kernel, int Rank, class Order>
+void check_indices(const Label& label, const Range<Rank, Order>& range) {
+  if (range.size() != 0) check_indices<Kernel>(label, box_of(range));
+}
+
+// Turns a box's indices back into those of a range in another order than RowMajor.
+template <class Kernel, class Order>
 struct Reversed {
   mutable Kernel kernel;
 
@@ -140,19 +147,24 @@ struct Reversed {
   WEFT_ON_THE_WAY auto operator()(Indices... indices) const {
     constexpr int rank = sizeof...(Indices);
     Extents<rank> at{};
-    int axis = rank;
-    ((at[--axis] = static_cast<Index>(indices)), ...);
+    int axis = 0;
+    ((at[turned<Order, rank>(axis++)] = static_cast<Index>(indices)), ...);
     return call_at(kernel, at);
   }
 };
 
-template <class Kernel, int Rank, int Axis>
-struct IndexFor<Reversed<Kernel>, Rank, Axis> : IndexFor<Kernel, Rank, Rank - 1 - Axis> {};
+template <class Kernel, class Order, int Rank, int Axis>
+struct IndexFor<Reversed<Kernel, Order>, Rank, Axis> : IndexFor<Kernel, Rank, turned<Order, Rank>(Axis)> {};
+template <class Kernel, class Order>
+inline constexpr bool is_device_only<Reversed<Kernel, Order>> = is_device_only<Kernel>;
+
+template <class Kernel, class Order>
+struct OrderIn<Reversed<Kernel, Order>> : std::type_identity<Order> {};
 
 template <class Order, int Rank, class Kernel>
 decltype(auto) in_order(Kernel& kernel) {
-  if constexpr (Rank > 1 && std::is_same_v<Order, ColMajor>) {
-    return Reversed<Kernel>{kernel};
+  if constexpr (Rank > 1 && !std::is_same_v<Order, RowMajor>) {
+    return Reversed<Kernel, Order>{kernel};
   } else {
     return (kernel);
   }

@@ -84,6 +84,11 @@ void launch_items(const Where& where, const Label& label, const Range<Rank, Orde
   }
 }
 
+template <class Hints, class Where, OwnLaunches Items, class Callable>
+void launch_items(const Where& where, const Label& label, const Items& items, Callable& callable) {
+  items.template weft_for_each<Hints>(where, label, callable);
+}
+
 }  // namespace detail
 
 /// Runs `kernel(i, ...)` for every index of a range or a count, in no promised order, where the kernel's

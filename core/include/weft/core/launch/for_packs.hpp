@@ -22,17 +22,10 @@ struct ParametersOf<Borrowed<Kernel>> : ParametersOf<std::remove_const_t<Kernel>
 // A pack kernel as the back ends see it. Its indices are in the box's order, whose last axis runs fastest.
 template <int N, class Kernel, int Rank, class Order, class T>
 struct PackKernel {
-  // Between an axis of the range and that of the box, either way.
-  WEFT_INLINE static constexpr int turned(int from) {
-    return std::is_same_v<Order, ColMajor> ? Rank - 1 - from : from;
-  }
-
   static constexpr int named_axis = packed_axis_in(typename ParametersOf<Kernel>::type{});
-  static constexpr int range_axis = named_axis >= 0                   ? named_axis
-                                    : std::is_same_v<Order, ColMajor> ? 0
-                                                                      : Rank - 1;
+  static constexpr int range_axis = named_axis >= 0 ? named_axis : turned<Order, Rank>(Rank - 1);
   static constexpr int lanes = packs::ValidWidth<N>::lanes;
-  static constexpr int axis = std::is_same_v<Order, ColMajor> ? Rank - 1 - range_axis : range_axis;
+  static constexpr int axis = turned<Order, Rank>(range_axis);
 
   template <int Axis>
   using Parameter =
@@ -70,7 +63,7 @@ struct PackKernel {
   WEFT_ON_THE_WAY T operator()(Indices... indices) const {
     Extents<Rank> at{};
     int next = 0;
-    ((at[turned(next++)] = static_cast<Index>(indices)), ...);
+    ((at[turned<Order, Rank>(next++)] = static_cast<Index>(indices)), ...);
     if constexpr (std::is_void_v<T>) {
       run(1, at, nullptr, 0);
     } else {
@@ -99,7 +92,7 @@ struct PackKernel {
   template <int... Axes>
   WEFT_ON_THE_WAY auto call(int count, const Extents<Rank>& first,
                             std::integer_sequence<int, Axes...> /*axes*/) const {
-    return kernel(argument<Axes>(count, first[turned(Axes)])...);
+    return kernel(argument<Axes>(count, first[turned<Order, Rank>(Axes)])...);
   }
 };
 
@@ -137,21 +130,20 @@ struct Holding<InPacks<N, Callable, Rank, Order, T>> {
   using type = PackKernel<N, Held<Callable>, Rank, Order, T>;
 };
 
-template <int N, class Hints, class Where, int Rank, class Order, class Callable>
-void launch_packs(const Where& where, const Label& label, const Range<Rank, Order>& range,
-                  Callable& callable) {
-  InPacks<N, Callable, Rank, Order, void> packed{callable};
+template <int N, class Hints, class Where, class Items, class Callable>
+void launch_packs(const Where& where, const Label& label, const Items& range, Callable& callable) {
+  InPacks<N, Callable, Items::rank, typename Items::order, void> packed{callable};
   if constexpr (decltype(packed)::fits) launch_items<Hints>(where, label, range, packed);
 }
 
-template <int N, class Where, int Rank, class Order, class T, class Op, class Callable>
-T launch_reduce_packs(const Where& where, const Label& label, const Range<Rank, Order>& range,
-                      const T& initial, Op op, Callable& callable) {
+template <int N, class Where, class Items, class T, class Op, class Callable>
+T launch_reduce_packs(const Where& where, const Label& label, const Items& range, const T& initial, Op op,
+                      Callable& callable) {
   static_assert(packs::is_packable<T>,
                 "The initial value of a reduce_packs is a plain number, or a Vec or a Complex of them. Its "
                 "kernel returns the like of packs.");
   if constexpr (packs::is_packable<T>) {
-    InPacks<N, Callable, Rank, Order, T> packed{callable};
+    InPacks<N, Callable, Items::rank, typename Items::order, T> packed{callable};
     if constexpr (decltype(packed)::fits) return launch_reduce(where, label, range, initial, op, packed);
   }
   return initial;

@@ -50,8 +50,7 @@ class Item {
   /// Atomic among this group's items only, and so without a lock on a CPU. Returns the old value.
   template <class T, class Value>
   WEFT_INLINE T atomic_add(T& target, Value value) const {
-    detail::require_atomic<T>();
-    return detail::Backend::group_atomic_add(target, static_cast<T>(value));
+    return detail::by_members(target, value, detail::GroupAtomicAdd{});
   }
 
  private:

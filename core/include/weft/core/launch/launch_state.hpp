@@ -99,6 +99,8 @@ class Launch {
     return kernel;
   }
   void note(Reference array) noexcept;
+  // None of these is null.
+  void note(const Reference* arrays, int count) noexcept;
   void forget(Reference array) noexcept;
   // Whether the launch's copy of the kernel has a counted handle to the array.
   bool owns(Reference array) const noexcept;
@@ -169,13 +171,13 @@ class Launch {
 
   void* lasting_room_for(const WorkType& type, void* local);
   void keep_or_run(const WorkType& type, void* work, Index items, const ItemBox& box);
-  void grow() noexcept;
+  void grow(int needed) noexcept;
   void own_arrays() noexcept;
   void begin_in_full();
   void end_in_full();
   void clean() noexcept;
 
-  static constexpr int inline_capacity = 16;
+  static constexpr int inline_capacity = 48;
 
   Place place_;
   Label label_;

@@ -156,6 +156,18 @@ struct HintsIn<Hinted<Items, Hints>> : std::type_identity<Hints> {};
 template <class Items>
 using HintsOf = typename HintsIn<Items>::type;
 
+// Items that are more than a box, and so launch themselves. They have a `rank` and an `order`, and:
+//
+//   weft_for_each<Hints>(where, label, callable)
+//   weft_reduce(where, label, initial, op, callable, target)
+template <class Items>
+concept OwnLaunches = requires { typename Items::weft_own_launches; };
+
+template <OwnLaunches Items>
+const Items& as_range(const Items& items) {
+  return items;
+}
+
 template <class Items, class Hints>
 auto as_range(const Hinted<Items, Hints>& hinted) -> decltype(detail::as_range(hinted.items)) {
   return detail::as_range(hinted.items);
@@ -165,15 +177,38 @@ auto as_range(const Hinted<Items, Hints>& hinted) -> decltype(detail::as_range(h
 template <class T>
 concept RangeLike = requires(const T& range) { detail::as_range(range); };
 
+// The order of ColMajor arrays in a list: the first index is the slowest, and the second the fastest.
+struct ColMajorInList {};
+
+// Between an axis of a range and that of its box, either way.
+template <class Order, int Rank>
+WEFT_INLINE constexpr int turned(int axis) {
+  if (std::is_same_v<Order, ColMajorInList>) return axis == 0 ? 0 : Rank - axis;
+  return std::is_same_v<Order, ColMajor> ? Rank - 1 - axis : axis;
+}
+
+// The order in which an array's indices run through its memory.
+template <class Layout>
+using MemoryOrder = std::conditional_t<std::is_same_v<Layout, ColMajor>, ColMajor, RowMajor>;
+
 template <class Order = RowMajor, int Rank, class Any>
 Box<Rank> box_of(const Range<Rank, Any>& range) {
   Box<Rank> box;
   for (int axis = 0; axis < Rank; ++axis) {
-    const int source = std::is_same_v<Order, ColMajor> ? Rank - 1 - axis : axis;
+    const int source = turned<Order, Rank>(axis);
     box.begin[axis] = range.begin(source);
     box.extent[axis] = range.extent(source);
   }
   return box;
+}
+
+// The range of a box whose axes are in the range's own order.
+template <class Order, int Rank>
+Range<Rank, Order> range_of(const Box<Rank>& box) {
+  return [&]<int... Axes>(std::integer_sequence<int, Axes...> /*axes*/) {
+    const Bound begin[] = {box.begin[Axes]...}, end[] = {box.begin[Axes] + box.extent[Axes]...};
+    return Range<Rank, Order>(begin, end);
+  }(std::make_integer_sequence<int, Rank>{});
 }
 
 }  // namespace detail

@@ -14,13 +14,20 @@ struct WriteValue {
   WEFT_INLINE void operator()(Index /*i*/) const { target(0) = value; }
 };
 
+template <class Where, class T>
+void write_value(const Where& where, const Label& label, const Array<T>& target, const T& value) {
+  const Unchained unchained;
+  WriteValue<T> write{target, value};
+  launch_items<NoHints>(where, label, Range<1>(1), write);
+}
+
 void check_reduce_target(const Label& label, Reference target, Index size);
 
 // A `reduce` by the host's own loop.
-template <class T, int Rank, class Order, class Op, class Kernel>
+template <class T, int Rank, class Order, class Op, class Kernel, class Items>
 struct ReduceWork {
   Kernel kernel;
-  Box<Rank> box;
+  Items box;
   Op op;
   T initial;
   T* result;
@@ -42,6 +49,25 @@ struct ReduceWork {
   }
 };
 
+// Leaves the result in the target, or without one in `result`.
+template <int Rank, class Order, class Where, class Items, class T, class Op, class Callable>
+[[gnu::always_inline]] inline void reduce_on_host(const Where& where, const Label& label, const Items& box,
+                                                  const T& initial, Op& op, Callable& callable,
+                                                  const Array<T>* target, T& result) {
+  using Work = ReduceWork<T, Rank, Order, Op, Held<Callable>, Items>;
+  const WorkType& type = type_of_work<Work, is_borrowed<Held<Callable>>>;
+  Launch launch(where, label);
+  LocalRoom<Work> local;
+  T* const out = target != nullptr ? target->data() : __builtin_addressof(result);
+  Work* const work = ::new (launch.room_for(type, &local))
+      Work{capture(launch, callable), box, static_cast<Op&&>(op), initial, out};
+  if (target != nullptr) launch.note(ArrayAccess::reference(*target));
+  launch.submit(type, work, box.size());
+  if constexpr (ReducesAsHost<Backend>) {
+    if (target == nullptr && !launch.device().is_host()) launch.queue().wait();
+  }
+}
+
 // The portable `reduce`, with `launch_reduce`'s result.
 template <class T, int Rank, class Op, class Kernel>
 T reduce_on_groups(const Queue& queue, const Label& label, const Box<Rank>& box, const T& initial,
@@ -50,8 +76,7 @@ T reduce_on_groups(const Queue& queue, const Label& label, const Box<Rank>& box,
   const Array<T> out =
       target != nullptr ? *target : Array<T>(queue, pinned, uninitialized, "reduce's result", 1);
   if (box.size() == 0) {
-    const Unchained unchained;
-    weft::for_each(queue, label.text, 1, WriteValue<T>{out, initial}, label.source);
+    write_value(queue, label, out, initial);
   } else {
     reduce_in_groups(queue, label, out, box, initial, op, kernel);
   }
@@ -94,21 +119,16 @@ T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>
     if constexpr (is_device_only<Kernel>) {
       reject_device_only_kernel(label);
     } else if constexpr (host_has_loop) {
-      using Work = ReduceWork<T, Rank, Order, Op, Kernel>;
-      const WorkType& type = type_of_work<Work, is_borrowed<Kernel>>;
-      Launch launch(where, label);
-      LocalRoom<Work> local;
-      T* const out = target != nullptr ? target->data() : __builtin_addressof(result);
-      Work* const work = ::new (launch.room_for(type, &local))
-          Work{capture(launch, callable), box, static_cast<Op&&>(op), initial, out};
-      if (target != nullptr) launch.note(ArrayAccess::reference(*target));
-      launch.submit(type, work, box.size());
-      if constexpr (ReducesAsHost<Backend>) {
-        if (target == nullptr && !launch.device().is_host()) launch.queue().wait();
-      }
+      reduce_on_host<Rank, Order>(where, label, box, initial, op, callable, target, result);
     }
   }
   return result;
+}
+
+template <class Where, OwnLaunches Items, class T, class Op, class Callable>
+T launch_reduce(const Where& where, const Label& label, const Items& items, const T& initial, Op op,
+                Callable& callable, const Array<T>* target = nullptr) {
+  return items.weft_reduce(where, label, initial, op, callable, target);
 }
 
 }  // namespace detail

@@ -148,7 +148,5 @@ void reduce_in_groups(const Queue& queue, const Label& label, const Array<T>& re
 
 template <class Kernel, int Rank, class T, class Op>
 inline constexpr bool is_device_only<ReduceBlocks<T, Rank, Op, Kernel>> = is_device_only<Kernel>;
-template <class Kernel>
-inline constexpr bool is_device_only<Reversed<Kernel>> = is_device_only<Kernel>;
 
 }  // namespace weft::detail

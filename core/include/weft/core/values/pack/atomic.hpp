@@ -31,17 +31,36 @@ WEFT_INLINE Pack<T, N> act_in_lanes(const Act& act, const Condition& condition, 
   }
 }
 
-template <class Act, class T, int N, class Place, class... Values>
-WEFT_INLINE Pack<T, N> act_on(const Act& act, const Elements<T, N, Place>& target, const Values&... values) {
-  const auto element = [&](auto at) WEFT_DETAIL_PART { return target.weft_element(at); };
-  return act_in_lanes<T, N>(act, true, element, column_of<N>(values)...);
+// The same with the values as they were given, and member by member for a Vec or a Complex.
+template <class T, int N, class Act, class Condition, class Where, class... Values>
+WEFT_INLINE Packed<T, N> act_on_members(const Act& act, const Condition& condition, const Where& element,
+                                        const Values&... values) {
+  if constexpr (members_in<T> == 0) {
+    return act_in_lanes<T, N>(act, condition, element, column_of<N>(values)...);
+  } else {
+    static_assert(sizeof...(Values) < 2, "atomic_compare_exchange takes one number, and no Vec or Complex.");
+    return from_members<Packed<T, N>>([&](int k) WEFT_DETAIL_PART {
+      const auto member = [&](auto at) WEFT_DETAIL_PART { return members_of(*element(at)) + k; };
+      return act_on_members<typename T::value_type, N>(act, condition, member, member_of<T>(values, k)...);
+    });
+  }
 }
 
-template <class Act, Arithmetic T, class... Values>
+template <class T>
+concept AtomicTarget = Arithmetic<T> || (members_in<T> != 0 && !AnyPacked<T>);
+
+template <class Act, class T, int N, class Place, class... Values>
+WEFT_INLINE Packed<T, N> act_on(const Act& act, const Elements<T, N, Place>& target,
+                                const Values&... values) {
+  const auto element = [&](auto at) WEFT_DETAIL_PART { return target.weft_element(at); };
+  return act_on_members<T, N>(act, true, element, values...);
+}
+
+template <class Act, AtomicTarget T, class... Values>
 WEFT_INLINE auto act_on(const Act& act, T& target, const Values&... values) {
   constexpr int width = width_among<Values...>;
   const auto element = [&](auto /*at*/) WEFT_DETAIL_PART { return &target; };
-  return act_in_lanes<T, width>(act, true, element, column_of<width>(values)...);
+  return act_on_members<T, width>(act, true, element, values...);
 }
 
 // The arguments are the indices, and then the values.
@@ -55,12 +74,13 @@ WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& 
   const auto element = [&](auto at) WEFT_DETAIL_PART {
     return reinterpret_cast<T*>(place_of_leading<width>(array, arguments...).address(at));
   };
-  const auto old = act_in_lanes<std::remove_const_t<T>, width>(
-      act, condition, element, column_of<width>(argument<A::rank + Values>(arguments...))...);
   if constexpr (AnyPacked<Condition, Arguments...>) {
-    return old;
+    return act_on_members<std::remove_const_t<T>, width>(act, condition, element,
+                                                         argument<A::rank + Values>(arguments...)...);
   } else {
-    return old.weft_lanes.vector;
+    using Plain = std::remove_const_t<T>;
+    return condition ? Plain(act(*element(LaneNumber<0>{}), argument<A::rank + Values>(arguments...)...))
+                     : Plain{};
   }
 }
 
@@ -82,7 +102,7 @@ WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& 
 #define WEFT_DETAIL_PACK_UPDATE(name, ...)                                      \
   WEFT_DETAIL_PACK_ATOMIC(name, 1, __VA_ARGS__)                                 \
   template <class T, class Value>                                               \
-    requires detail::Arithmetic<T> && detail::PackLike<Value>                   \
+    requires detail::packs::AtomicTarget<T> && detail::AnyPacked<Value>         \
   WEFT_INLINE auto name(T& target, Value values) {                              \
     return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values); \
   }

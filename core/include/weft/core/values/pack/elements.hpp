@@ -175,7 +175,8 @@ WEFT_INLINE auto place_in(const A& array, std::integer_sequence<int, Axes...> /*
           (... + (PackLike<Indices> ? array.stride(Axes) : 0)) * size, count,
           varying == 1 && ((PackLike<Indices> && Axes == unit_axis<typename A::layout, A::rank>) || ...)};
     } else {
-      Scattered<Offset, lanes> place{data, size, broadcast<Offset, lanes>(0)};
+      Scattered<Offset, lanes> place{data + array.offset(Index{0 * Axes}...) * size, size,
+                                     broadcast<Offset, lanes>(0)};
       const auto add = [&](const auto& index, Index stride) WEFT_DETAIL_PART {
         if constexpr (!PackLike<std::remove_cvref_t<decltype(index)>>) {
           place.base += static_cast<Index>(index) * stride * size;

@@ -1,0 +1,34 @@
+// Arrays over memory that another language or library describes.
+#pragma once
+
+#include <weft/core/array/foreign_array.hpp>
+#include <weft/core/array/wrap.hpp>
+#include <weft/core/values/complex.hpp>
+
+namespace weft::detail {
+
+template <class T>
+constexpr ForeignType foreign_type() {
+  if constexpr (std::is_same_v<T, bool>) {
+    return {ForeignType::truth, sizeof(T)};
+  } else if constexpr (std::is_integral_v<T>) {
+    return {std::is_signed_v<T> ? ForeignType::integer : ForeignType::natural, sizeof(T)};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return {std::is_same_v<T, long double> ? ForeignType::extended : ForeignType::real, sizeof(T)};
+  } else if constexpr (is_complex<T> || ForeignComplex<T>) {
+    return {ForeignType::complex, sizeof(T)};
+  } else {
+    return {ForeignType::other, sizeof(T)};
+  }
+}
+
+template <class T, int Rank, class Layout>
+Array<T, Rank, Layout> wrap_foreign(const ForeignArray& foreign, Place place, MemoryKind kind) {
+  Extents<Rank> extents, strides;
+  for (int axis = 0; axis < Rank; ++axis) extents[axis] = foreign.extents[axis];
+  foreign.find_strides(unit_axis<Layout, Rank>, std::is_same_v<Layout, ColMajor>, alignof(T), strides.values);
+  return wrap_request<Layout>({sizeof(T), extents.values, Rank, place, kind, false, foreign.label},
+                              static_cast<T*>(foreign.data), extents, strides);
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,31 @@
+# The first python3 on the path need not be the one that has NumPy.
+function(weft_has_numpy result python)
+  execute_process(COMMAND ${python} -c "import numpy" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(Python_EXECUTABLE python3 VALIDATOR weft_has_numpy)
+find_path(WEFT_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+if(Python_EXECUTABLE AND WEFT_DLPACK_INCLUDE_DIR)
+  find_package(Python QUIET COMPONENTS Interpreter Development.Module)
+  find_path(WEFT_PYBIND11_INCLUDE_DIR pybind11/pybind11.h)
+endif()
+if(NOT Python_FOUND OR NOT WEFT_PYBIND11_INCLUDE_DIR)
+  weft_skip_test(example.python "it needs NumPy, and the headers of Python, pybind11 and DLPack")
+  return()
+endif()
+
+# [build]
+Python_add_library(weft_example MODULE WITH_SOABI module.cpp)
+weft_link(weft_example)
+# [/build]
+
+target_include_directories(weft_example SYSTEM PRIVATE ${WEFT_PYBIND11_INCLUDE_DIR} ${WEFT_DLPACK_INCLUDE_DIR})
+set_target_properties(weft_example PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin CXX_VISIBILITY_PRESET hidden)
+weft_warnings(weft_example)
+configure_file(launch.in ${CMAKE_BINARY_DIR}/bin/python @ONLY)
+add_custom_target(python)
+add_dependencies(python weft_example)
+add_test(NAME example.python COMMAND ${CMAKE_BINARY_DIR}/bin/python)
+set_tests_properties(example.python PROPERTIES LABELS example)
