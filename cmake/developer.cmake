@@ -157,14 +157,15 @@ macro(weft_find_mpi)
   find_package(MPI QUIET COMPONENTS CXX)
 endmacro()
 
+# Containers run as root and have fewer cores than a test has ranks.
+set(weft_mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive)
+
 # weft_add_mpi_test(<name> <ranks> <target> <argument>...)
 function(weft_add_mpi_test name ranks target)
   add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
     $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
-  # Containers run as root and have fewer cores than a test has ranks.
-  set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 OMP_WAIT_POLICY=passive)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" PROCESSORS ${ranks} LABELS mpi)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${weft_mpi_environment}" PROCESSORS ${ranks} LABELS mpi)
 endfunction()
 
 # Puts the sources of every back end that is plain C++ into the compilation database, for clang-tidy.

@@ -6,6 +6,7 @@
 #include <weft/runtime/allocation.hpp>
 
 #include "checker.hpp"
+#include "halos.hpp"
 #include "ledger.hpp"
 #include "poison.hpp"
 #include "watcher.hpp"
@@ -59,6 +60,7 @@ Culprit host_code() { return {"host code", "it"}; }
   }
   if (unsigned char* const flag = element.writable ? written_flag(site.array, if_inside, element) : nullptr)
     *flag = 1;
+  if (Halos* const halos = element.writable ? Halos::of(site.array) : nullptr) halos->forget();
   return if_inside;
 }
 
@@ -115,6 +117,7 @@ Source* Checker::source_of(const Site& site) {
   }
   Source& source = arrays_[allocation];
   source.array = site.array;
+  if (!light_ && rehearsal_ == nullptr) source.halos = Halos::of(site.array);
   if (allocation != nullptr) source.begin = bytes_of(allocation->block.data);
   if (site.array.is(Reference::counted)) {
     // The kernel could drop its last handle before the review.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "halos.hpp"
 #include "ledger.hpp"
 #include "order.hpp"
 #include "settings.hpp"
@@ -195,6 +196,9 @@ bool Checker::finish() {
   if (poisoned_index_) fail(*poisoned_index_);
   settle_suspect();
   settle_members();
+  for (const auto& [allocation, source] : arrays_) {
+    if (source.halos != nullptr) source.halos->conclude();
+  }
   return conclude(launch_, verdict());
 }
 

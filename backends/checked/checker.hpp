@@ -111,6 +111,7 @@ class Checker {
   void* stand_in(Element element, const Site& site);
 
   void review(const Touch& touch);
+  void review_halos(const Touch& touch, bool wrote);
   void review_poison(const Touch& touch);
   void review_access(const Touch& touch, Access access);
   void review_untouched(const Source* tile);

@@ -163,6 +163,14 @@ Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const 
                    std::to_string(needed) + "}, or call weft::wait() between the two launches.");
 }
 
+Report stale_halo(const Culprit& culprit, const Site& site) {
+  return fault(
+      "halo", culprit, &site,
+      "read " + element_text(site) +
+          ", which lies in a halo that is stale: the grid has been written since the last exchange. Call "
+          "weft::exchange_halos first, or launch over weft::with_halos.");
+}
+
 Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer) {
   return fault("chain", culprit, &site,
                "used " + element_text(site) + ", which " + writer +

@@ -42,6 +42,7 @@ struct EarlierItem {
 };
 Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
                     Index reach, Index needed);
+Report stale_halo(const Culprit& culprit, const Site& site);
 Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer);
 // The culprit uses a member of an element that the other changes.
 Report member_race(const Culprit& culprit, const Site& site, const std::string& other, Between between);

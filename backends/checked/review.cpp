@@ -3,6 +3,7 @@
 #include <weft/runtime/allocation.hpp>
 
 #include "checker.hpp"
+#include "halos.hpp"
 #include "poison.hpp"
 #include "settings.hpp"
 #include "watcher.hpp"
@@ -80,6 +81,7 @@ void Checker::drop_temporaries() {
     if (unsigned char* const flag = written_flag(touch.source->array, touch.address, touch.element))
       *flag = 1;
   }
+  if (touch.source->halos != nullptr) review_halos(touch, wrote || touch.did(Access::update));
   if (chain_ != nullptr) chain_->note(touches_, touch, wrote || touch.atomics != 0);
 
   if (wrote) {
@@ -101,6 +103,31 @@ void Checker::note_members(const Touch& touch) {
     return;
   members_.note_change(touch.address, touches_.old_bytes(touch), touch.element.size,
                        timeline_.stamp(cursor_.item));
+}
+
+// A store of the value that a cell has looks like a read.
+[[gnu::noinline]] void Checker::review_halos(const Touch& touch, bool wrote) {
+  Source& source = *touch.source;
+  Halos& halos = *source.halos;
+  const Index cell = halos.cell_at(touch.address, touch.element.size);
+  if (cell < 0) return;
+  if (wrote && halos.is_halo(cell) && source.stores_in_halos == 0) source.stores_in_halos = 1;
+  if (wrote) return halos.note_write(cell);
+  if (!halos.is_halo(cell)) return;
+
+  const SavedSite site = touches_.site_of(touch);
+  if (!halos.is_stale(cell)) {
+    Index item[max_rank] = {};
+    const int rank = timeline_.has_groups() ? 0 : indices_at(work_.space, first_item_ + cursor_.item, item);
+    if (touch.element.writable && std::equal(item, item + rank, site.indices, site.indices + site.rank))
+      halos.note_possible_write(cell);
+    return;
+  }
+  if (touch.element.writable && source.stores_in_halos == 0)
+    source.stores_in_halos =
+        stored(timeline_.stamp(cursor_.item), touch.address, touch.element.size) ? 1 : -1;
+  if (touch.element.writable && source.stores_in_halos > 0) return halos.note_write(cell);
+  fail(stale_halo(culprit(), site));
 }
 
 void Checker::review_poison(const Touch& touch) {

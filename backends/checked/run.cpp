@@ -40,7 +40,7 @@ const std::uint16_t* in_order() {
 // Shares the units among threads, each with a Checker of its own. The fault of the first unit that has one
 // counts.
 bool run_lightly(const Work& work, Index units, const std::function<void(Checker&, Index)>& run_unit) {
-  forget_fresh_integers(work.launch);
+  forget_what_goes_unseen(work.launch);
   std::mutex mutex;
   std::atomic<Index> first_failed{units};
   Verdict verdict;

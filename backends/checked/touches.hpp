@@ -9,6 +9,8 @@
 
 namespace weft::detail::checked {
 
+class Halos;
+
 // An allocation, a tile or a piece of scratch that a launch has met.
 struct Source {
   Reference array{0};
@@ -18,6 +20,8 @@ struct Source {
   int evidence = 0;                // of reads of poison, among its latest first touches
   std::uint32_t element_size = 0;  // of its latest touch
   int stores_of_pattern = 0;       // as integers; -1 once one has been read
+  Halos* halos = nullptr;
+  int stores_in_halos = 0;  // 1 once one has been seen, and -1 once a stale cell has been read
   bool has_raced = false;
   bool temporary = false;  // made and dropped by the running item
 };

@@ -1,5 +1,6 @@
 #include "watcher.hpp"
 
+#include "halos.hpp"
 #include "ledger.hpp"
 #include "poison.hpp"
 #include "settings.hpp"
@@ -39,6 +40,17 @@ bool is_fresh(const View& view, const Index* at, Element element) {
   return flag == nullptr || *flag == 0;
 }
 
+void note_in_halos(const View& view) {
+  Halos* const halos = Halos::of(view.reference);
+  if (halos == nullptr || view.size() == 0) return;
+  for_indices(view, [&](const Index* at) {
+    const Index cell = halos->cell_at(address_in(view, at), view.element_size);
+    if (cell >= 0) halos->note_write(cell);
+    return cell >= 0;
+  });
+  halos->conclude();
+}
+
 class Watcher final : public MemoryWatcher {
  public:
   void wrapped(const Allocation& memory, const void* data) override {
@@ -54,6 +66,7 @@ class Watcher final : public MemoryWatcher {
   void copied(const View& to, const View& from) override {
     reject_escaped("weft::copy", to);
     reject_escaped("weft::copy", from);
+    note_in_halos(to);
     const std::optional<Element> type = fresh_type_of(to), source_type = fresh_type_of(from);
     if (!type || type->poison != Poison::integer) return;
     for_indices(to, [&](const Index* at) {
@@ -74,7 +87,16 @@ class Watcher final : public MemoryWatcher {
     });
   }
 
+  void has_halos(const View& view, const HaloSides& sides) override {
+    if (!settings().bounds_only) view.reference.allocation()->halos = std::make_shared<Halos>(view, sides);
+  }
+
+  void exchanged(Reference array, bool is_over) override {
+    if (Halos* const halos = Halos::of(array)) is_over ? halos->end_exchange() : halos->begin_exchange();
+  }
+
   void written(const View& view) override {
+    note_in_halos(view);
     const std::optional<Element> type = fresh_type_of(view);
     if (!type || type->poison != Poison::integer) return;
     for_indices(view, [&](const Index* at) {
@@ -117,8 +139,9 @@ void made_uninitialized(Reference array, void* first, Index count, Element eleme
   freshness.written.assign(element.poison == Poison::integer ? static_cast<std::size_t>(count) : 0, 0);
 }
 
-void forget_fresh_integers(const Launch& launch) {
+void forget_what_goes_unseen(const Launch& launch) {
   for (int at = 0; at < launch.array_count(); ++at) {
+    if (Halos* const halos = Halos::of(launch.arrays()[at])) halos->forget();
     Freshness& freshness = launch.arrays()[at].allocation()->freshness;
     if (access_of(launch.arrays()[at]) != detail::Access::read && freshness.element_size != 0 &&
         !freshness.written.empty())

@@ -21,7 +21,7 @@ struct DeviceBlock {
 std::optional<DeviceBlock> device_block_at(const void* address);
 
 // For a launch whose writes go unseen.
-void forget_fresh_integers(const Launch& launch);
+void forget_what_goes_unseen(const Launch& launch);
 
 // Whether host code has a handle that was made in a kernel.
 bool has_escaped(Reference array);

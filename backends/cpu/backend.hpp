@@ -51,7 +51,7 @@ struct Backend : Atomics, Phases {
   // `reduce`, `for_packs` and `reduce_packs` take a Box or Boxes.
   template <class T, template <int> class Items, int Rank, class Op, class Body>
   static T reduce(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
-    return cpu::reduce<Scheduler, T, Rank>(launch, box, op, body);
+    return cpu::reduce<Scheduler, T>(launch, box, op, body);
   }
 
   template <template <int> class Items, int Rank, class Body>
@@ -68,7 +68,7 @@ struct Backend : Atomics, Phases {
 
   template <template <int> class Items, int Rank, class Op, class Body>
   static auto reduce_packs(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
-    return cpu::reduce_packs<Scheduler, Rank>(launch, box, op, body);
+    return cpu::reduce_packs<Scheduler>(launch, box, op, body);
   }
 
   static void record_fault(const Fault& fault) { record_host_fault(fault); }

@@ -67,13 +67,15 @@ WEFT_FUNCTION void store_y(const Conserved& to, int i, int j, const Flux& flux) 
   store_x(to, i, j, {flux.mass, flux.along, flux.across, flux.energy});
 }
 
-// The box's cells, with more at the start and at the end of one axis.
+// This rank's cells, with more at the start and at the end of one axis.
 weft::Range<2> wider(const Flow& flow, int before, int after) {
-  return weft::Range({ghosts, ghosts - before}, {ghosts + flow.ny, ghosts + flow.nx + after});
+  const weft::Range<2> cells = flow.cells();
+  return weft::Range({cells.begin(0), cells.begin(1) - before}, {cells.end(0), cells.end(1) + after});
 }
 
 weft::Range<2> taller(const Flow& flow, int before, int after) {
-  return weft::Range({ghosts - before, ghosts}, {ghosts + flow.ny + after, ghosts + flow.nx});
+  const weft::Range<2> cells = flow.cells();
+  return weft::Range({cells.begin(0) - before, cells.begin(1)}, {cells.end(0) + after, cells.end(1)});
 }
 
 }  // namespace

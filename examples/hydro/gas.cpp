@@ -31,32 +31,34 @@ void find_primitives(const Flow& flow, const Conserved& from) {
 
 // An item is a cell next to a wall, and fills the ghost cells beyond it. No item that shares an element with
 // it is then more than one cell away, which is all the reach that a chain needs.
-void reflect_at_walls(const Flow& flow) {
+void fill_ghosts(const Flow& flow) {
   const Primitive gas = flow.gas;
-  const int right = ghosts + flow.nx, bottom = ghosts + flow.ny;
+  const int right = flow.nx, bottom = flow.ny;
   for (const int out : {-1, 1}) {
-    const int column = out < 0 ? ghosts : right - 1;
+    const int column = out < 0 ? 0 : right - 1;
     weft::for_each(
-        "side wall", weft::Range({ghosts, column}, {bottom, column + 1}), WEFT_KERNEL(int i, int j) {
+        "side wall", my_part(gas.u, weft::Range({0, column}, {bottom, column + 1})),
+        WEFT_KERNEL(int i, int j) {
           for (int depth = 0; depth < ghosts; ++depth)
             mirror(gas, i, j + out * (depth + 1), i, j - out * depth);
         });
   }
   for (const int out : {-1, 1}) {
-    const int row = out < 0 ? ghosts : bottom - 1;
+    const int row = out < 0 ? 0 : bottom - 1;
     weft::for_each(
-        "top or bottom", weft::Range({row, ghosts}, {row + 1, right}), WEFT_KERNEL(int i, int j) {
+        "top or bottom", my_part(gas.u, weft::Range({row, 0}, {row + 1, right})), WEFT_KERNEL(int i, int j) {
           for (int depth = 0; depth < ghosts; ++depth)
             mirror(gas, i + out * (depth + 1), j, i - out * depth, j);
         });
   }
+  exchange_halos(gas.density, gas.u, gas.v, gas.pressure);
 }
 
 double longest_step(const Flow& flow) {
   const Primitive gas = flow.gas;
   const double reach = 0.8 * flow.spacing;
   return weft::reduce(
-      "time step", flow.cells(), 1.0, weft::min, WEFT_KERNEL(int i, int j) {
+      "time step", flow.all_cells(), 1.0, weft::min, WEFT_KERNEL(int i, int j) {
         const double sound = weft::sqrt(adiabatic * gas.pressure(i, j) / gas.density(i, j));
         return reach / (weft::abs(gas.u(i, j)) + weft::abs(gas.v(i, j)) + 2 * sound);
       });
@@ -65,7 +67,7 @@ double longest_step(const Flow& flow) {
 double total(const Flow& flow, const Field& field) {
   return flow.spacing * flow.spacing *
          weft::reduce(
-             "total", flow.cells(), 0.0, weft::plus, WEFT_KERNEL(int i, int j) { return field(i, j); });
+             "total", flow.all_cells(), 0.0, weft::plus, WEFT_KERNEL(int i, int j) { return field(i, j); });
 }
 
 }  // namespace hydro

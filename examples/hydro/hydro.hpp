@@ -2,15 +2,11 @@
 // stages in time.
 #pragma once
 
-#include <weft/core.hpp>
+#include "field.hpp"
 
 namespace hydro {
 
 constexpr double adiabatic = 1.4;
-/// The rows and columns of cells beyond each wall.
-constexpr int ghosts = 2;
-
-using Field = weft::Array<double, 2>;
 
 /// Amounts per volume, or their fluxes.
 struct Conserved {
@@ -26,7 +22,9 @@ struct Flow {
   /// A box of rows x columns square cells, whose longer side is 1.
   Flow(int rows, int columns);
 
-  weft::Range<2> cells() const { return weft::Range({ghosts, ghosts}, {ghosts + ny, ghosts + nx}); }
+  /// This rank's cells, and those of all ranks.
+  weft::Range<2> cells() const { return my_part(now.mass, weft::Range<2>(ny, nx)); }
+  auto all_cells() const { return everywhere(now.mass, weft::Range<2>(ny, nx)); }
 
   int ny, nx;
   double spacing;
@@ -42,7 +40,8 @@ void start_blast(const Flow& flow);
 
 // gas.cpp
 void find_primitives(const Flow& flow, const Conserved& from);
-void reflect_at_walls(const Flow& flow);
+/// Mirrors the gas at the walls, and takes it from the neighbours elsewhere.
+void fill_ghosts(const Flow& flow);
 double longest_step(const Flow& flow);
 double total(const Flow& flow, const Field& field);
 

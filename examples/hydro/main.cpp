@@ -1,6 +1,9 @@
 // A gas dynamics code in several files, which counts in `int`. It checks itself on a shock tube along each
-// axis, and then follows a blast as it echoes from the walls.
+// axis, and then follows a blast as it echoes from the walls. Where MPI is found it runs on any number
+// of ranks, with the same bits.
 // test-args: --size 24
+#include <bit>
+#include <cinttypes>
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -14,7 +17,16 @@
 namespace {
 
 using hydro::Flow;
-using hydro::ghosts;
+using Picture = weft::Array<double, 2>;
+
+// The box's cells on the host of the first rank, and nothing on the others.
+Picture whole([[maybe_unused]] const Flow& flow, const hydro::Field& field) {
+#ifdef HYDRO_ON_RANKS
+  return weft::collect(field);
+#else
+  return weft::mirror(field.slice(weft::Span{0, flow.ny}, weft::Span{0, flow.nx}), weft::host()).base();
+#endif
+}
 
 int run_until(const Flow& flow, double end) {
   int steps = 0;
@@ -29,13 +41,13 @@ bool matches_shock_tube(int cells, bool along_x) {
   hydro::start_shock_tube(flow);
   run_until(flow, time);
 
-  const hydro::Field density = flow.now.mass.to(weft::host());
-  weft::wait(density);
+  const Picture density = whole(flow, flow.now.mass);
+  if (density.empty()) return true;
   const hydro::ShockTube exact;
   const int middle = cells / 2;
   double error = 0;
   for (int k = 0; k < cells; ++k) {
-    const double found = along_x ? density(ghosts, ghosts + k) : density(ghosts + k, ghosts);
+    const double found = along_x ? density(0, k) : density(k, 0);
     error += weft::abs(found - exact.density((k + 0.5 - middle) * flow.spacing / time)) / cells;
   }
   // Jumps are smeared over a few cells, so the error falls a little more slowly than the cells shrink.
@@ -45,13 +57,19 @@ bool matches_shock_tube(int cells, bool along_x) {
   return error < allowed;
 }
 
-void draw(const Flow& flow, const std::string& path) {
-  const hydro::Field density = flow.now.mass;
-  const weft::Array<example::Shade, 2> shades("shades", flow.ny, flow.nx);
+// It changes with any bit of any cell.
+std::uint64_t digest_of(const Picture& cells) {
+  std::uint64_t digest = 0;
+  for (const double value : weft::to_vector(cells))
+    digest = (digest + std::bit_cast<std::uint64_t>(value)) * 0x100000001B3;
+  return digest;
+}
+
+void draw(const Picture& density, const std::string& path) {
+  const weft::Array<example::Shade, 2> shades(weft::host(), "shades", density.extents());
   weft::for_each(
-      "shades", weft::indices(shades), WEFT_KERNEL(int i, int j) {
-        shades(i, j) = example::shade_of(static_cast<float>(density(ghosts + i, ghosts + j) / 3));
-      });
+      "shades", weft::indices(shades),
+      WEFT_KERNEL(int i, int j) { shades(i, j) = example::shade_of(static_cast<float>(density(i, j) / 3)); });
   example::write_png(path, shades);
   std::printf("wrote %s\n", path.c_str());
 }
@@ -68,11 +86,16 @@ bool blast_conserves(int size, const std::string& output) {
   const double mass_change = hydro::total(flow, flow.now.mass) / mass - 1;
   const double energy_change = hydro::total(flow, flow.now.energy) / energy - 1;
   const bool right = weft::abs(mass_change) < 1e-11 && weft::abs(energy_change) < 1e-11;
+  const Picture density = whole(flow, flow.now.mass);
+  if (density.empty()) return right;
+  std::printf("device: %s\n", weft::current_device().name().c_str());
   std::printf("blast: %d steps of %d x %d cells in %.3g s: %.3g million cell updates per second\n", steps,
               flow.ny, flow.nx, seconds, 1e-6 * steps * flow.ny * flow.nx / seconds);
   std::printf("the mass changed by %.1e of itself, and the energy by %.1e: %s\n", mass_change, energy_change,
               right ? "correct" : "WRONG");
-  draw(flow, output);
+  std::printf("bits: the mass is %a, and the cells' digest %016" PRIx64 "\n", mass * (1 + mass_change),
+              digest_of(density));
+  draw(density, output);
   return right;
 }
 
@@ -87,7 +110,9 @@ int main(int argc, char** argv) {
       .text("--output FILE", "where the PNG picture goes", output)
       .device();
   return options.run(argc, argv, [&] {
-    std::printf("device: %s\n", weft::current_device().name().c_str());
+#ifdef HYDRO_ON_RANKS
+    const weft::MpiScope mpi;
+#endif
     const bool along_x = matches_shock_tube(size, true), along_y = matches_shock_tube(size, false);
     return blast_conserves(size, output) && along_x && along_y ? 0 : 1;
   });

@@ -7,7 +7,7 @@ namespace {
 
 template <class Four>
 Four fields(const char* label, int ny, int nx) {
-  const auto field = [&] { return Field(label, ny + 2 * ghosts, nx + 2 * ghosts); };
+  const auto field = [&] { return make_field(label, ny, nx); };
   return {field(), field(), field(), field()};
 }
 
@@ -35,27 +35,27 @@ Flow::Flow(int rows, int columns)
 void start_shock_tube(const Flow& flow) {
   const Conserved state = flow.now;
   const bool along_x = flow.nx >= flow.ny;
-  const int middle = ghosts + weft::max(flow.nx, flow.ny) / 2;
+  const int middle = weft::max(flow.nx, flow.ny) / 2;
   weft::for_each(
       "shock tube", flow.cells(), WEFT_KERNEL(int i, int j) {
         const bool dense = (along_x ? j : i) < middle;
         set_at_rest(state, i, j, dense ? 1 : 0.125, dense ? 1 : 0.1);
       });
   find_primitives(flow, state);
-  reflect_at_walls(flow);
+  fill_ghosts(flow);
 }
 
 void start_blast(const Flow& flow) {
   const Conserved state = flow.now;
   const double spacing = flow.spacing;
-  const double centre_y = ghosts + 0.4 * flow.ny, centre_x = ghosts + 0.35 * flow.nx;
+  const double centre_y = 0.4 * flow.ny, centre_x = 0.35 * flow.nx;
   weft::for_each(
       "blast", flow.cells(), WEFT_KERNEL(int i, int j) {
         const double y = (i + 0.5 - centre_y) * spacing, x = (j + 0.5 - centre_x) * spacing;
         set_at_rest(state, i, j, 1, x * x + y * y < 0.01 ? 10 : 0.1);
       });
   find_primitives(flow, state);
-  reflect_at_walls(flow);
+  fill_ghosts(flow);
 }
 
 }  // namespace hydro

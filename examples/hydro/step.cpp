@@ -28,13 +28,13 @@ double advance_one_by_one(const Flow& flow, double limit) {
   find_first_order_fluxes(flow);
   apply_fluxes(flow, dt / 2, flow.half);
   find_primitives(flow, flow.half);
-  reflect_at_walls(flow);
+  fill_ghosts(flow);
 
   limit_slopes(flow);
   find_second_order_fluxes(flow);
   apply_fluxes(flow, dt, flow.now);
   find_primitives(flow, flow.now);
-  reflect_at_walls(flow);
+  fill_ghosts(flow);
   return dt;
 }
 

@@ -1,7 +1,6 @@
 #include <cmath>
-#include <weft/distributed.hpp>
 
-#include "../suite/support.hpp"
+#include "support.hpp"
 
 using support::contains;
 using support::counting;
@@ -12,25 +11,10 @@ using weft::Index;
 
 namespace {
 
-int rank_in(MPI_Comm communicator = MPI_COMM_WORLD) {
-  int rank = 0;
-  MPI_Comm_rank(communicator, &rank);
-  return rank;
-}
-
-int ranks() {
-  int size = 0;
-  MPI_Comm_size(MPI_COMM_WORLD, &size);
-  return size;
-}
-
-bool is_last() { return rank_in() == ranks() - 1; }
-std::string on_last() { return "on rank " + std::to_string(ranks() - 1) + ": "; }
-
 // Rank 0 has nothing if it has company, the next has 3 rows, and the last has the most.
 std::vector<Index> lopsided(Index n) {
   std::vector<Index> counts(ranks());
-  for (int rank = 1; rank + 1 < ranks(); ++rank) counts[rank] = weft::min(n / 3, rank == 1 ? 3 : n);
+  for (int rank = 1; rank + 1 < ranks(); ++rank) counts[rank] = weft::min(n / ranks(), rank == 1 ? 3 : n);
   counts.back() = n;
   for (int rank = 0; rank + 1 < ranks(); ++rank) counts.back() -= counts[rank];
   return counts;

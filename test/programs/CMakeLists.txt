@@ -21,3 +21,12 @@ endforeach()
 
 weft_add_program_test(batch_map batch_map.sh batch_map)
 weft_add_program_test(lorenz lorenz.sh lorenz)
+
+weft_find_mpi()
+if(MPI_CXX_FOUND)
+  weft_add_program_test(hydro_on_ranks hydro.sh hydro)
+  if(TEST program.hydro_on_ranks)
+    set_tests_properties(program.hydro_on_ranks PROPERTIES PROCESSORS 6
+      ENVIRONMENT "${weft_mpi_environment};LAUNCHER=${MPIEXEC_EXECUTABLE}")
+  endif()
+endif()

@@ -1,6 +1,6 @@
-// Arrays that are split over MPI ranks. Every call that takes one is collective, unless it says otherwise:
-// all ranks make it, in the same order. An error on one rank is thrown on all, with nothing changed. This is
-// the only header that needs MPI; link the program with MPI::MPI_CXX.
+// Arrays and grids that are split over MPI ranks. Every call that takes one is collective, unless it says
+// otherwise: all ranks make it, in the same order. An error on one rank is thrown on all, with nothing
+// changed. This is the only header that needs MPI; link the program with MPI::MPI_CXX.
 #pragma once
 
 #include <weft/core/contract/hide_macros.hpp>
@@ -8,15 +8,18 @@
 
 #include <weft/algorithms/distributed/array.hpp>
 #include <weft/algorithms/distributed/gather.hpp>
+#include <weft/algorithms/distributed/grid_reductions.hpp>
+#include <weft/algorithms/distributed/halos.hpp>
 #include <weft/algorithms/distributed/reductions.hpp>
 #include <weft/algorithms/distributed/startup.hpp>
+#include <weft/algorithms/distributed/whole_grid.hpp>
 #include <weft/weft.hpp>
 
 namespace weft {
 
 namespace detail::mpi {
 template <class T>
-inline constexpr bool is_distributed = false;
+inline constexpr bool is_distributed = is_grid<T>;
 template <class T, int Rank>
 inline constexpr bool is_distributed<DistributedArray<T, Rank>> = true;
 }  // namespace detail::mpi
@@ -29,6 +32,8 @@ inline constexpr bool is_distributed<DistributedArray<T, Rank>> = true;
     const QueueScope scope(queue);                                               \
     return weft::name(array, arguments...);                                      \
   }
+WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(fill)
+WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(copy)
 WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(gather)
 WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(scatter_add)
 WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(sum)

@@ -71,6 +71,8 @@ class ItemLoop {
       for (int axis = 0; axis < Rank; ++axis) {
         box.begin[axis] = begin[axis];
         box.extent[axis] = extent[axis];
+        // What a kernel loads whatever its indices can then be loaded ahead of all the loops.
+        if (extent[axis] < 1) __builtin_unreachable();
       }
     }
 
@@ -112,6 +114,7 @@ class ItemLoop {
         for (Own index = first; index < stop; ++index) escape.call(one, index);
       } else {
         const auto first = static_cast<Counter>(from), count = static_cast<Counter>(box.extent[Rank - 1]);
+        if (count < 1) __builtin_unreachable();
         const auto one = [&](Counter step) WEFT_LAMBDA_IN_LOOP {
           const Counter index = first + step;
           item(place + step, outer..., static_cast<P>(index));

@@ -86,8 +86,8 @@ struct PackFold {
   }
 };
 
-template <class Scheduler, int Rank, class Items, class Op, class Body>
-auto reduce_packs(Launch& launch, const Items& box, Op& op, Body& body) {
+template <class Scheduler, template <int> class Items, int Rank, class Op, class Body>
+auto reduce_packs(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
   using T = typename Body::Value;
   static CostHistory of_packs, of_leaves;
   PackWalk walk = PackLoop<Rank, Body>::walk(box, body);

@@ -98,8 +98,8 @@ struct ReduceLoop {
   }
 };
 
-template <class Scheduler, class T, int Rank, class Items, class Op, class Body>
-T reduce(Launch& launch, const Items& box, Op& op, Body& body) {
+template <class Scheduler, class T, template <int> class Items, int Rank, class Op, class Body>
+T reduce(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
   using Loop = ReduceLoop<T, Rank, Op, Body>;
   using Values = typename Loop::Values;
   static ReducePlan::Histories histories;

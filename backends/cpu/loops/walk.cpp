@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reduce_plan.hpp"
+
 namespace weft::detail::cpu {
 
 namespace {
@@ -100,7 +102,9 @@ template <int Rank>
     place += to - from;
   };
   if (values == nullptr) return boxes.visit(cut_at(boxes, first), cut_at(boxes, last), run_part_of);
-  // Values are asked for by leaves or by many, and an item is to meet the same instructions either way.
+  if (boxes.size() > ReducePlan::few) return boxes.visit(first, last, run_part_of);
+  // Few values are asked for by as many leaves as the threads share. An item is to meet the same
+  // instructions.
   for (Index stop = first; first < last; first = stop) {
     stop = std::min(last, (first / leaf_size + 1) * leaf_size);
     boxes.visit(first, stop, run_part_of);

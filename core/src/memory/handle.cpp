@@ -194,7 +194,10 @@ void release(Reference counted) noexcept {
     return;
   }
   if (memory->pool != nullptr) {
-    if (memory->owner.release != nullptr) std::exchange(memory->owner.release, nullptr)(memory->owner.object);
+    if (memory->owner.release != nullptr) {
+      std::exchange(memory->owner.release, nullptr)(memory->owner.object);
+      memory->halos.reset();
+    }
     return memory->pool->give_back(memory);
   }
   if (memory->owner.release != nullptr) {

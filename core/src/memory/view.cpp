@@ -50,6 +50,14 @@ void note_written(const View& view) {
   if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->written(view);
 }
 
+void note_halos(const View& view, const HaloSides& sides) {
+  if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->has_halos(view, sides);
+}
+
+void note_exchange(Reference array, bool is_over) {
+  if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->exchanged(array, is_over);
+}
+
 void copy_common_part(View to, View from) {
   for (int axis = 0; axis < to.rank; ++axis) {
     if (from.extents[axis] < to.extents[axis]) to.extents[axis] = from.extents[axis];

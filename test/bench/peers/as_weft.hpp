@@ -19,12 +19,15 @@ struct Bound {
 template <int Rank>
 struct Range {
   Range(const Bound (&from)[Rank], const Bound (&to)[Rank]) {
-    for (int axis = 0; axis < Rank; ++axis) begin[axis] = from[axis].value, end[axis] = to[axis].value;
+    for (int axis = 0; axis < Rank; ++axis) first[axis] = from[axis].value, last[axis] = to[axis].value;
   }
   template <class... Counts>
-  explicit Range(Counts... counts) : begin{}, end{counts...} {}
+  explicit Range(Counts... counts) : first{}, last{counts...} {}
 
-  Index begin[Rank], end[Rank];
+  Index begin(int axis) const { return first[axis]; }
+  Index end(int axis) const { return last[axis]; }
+
+  Index first[Rank], last[Rank];
 };
 
 template <int Rank>

@@ -3,7 +3,7 @@
 
 #include <weft/distributed.hpp>
 
-#include "harness/bench.hpp"
+#include "mpi_main.hpp"
 
 namespace {
 
@@ -138,13 +138,4 @@ const bench::Registration rows{{"mpi/gather", "", gather}, {"mpi/kept-plan", "",
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  const weft::MpiScope mpi(argc, argv);
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const auto slowest = [](double value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-    return value;
-  };
-  return bench::run(argc, argv, {.slowest = slowest, .prints = rank == 0});
-}
+int main(int argc, char** argv) { return run_on_ranks(argc, argv); }

@@ -1,6 +1,7 @@
 // The memory that handles share, and the queued work that uses it.
 #pragma once
 
+#include <memory>
 #include <weft/runtime/queue_state.hpp>
 
 namespace weft::detail {
@@ -88,6 +89,7 @@ struct alignas(64) Allocation {
   Allocation* older = nullptr;    // in the pool's list of live or of cached blocks
   Allocation* newer = nullptr;
   Freshness freshness;
+  std::shared_ptr<void> halos;  // what such a back end knows of a grid's
 
   // Whether queued work can use the memory while the host can address it.
   bool is_shared() const { return kind != MemoryKind::local; }

@@ -134,6 +134,8 @@ class MemoryWatcher {
   // An algorithm is about to read, or to write, every element.
   virtual void read(const char* operation, const View& view) = 0;
   virtual void written(const View& view) = 0;
+  virtual void has_halos(const View& view, const HaloSides& sides) = 0;
+  virtual void exchanged(Reference array, bool is_over) = 0;
 
  protected:
   ~MemoryWatcher() = default;

@@ -234,11 +234,7 @@ Array<T, Rank> collect(const DistributedArray<T, Rank>& array, int root = 0) {
   Array<T, Rank> whole;
   Buffer from, to;
   together(network.ranks, [&] {
-    if (root < 0 || root >= network.ranks.size() || root != roots.front()) {
-      throw Error("collect was given the root " + std::to_string(root) +
-                  ". Give every rank the same one, from 0 to " + std::to_string(network.ranks.size() - 1) +
-                  ".");
-    }
+    network.check_root("collect", root, roots.front());
     const bool is_root = network.ranks.rank() == root;
     Extents<Rank> extents = array.extents();
     if (!is_root) extents[0] = 0;

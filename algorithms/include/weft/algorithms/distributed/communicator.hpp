@@ -31,9 +31,8 @@ inline bool is_running() {
 inline void require_running() {
   if (is_running()) return;
   throw Error(
-      "a DistributedArray was used while MPI is not running. Call MPI_Init first, or make a weft::MpiScope "
-      "at "
-      "the start of main.");
+      "a distributed array or grid was used while MPI is not running. Call MPI_Init first, or make a "
+      "weft::MpiScope at the start of main.");
 }
 
 class Communicator {
@@ -43,7 +42,8 @@ class Communicator {
     require_running();
     if (callers == MPI_COMM_NULL) {
       throw Error(
-          "a DistributedArray was given MPI_COMM_NULL. Make it only on the communicator's own ranks.");
+          "a distributed array or grid was given MPI_COMM_NULL. Make it only on the communicator's own "
+          "ranks.");
     }
     check(MPI_Comm_dup(callers, &handle_), "MPI_Comm_dup");
     MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
@@ -55,6 +55,15 @@ class Communicator {
   }
   Communicator(const Communicator&) = delete;
   Communicator& operator=(const Communicator&) = delete;
+
+  // Makes it a Cartesian one. Every rank keeps its number.
+  void arrange(int axes, const int* ranks, const int* periodic) {
+    MPI_Comm cartesian = MPI_COMM_NULL;
+    check(MPI_Cart_create(handle_, axes, ranks, periodic, 0, &cartesian), "MPI_Cart_create");
+    MPI_Comm_free(&handle_);
+    handle_ = cartesian;
+    MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
+  }
 
   MPI_Comm handle() const {
     require_running();
@@ -81,6 +90,14 @@ class Communicator {
 
   void broadcast(void* data, std::size_t bytes, int root) const {
     check(MPI_Bcast(data, static_cast<int>(bytes), MPI_BYTE, root, handle()), "MPI_Bcast");
+  }
+
+  std::string text_of(int root, std::string mine) const {
+    std::size_t length = mine.size();
+    broadcast(&length, sizeof length, root);
+    mine.resize(length);
+    broadcast(mine.data(), length, root);
+    return mine;
   }
 
  private:
@@ -114,12 +131,10 @@ class Agreement {
   void conclude() {
     check(MPI_Wait(&request_, MPI_STATUS_IGNORE), "MPI_Wait");
     if (first_failed_ == ranks_.size()) return;
-    std::size_t header[] = {static_cast<std::size_t>(kind_), message_.size()};
-    ranks_.broadcast(header, sizeof header, first_failed_);
-    message_.resize(header[1]);
-    ranks_.broadcast(message_.data(), message_.size(), first_failed_);
+    ranks_.broadcast(&kind_, sizeof kind_, first_failed_);
+    message_ = ranks_.text_of(first_failed_, message_);
     const std::string text = std::string("on rank ").append(std::to_string(first_failed_)) + ": " + message_;
-    switch (static_cast<Kind>(header[0])) {
+    switch (kind_) {
       case Kind::wrong_device:
         throw WrongDevice(text);
       case Kind::shape_mismatch:

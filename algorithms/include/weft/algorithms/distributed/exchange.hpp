@@ -8,7 +8,7 @@
 
 namespace weft {
 
-/// How a DistributedArray's messages travel. It must be the same on all ranks.
+/// How a distributed array's or grid's messages travel. It must be the same on all ranks.
 struct MpiOptions {
   /// Hand device memory straight to MPI, which must be built for that. Otherwise it passes through pinned
   /// memory.
@@ -45,6 +45,37 @@ struct Network {
   Communicator ranks;
   MpiOptions options;
   mutable MpiTraffic traffic = {};
+
+  // Calls post(offset, length, number) for each message that so many bytes take.
+  template <class Post>
+  void in_chunks(Index bytes, const Post& post) const {
+    for (Index at = 0, number = 0; at < bytes; at += options.chunk_bytes, ++number)
+      post(at, static_cast<int>(bytes - at < options.chunk_bytes ? bytes - at : options.chunk_bytes), number);
+  }
+
+  // These block, and take ordinary host memory.
+  void send(const void* data, Index bytes, int peer) const {
+    in_chunks(bytes, [&](Index at, int length, Index /*number*/) {
+      check(MPI_Send(static_cast<const std::byte*>(data) + at, length, MPI_BYTE, peer, 0, ranks.handle()),
+            "MPI_Send");
+      ++traffic.messages;
+      traffic.bytes += length;
+    });
+  }
+  void receive(void* data, Index bytes, int peer) const {
+    in_chunks(bytes, [&](Index at, int length, Index /*number*/) {
+      check(MPI_Recv(static_cast<std::byte*>(data) + at, length, MPI_BYTE, peer, 0, ranks.handle(),
+                     MPI_STATUS_IGNORE),
+            "MPI_Recv");
+    });
+  }
+
+  // Throws unless the root is a rank, and the one that rank 0 was given.
+  void check_root(const char* operation, int root, int root_of_first) const {
+    if (root >= 0 && root < ranks.size() && root == root_of_first) return;
+    throw Error(std::string(operation) + " was given the root " + std::to_string(root) +
+                ". Give every rank the same one, from 0 to " + std::to_string(ranks.size() - 1) + ".");
+  }
 };
 
 // The rows of a contiguous array as bytes, and the host memory through which MPI reaches them.
@@ -147,12 +178,9 @@ class Exchange {
     const MPI_Comm handle = network.ranks.handle();  // NOLINT(misc-misplaced-const)
     const auto in_chunks = [&](const Buffer& buffer, int peer, const auto& post_one) {
       const Span run = buffer.run(peer);
-      for (Index at = run.begin; at < run.end; at += network.options.chunk_bytes) {
-        const Index length =
-            run.end - at < network.options.chunk_bytes ? run.end - at : network.options.chunk_bytes;
-        post_one(buffer.data() + at, static_cast<int>(length), peer,
-                 &requests_.emplace_back(MPI_REQUEST_NULL));
-      }
+      network.in_chunks(run.end - run.begin, [&](Index at, int length, Index /*number*/) {
+        post_one(buffer.data() + run.begin + at, length, peer, &requests_.emplace_back(MPI_REQUEST_NULL));
+      });
     };
     const auto receive = [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
       check(MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, handle, request), "MPI_Irecv");

@@ -18,6 +18,10 @@ class MpiScope {
   MpiScope(const MpiScope&) = delete;
   MpiScope& operator=(const MpiScope&) = delete;
 
+  /// This process's rank in MPI_COMM_WORLD, and the number of ranks.
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
  private:
   MpiScope(int* argc, char*** argv) : started_(!detail::mpi::is_running()) {
     int ended = 0;
@@ -26,9 +30,12 @@ class MpiScope {
     int provided = 0;
     if (started_)
       detail::mpi::check(MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+    MPI_Comm_size(MPI_COMM_WORLD, &size_);
   }
 
   bool started_;
+  int rank_ = 0, size_ = 1;
 };
 
 /// Collective. Deals a node's devices out to its ranks in turn. Under the common launchers this is the

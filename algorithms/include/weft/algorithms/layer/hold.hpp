@@ -24,6 +24,18 @@ class Hold {
   // use. Unlike a std::shared_ptr, it can be copied in device code.
   static Hold of_object(Device device, std::string_view label, void* object, void (*release)(void*));
 
+  // Keeps an object until the memory is freed, and then calls `release(object)`. The memory has no other.
+  void keep_with(void* object, void (*release)(void*)) const {
+    set_owner(handle_.reference(), {object, release});
+  }
+  // The same memory, ordered as if it were written.
+  Hold for_writing() const {
+    const Reference counted = handle_.reference();
+    return Hold(counted.is(Reference::counted) ? share({counted.bits & ~Reference::read_only}) : counted);
+  }
+  // See the function of that name.
+  void note_exchange(bool is_over) const { detail::note_exchange(handle_.reference(), is_over); }
+
   bool empty() const { return handle_.reference().allocation() == nullptr; }
   Device device() const { return device_of(handle_.reference()); }
   const std::string& label() const { return label_of(handle_.reference()); }

@@ -35,6 +35,16 @@ void check_single_values(const char* operation, const View& target, const Index*
 void note_read(const char* operation, const View& view);
 void note_written(const View& view);
 
+// Tell it that an array's rim copies cells that have owners, and when an exchange, with the launches that
+// overlap it, begins and is over.
+struct HaloSides {
+  enum Source : std::uint8_t { none, own_cells, other_cells };
+  Index width[max_rank];
+  Source before[max_rank], after[max_rank];
+};
+void note_halos(const View& view, const HaloSides& sides);
+void note_exchange(Reference array, bool is_over);
+
 // The sum of an origin's indices times the strides. Throws if offsets would overflow.
 Index offset_of_origin(const View& array, const Index* origin);
 // Throw ShapeMismatch, the first unless two arrays of one rank have the same indices.

@@ -89,6 +89,19 @@ using HostFor = std::conditional_t<sizeof(Kernel) != 0, HostBackend, void>;
 template <class Where>
 inline constexpr bool may_use_device = backend_has_devices && !std::is_same_v<Where, Host>;
 
+// Where a launch of a callable would run.
+template <class Where, class Callable>
+Device place_of_launch([[maybe_unused]] const Where& where, [[maybe_unused]] const Label& label,
+                       [[maybe_unused]] Callable& callable) {
+  if constexpr (may_use_device<Where>) {
+    Launch probe(where, label);
+    static_cast<void>(capture(probe, callable));
+    return probe.resolve();
+  } else {
+    return host();
+  }
+}
+
 template <class Where, class Kernel>
 constexpr void require_launchable() {
   static_assert(!(std::is_same_v<Where, Host> && is_device_only<Kernel>),

@@ -92,7 +92,7 @@ class ListRange {
     using Kernel = Held<Callable>;
     if (!has_items<Where, Kernel>(label)) return;
     const Unchained unchained;
-    const Device device = device_for(where, label, callable);
+    const Device device = place_of_launch(where, label, callable);
     if constexpr (walks_boxes<Kernel>) {
       if (device.is_host()) {
         using Work = ListWork<Rank, Order, Kernel>;
@@ -115,7 +115,7 @@ class ListRange {
     using Kernel = Held<Callable>;
     if (!has_items<Where, Kernel>(label)) return without_items(where, label, initial, target);
     if (target == nullptr) settle("A reduction that returns its result");
-    const Device device = device_for(where, label, callable);
+    const Device device = place_of_launch(where, label, callable);
     T result = initial;
     if constexpr (walks_boxes<Kernel>) {
       if (device.is_host()) {
@@ -151,18 +151,6 @@ class ListRange {
     }
     check_indices<Kernel>(label, bounds);
     return true;
-  }
-
-  template <class Where, class Callable>
-  static Device device_for([[maybe_unused]] const Where& where, [[maybe_unused]] const Label& label,
-                           [[maybe_unused]] Callable& callable) {
-    if constexpr (may_use_device<Where>) {
-      Launch probe(where, label);
-      static_cast<void>(capture(probe, callable));
-      return probe.resolve();
-    } else {
-      return host();
-    }
   }
 
   template <class Where, class T>

@@ -67,7 +67,7 @@ constexpr bool changes_itself() {
 
 // Whether a copy takes no more than a few stores.
 template <class Kernel>
-concept CheapToCopy = std::is_nothrow_copy_constructible_v<Kernel> && sizeof(Kernel) <= 2048;
+concept CheapToCopy = std::is_nothrow_copy_constructible_v<Kernel> && sizeof(Kernel) <= 4096;
 
 // Whether a kernel is dear to copy, and yet threads cannot share it.
 template <class Kernel, class... Arguments>

@@ -37,23 +37,38 @@ struct Array : Kokkos::View<std::conditional_t<Rank == 1, T*, std::conditional_t
       : Array::View(std::string(label), static_cast<std::size_t>(extents)...) {}
 };
 
+// A View of a moved pointer, which unlike Kokkos's OffsetView subtracts nothing from the indices.
+template <class T, int Rank>
+struct OffsetArray : Kokkos::View<T**, Kokkos::LayoutRight> {
+  OffsetArray(const Array<T, Rank>& of, Index i, Index j)
+      : OffsetArray::View(of.data() - (i * static_cast<Index>(of.extent(1)) + j), of.extent(0), of.extent(1)),
+        base(of) {}
+  T* data() const { return base.data(); }
+  Array<T, Rank> base;
+};
+
+template <class T>
+OffsetArray<T, 2> with_origin(const Array<T, 2>& base, Index i, Index j) {
+  return {base, i, j};
+}
+
 // Calls launch(policy).
 template <class Kernel, int Rank, class Launch>
 void with_policy(const Range<Rank>& range, const Launch& launch) {
   using I = CounterOf<Kernel>;
   if constexpr (Rank == 1) {
-    launch(Kokkos::RangePolicy<Kokkos::IndexType<I>>(static_cast<I>(range.begin[0]),
-                                                     static_cast<I>(range.end[0])));
+    launch(Kokkos::RangePolicy<Kokkos::IndexType<I>>(static_cast<I>(range.first[0]),
+                                                     static_cast<I>(range.last[0])));
   } else {
     using Policy = Kokkos::MDRangePolicy<Kokkos::Rank<Rank, Kokkos::Iterate::Right, Kokkos::Iterate::Right>,
                                          Kokkos::IndexType<I>>;
     static bench::TilingSearch search;
-    const bench::TilingSearch::Trial trial(search, Rank, range.begin, range.end);
+    const bench::TilingSearch::Trial trial(search, Rank, range.first, range.last);
     typename Policy::point_type begin, end;
     typename Policy::tile_type tile;
     for (int axis = 0; axis < Rank; ++axis) {
-      begin[axis] = range.begin[axis];
-      end[axis] = range.end[axis];
+      begin[axis] = range.first[axis];
+      end[axis] = range.last[axis];
       tile[axis] = trial.tile(axis);
     }
     launch(Policy(begin, end, tile));

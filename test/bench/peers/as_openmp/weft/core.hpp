@@ -19,20 +19,20 @@
 
 // A nest over `range` around a statement that uses the names i, j and k, as far as its rank goes.
 #define PEER_NEST(statement_1, statement_2, statement_3, ...)                                \
-  const auto i0 = static_cast<I>(range.begin[0]), i1 = static_cast<I>(range.end[0]);         \
+  const auto i0 = static_cast<I>(range.first[0]), i1 = static_cast<I>(range.last[0]);        \
   if constexpr (Rank == 1) {                                                                 \
     PEER_OMP(parallel for simd schedule(static) firstprivate(kernel) __VA_ARGS__)            \
     for (I i = i0; i < i1; ++i) statement_1;                                                 \
   } else if constexpr (Rank == 2) {                                                          \
-    const auto j0 = static_cast<I>(range.begin[1]), j1 = static_cast<I>(range.end[1]);       \
+    const auto j0 = static_cast<I>(range.first[1]), j1 = static_cast<I>(range.last[1]);      \
     PEER_OMP(parallel for schedule(static) firstprivate(kernel, j0, j1) __VA_ARGS__)         \
     for (I i = i0; i < i1; ++i) {                                                            \
       PEER_OMP(simd __VA_ARGS__)                                                             \
       for (I j = j0; j < j1; ++j) statement_2;                                               \
     }                                                                                        \
   } else {                                                                                   \
-    const auto j0 = static_cast<I>(range.begin[1]), j1 = static_cast<I>(range.end[1]);       \
-    const auto k0 = static_cast<I>(range.begin[2]), k1 = static_cast<I>(range.end[2]);       \
+    const auto j0 = static_cast<I>(range.first[1]), j1 = static_cast<I>(range.last[1]);      \
+    const auto k0 = static_cast<I>(range.first[2]), k1 = static_cast<I>(range.last[2]);      \
     PEER_OMP(parallel for schedule(static) firstprivate(kernel, j0, j1, k0, k1) __VA_ARGS__) \
     for (I i = i0; i < i1; ++i) {                                                            \
       for (I j = j0; j < j1; ++j) {                                                          \
@@ -81,12 +81,27 @@ class Array {
   T* data() const { return data_; }
   Index size() const { return size_; }
 
- private:
+ protected:
   T* data_;
   Index extents_[Rank];
   Index size_;
   std::shared_ptr<void> owner_;
 };
+
+// The pointer moves, so an origin costs nothing.
+template <class T, int Rank>
+struct OffsetArray : Array<T, Rank> {
+  OffsetArray(const Array<T, Rank>& base, Index i, Index j) : Array<T, Rank>(base), first(base.data()) {
+    this->data_ -= i * this->extents_[1] + j;
+  }
+  T* data() const { return first; }
+  T* first;
+};
+
+template <class T>
+OffsetArray<T, 2> with_origin(const Array<T, 2>& base, Index i, Index j) {
+  return {base, i, j};
+}
 
 template <class T>
 void atomic_add(T& target, T value) {

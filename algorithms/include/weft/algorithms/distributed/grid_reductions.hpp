@@ -1,0 +1,308 @@
+// Reductions over all ranks of a grid, whose bits do not depend on the ranks.
+#pragma once
+
+#include <cstring>
+#include <weft/algorithms/distributed/grid.hpp>
+#include <weft/algorithms/distributed/planes.hpp>
+#include <weft/algorithms/reductions/reductions.hpp>
+#include <weft/core/launch/for_packs.hpp>
+
+namespace weft {
+
+namespace detail {
+
+// Keeps each item's value. That no multiply of the kernel fuses with the operator's add is part of the order.
+template <class Kernel, class Values>
+struct StoreValues {
+  mutable Kernel kernel;
+  Values values;
+
+  template <class... Arguments>
+  static constexpr bool weft_changes_itself() {
+    return changes_itself<Kernel, Arguments...>();
+  }
+
+  WEFT_CALLS_ANY_CODE
+  template <class... Indices>
+  WEFT_ON_THE_WAY void operator()(Indices... indices) const {
+    if constexpr (AnyPacked<Indices...>) {
+      values(indices...) = kernel(indices...);
+    } else {
+      values(indices...) = static_cast<typename Values::value_type>(kernel(indices...));
+    }
+  }
+};
+
+template <class Kernel, class Values>
+struct ParametersOf<StoreValues<Kernel, Values>> : ParametersOf<Kernel> {};
+template <class Kernel, class Values>
+inline constexpr bool is_device_only<StoreValues<Kernel, Values>> = is_device_only<Kernel>;
+
+namespace mpi {
+
+template <class Where, class Items, class Values, class Callable>
+void store_values(const Where& where, const Label& label, const Items& range, const Values& values,
+                  Callable& callable) {
+  StoreValues<Held<Callable>, Values> kernel{hold(callable), values};
+  launch_items<NoHints>(where, label, range, kernel);
+}
+
+template <class Where, class Items, class Values, int N, class Callable, int Rank, class Order, class T>
+void store_values(const Where& where, const Label& label, const Items& range, const Values& values,
+                  InPacks<N, Callable, Rank, Order, T>& packed) {
+  StoreValues<Held<Callable>, Values> kernel{hold(packed.callable), values};
+  launch_packs<N, NoHints>(where, label, range, kernel);
+}
+
+template <class Op, class... Ops>
+concept OneOf = (std::is_same_v<Op, Ops> || ...);
+
+// With these any order gives the same bits. The first kind may take the initial value on every rank.
+template <class Op>
+concept Idempotent = OneOf<Op, Min, Max, LogicalAnd, LogicalOr, BitAnd, BitOr>;
+template <class Op, class T>
+concept Exact = Idempotent<Op> || (std::is_integral_v<T> && OneOf<Op, Plus, BitXor>);
+
+// Combines every rank's `local()`.
+template <class T, class Op, class Local>
+T combine_exactly(const Communicator& ranks, T mine, const Local& local) {
+  static const struct Handles {
+    Handles() {
+      check(MPI_Type_contiguous(sizeof(T), MPI_BYTE, &type), "MPI_Type_contiguous");
+      check(MPI_Type_commit(&type), "MPI_Type_commit");
+      check(MPI_Op_create(apply, 1, &op), "MPI_Op_create");
+    }
+    static void apply(void* first, void* second, int* /*one*/, MPI_Datatype* /*type*/) {
+      Storage<T, 2> both;
+      std::memcpy(static_cast<void*>(both.data()), first, sizeof(T));
+      std::memcpy(static_cast<void*>(both.data() + 1), second, sizeof(T));
+      both[0] = static_cast<T>(Op{}(both[0], both[1]));
+      std::memcpy(second, both.data(), sizeof(T));
+    }
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Op op = MPI_OP_NULL;
+  } handles;
+  Agreement agreement(ranks, [&] { mine = local(); });
+  check(MPI_Allreduce(MPI_IN_PLACE, &mine, 1, handles.type, handles.op, ranks.handle()), "MPI_Allreduce");
+  agreement.conclude();
+  return mine;
+}
+
+// An array's memory with its slowest axis first, and its fastest last.
+template <class A>
+auto stack_of(const A& array) {
+  using Order = MemoryOrder<typename A::layout>;
+  Extents<3> extents{{1, 1, 1}}, strides{{1, 1, 1}};
+  for (int step = 0; step < A::rank; ++step) {
+    const int at = step == 0 ? 0 : 3 - A::rank + step;
+    extents[at] = array.extent(turned<Order, A::rank>(step));
+    strides[at] = array.stride(turned<Order, A::rank>(step));
+  }
+  return Hold(array).template array<Stack<const typename A::value_type>>(array.data(), extents, strides);
+}
+
+// In place of an Overlap.
+struct NoOverlap {
+  template <class Where, class Items, class Visit>
+  void operator()(const Where& /*where*/, const Items& range, bool /*waits*/, const Visit& visit) const {
+    visit(range);
+  }
+};
+
+// What `all_ranks` gives.
+template <int Rank, class Order>
+struct AllRanks {
+  using weft_own_launches = void;
+  using order = Order;
+  static constexpr int rank = Rank;
+
+  Field grid;
+  Range<Rank, Order> wanted, mine;
+
+  template <class Hints, class Where, class Callable>
+  void weft_for_each(const Where& where, const Label& label, Callable& callable) const {
+    launch_items<Hints>(where, label, mine, callable);
+  }
+
+  template <class Where, class T, class Op, class Callable, class InParts = NoOverlap>
+  T weft_reduce(const Where& where, const Label& label, const T& initial, Op op, Callable& callable,
+                const Array<T>* target, const InParts& in_parts = {}) const {
+    settle("A reduction over all ranks");
+    T total = initial;
+    if constexpr (Exact<Op, T>) {
+      total = combine_exactly<T, Op>(grid.state->network().ranks, initial, [&] {
+        T local = Idempotent<Op> || grid.state->part.me == 0 ? initial : T{};
+        in_parts(where, mine, true, [&](const Range<Rank, Order>& part) {
+          local = launch_reduce(where, label, part, local, op, callable);
+        });
+        return local;
+      });
+    } else {
+      total = in_order(initial, op, [&](Subtrees<T, Op>& subtrees, Index first) {
+        fold_kernel(subtrees, first, where, label, callable, in_parts);
+      });
+    }
+    if (target != nullptr) write_value(where, label, *target, total);
+    return total;
+  }
+
+  // Follows the tree of planes.hpp. `fold_own(subtrees, first)` gives it this rank's planes.
+  template <class T, class Op, class FoldOwn>
+  T in_order(const T& initial, const Op& op, const FoldOwn& fold_own) const {
+    const Network& network = grid.state->network();
+    const Unchained unchained;
+    const Box<Rank> box = box_of<Order>(mine);
+    std::optional<Subtrees<T, Op>> subtrees;
+    Agreement agreement(network.ranks, [&] {
+      subtrees.emplace(Rank == 3 ? box.extent[Rank / 2] : 1, Rank > 1 ? box.extent[Rank - 1] : 1,
+                       planes_of(0, 0, -1).end, op);
+      fold_own(*subtrees, planes_of(0, place_along(0), 1).begin);
+    });
+    const bool agreed = is_wanted_everywhere();
+    agreement.conclude();
+    if (!agreed)
+      throw Error("all_ranks was given different ranges on different ranks. Give all the same global one.");
+    for (int step = 0; step < Rank; ++step) {
+      if (planes_of(step, 0, -1).end == 0) return initial;
+    }
+
+    T total = initial;
+    for (int step = 0; subtrees && gathers_along(step, *subtrees); ++step) {
+      const Stack<const T> next = subtrees->finish(step + 3 == Rank);
+      if (step + 1 == Rank) {
+        total = static_cast<T>(Op(op)(initial, *next.data()));
+        break;
+      }
+      subtrees.emplace(1, next.extent(2), planes_of(step + 1, 0, -1).end, op);
+      subtrees->template fold<T>(next, planes_of(step + 1, place_along(step + 1), 1).begin);
+    }
+    network.ranks.broadcast(&total, sizeof total, 0);
+    return total;
+  }
+
+ private:
+  // A step is an axis in running order.
+  int place_along(int step) const { return grid.state->part.place[turned<Order, Rank>(step)]; }
+
+  // The planes of so many ranks from a place on, or of all for -1. They count from the first that any rank
+  // has.
+  Span planes_of(int step, int place, int count) const {
+    const int axis = turned<Order, Rank>(step);
+    const Split& split = grid.state->split();
+    const Span along(wanted.begin(axis), wanted.end(axis));
+    const int end = count < 0 || count > split.ranks[axis] - place ? split.ranks[axis] : place + count;
+    const Index zero = split.cut(axis, 0, along).begin;
+    return {split.cut(axis, place, along).begin - zero, split.cut(axis, end - 1, along).end - zero};
+  }
+
+  bool is_wanted_everywhere() const {
+    std::uint64_t digests[2] = {};
+    for (int axis = 0; axis < Rank; ++axis) {
+      for (const Index bound : {wanted.begin(axis), wanted.end(axis)})
+        digests[0] = (digests[0] + static_cast<std::uint64_t>(bound)) * 0x9E3779B97F4A7C15U;
+    }
+    digests[1] = ~digests[0];
+    check(
+        MPI_Allreduce(MPI_IN_PLACE, digests, 2, MPI_UINT64_T, MPI_BOR, grid.state->network().ranks.handle()),
+        "MPI_Allreduce");
+    return (digests[0] & digests[1]) == 0;
+  }
+
+  // Hands the subtrees along an axis to its first rank, by pairs of ranks. True on that rank.
+  template <class T, class Op>
+  bool gathers_along(int step, Subtrees<T, Op>& subtrees) const {
+    const int axis = turned<Order, Rank>(step), place = place_along(step);
+    const auto rank_at = [&](int other) {
+      const int* const own = grid.state->part.place;
+      int there[] = {own[0], own[1], own[2]};
+      there[axis] = other;
+      return grid.state->topology->rank_at(there);
+    };
+    for (int apart = 1; apart < grid.state->split().ranks[axis]; apart *= 2) {
+      if (place % (2 * apart) != 0) {
+        subtrees.send(grid.state->network(), rank_at(place - apart));
+        return false;
+      }
+      if (place + apart < grid.state->split().ranks[axis])
+        subtrees.receive(grid.state->network(), rank_at(place + apart),
+                         planes_of(step, place + apart, apart));
+    }
+    return true;
+  }
+
+  // The values pass through memory a slab at a time, or all at once where the rim comes last.
+  template <class T, class Op, class Where, class Callable, class InParts>
+  void fold_kernel(Subtrees<T, Op>& subtrees, Index first, const Where& where, const Label& label,
+                   Callable& callable, const InParts& in_parts) const {
+    constexpr int slowest = turned<Order, Rank>(0);
+    const Device device = place_of_launch(where, label, callable);
+    const auto values_of = [&](Index begin, Index end) {
+      Box<Rank> box = box_of(mine);
+      box.begin[slowest] += begin - first;
+      box.extent[slowest] = end - begin;
+      const Array<T, Rank, Order> values(device, uninitialized, "a reduction's values", box.extent);
+      in_parts(where, range_of<Order>(box), false, [&](const Range<Rank, Order>& part) {
+        store_values(where, label, part, weft::with_origin(values, box.begin), callable);
+      });
+      return stack_of(values);
+    };
+    const Index last = first + mine.extent(slowest);
+    if constexpr (std::is_same_v<InParts, NoOverlap>) {
+      const Index plane_bytes = mine.size() == 0 ? 1 : mine.size() / mine.extent(slowest) * Index{sizeof(T)};
+      const Index slab_bytes = weft::min(4096 * items_to_fill(device), Index{64} << 20);
+      subtrees.fold(first, last, 0, 8 * (1 + slab_bytes / 8 / plane_bytes), values_of);
+    } else {
+      subtrees.template fold<T>(values_of(first, last), first);
+    }
+  }
+};
+
+}  // namespace mpi
+}  // namespace detail
+
+/// A range for `reduce` or `reduce_packs` over the cells of all ranks, or those of them in a range of global
+/// indices. The launch is collective, and every rank gets the result. Its bits depend on the global indices
+/// alone, not on the ranks.
+template <class T, int Rank, class Layout, class Order>
+auto all_ranks(const DistributedGrid<T, Rank, Layout>& grid, const Range<Rank, Order>& global) {
+  return detail::mpi::AllRanks<Rank, Layout>{
+      detail::mpi::GridAccess::field(grid), {global, Layout{}}, weft::indices(grid, global)};
+}
+
+template <class T, int Rank, class Layout>
+auto all_ranks(const DistributedGrid<T, Rank, Layout>& grid) {
+  return weft::all_ranks(grid, Range<Rank>(grid.extents()));
+}
+
+/// Of the whole grid without its halos, on every rank, with the same bits for any number and arrangement of
+/// ranks.
+template <class T, int Rank, class Layout>
+auto sum(const DistributedGrid<T, Rank, Layout>& grid) {
+  using namespace detail::mpi;
+  using Value = std::remove_const_t<T>;
+  using Sum = decltype(weft::sum(grid.part()));
+  detail::settle("A reduction over all ranks");
+  if constexpr (std::is_same_v<Sum, Value> && !std::is_integral_v<Value>) {
+    return weft::all_ranks(grid).in_order(Sum{}, Plus{}, [&](Subtrees<Sum, Plus>& subtrees, Index first) {
+      subtrees.template fold<Value>(stack_of(grid.part().base()), first);
+    });
+  } else {
+    return combine_exactly<Sum, Plus>(GridAccess::state(grid).network().ranks, {},
+                                      [&] { return weft::sum(grid.part()); });
+  }
+}
+
+/// NaN wins, and an empty grid throws.
+template <class T, int Rank, class Layout>
+auto minimum(const DistributedGrid<T, Rank, Layout>& grid) {
+  return detail::mpi::combine_exactly<std::remove_const_t<T>, Min>(
+      detail::mpi::GridAccess::state(grid).network().ranks, {}, [&] { return weft::minimum(grid.part()); });
+}
+
+template <class T, int Rank, class Layout>
+auto maximum(const DistributedGrid<T, Rank, Layout>& grid) {
+  return detail::mpi::combine_exactly<std::remove_const_t<T>, Max>(
+      detail::mpi::GridAccess::state(grid).network().ranks, {}, [&] { return weft::maximum(grid.part()); });
+}
+
+}  // namespace weft

@@ -1,0 +1,102 @@
+// A whole grid in one rank's memory, for input and output.
+#pragma once
+
+#include <weft/algorithms/distributed/grid.hpp>
+
+namespace weft {
+
+namespace detail::mpi {
+
+// Host memory through which one part after another passes, without gaps.
+template <class T, int Rank, class Layout>
+class PartBuffer {
+ public:
+  // Collective. `prepare` is what else may fail on one rank.
+  template <class G, class Prepare>
+  PartBuffer(const char* operation, const G& grid, int root, const Prepare& prepare)
+      : network_(GridAccess::state(grid).network()) {
+    settle(operation);
+    int root_of_first = root;
+    network_.ranks.broadcast(&root_of_first, sizeof root_of_first, 0);
+    together(network_.ranks, [&] {
+      network_.check_root(operation, root, root_of_first);
+      Index largest = weft::indices(grid).size();
+      for (int rank = 0; rank < network_.ranks.size() && network_.ranks.rank() == root; ++rank)
+        largest = weft::max(largest, grid.part_of(rank).size());
+      memory_ = Array<T>(host(), uninitialized, grid.label(), largest);
+      prepare(*this);
+    });
+  }
+
+  Array<T, Rank, Layout> shaped_as(const Range<Rank, Layout>& part) const {
+    const Extents<Rank> extents = box_of(part).extent;
+    return Hold(memory_).array<Array<T, Rank, Layout>>(memory_.data(), extents,
+                                                       dense_strides<Layout>(extents));
+  }
+
+  void send(const Range<Rank, Layout>& part, int peer) const {
+    network_.send(memory_.data(), part.size() * Index{sizeof(T)}, peer);
+  }
+  Array<T, Rank, Layout> receive(const Range<Rank, Layout>& part, int peer) const {
+    network_.receive(memory_.data(), part.size() * Index{sizeof(T)}, peer);
+    if constexpr (AccessHooks<T>::present) note_written(view_of(shaped_as(part)));
+    return shaped_as(part);
+  }
+
+ private:
+  const Network& network_;
+  Array<T> memory_;
+};
+
+}  // namespace detail::mpi
+
+/// The whole grid, without halos, in the host memory of rank `root`. The other ranks get an empty array.
+template <class T, int Rank, class Layout>
+Array<std::remove_const_t<T>, Rank, Layout> collect(const DistributedGrid<T, Rank, Layout>& grid,
+                                                    int root = 0) {
+  using namespace detail::mpi;
+  using Value = std::remove_const_t<T>;
+  const Communicator& ranks = GridAccess::state(grid).network().ranks;
+  const Range<Rank, Layout> mine = weft::indices(grid);
+  Array<Value, Rank, Layout> whole;
+  const PartBuffer<Value, Rank, Layout> buffer("collect", grid, root, [&](const auto& made) {
+    if (ranks.rank() != root) return weft::copy(made.shaped_as(mine), grid.part().base());
+    whole = Array<Value, Rank, Layout>(host(), uninitialized, grid.label(), grid.extents());
+    weft::copy(slice_of(whole, mine), grid.part().base());
+  });
+  if (ranks.rank() != root) buffer.send(mine, root);
+  for (int rank = 0; rank < ranks.size() && ranks.rank() == root; ++rank) {
+    if (rank != root)
+      weft::copy(slice_of(whole, grid.part_of(rank)), buffer.receive(grid.part_of(rank), rank));
+  }
+  return whole;
+}
+
+/// The converse: deals out the array of rank `root`, which has the grid's extents and lives on any device.
+/// The other ranks' arrays are ignored. The halos stay as they are.
+template <class T, class U, int Rank, class Layout, class From>
+void distribute(const DistributedGrid<T, Rank, Layout>& grid, const Array<U, Rank, From>& whole,
+                int root = 0) {
+  using namespace detail::mpi;
+  const Communicator& ranks = GridAccess::state(grid).network().ranks;
+  Array<U, Rank, From> here;
+  const PartBuffer<T, Rank, Layout> buffer("distribute", grid, root, [&](const auto& /*made*/) {
+    if (ranks.rank() != root) return;
+    if (whole.extents() != grid.extents()) {
+      throw ShapeMismatch("distribute was given " + detail::view_of(whole).describe() + " for a grid of " +
+                          detail::extents_text(Rank, grid.extents().values) +
+                          ". Give an array of those extents.");
+    }
+    here = weft::mirror(whole, host());
+  });
+  const Range<Rank, Layout> mine = weft::indices(grid);
+  if (ranks.rank() != root) return weft::copy(grid.part().base(), buffer.receive(mine, root));
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    if (rank == root) continue;
+    weft::copy(buffer.shaped_as(grid.part_of(rank)), slice_of(here, grid.part_of(rank)));
+    buffer.send(grid.part_of(rank), rank);
+  }
+  weft::copy(grid.part().base(), slice_of(here, mine));
+}
+
+}  // namespace weft

@@ -1,0 +1,101 @@
+#include <algorithm>
+#include <map>
+#include <weft/algorithms/distributed/halo_routes.hpp>
+
+namespace weft::detail::mpi {
+
+namespace {
+
+// Host threads share an exchange by moves, so none is much larger than this.
+constexpr Index move_bytes = 32768;
+
+// A box in a field's memory, with its slowest axis first.
+struct Region {
+  Move::End end;
+  Index planes, rows, row_bytes;
+
+  Index bytes() const { return planes * rows * row_bytes; }
+};
+
+// The cells that go in a direction, or the halo that gets those which a neighbour sent in it. Along a wall
+// both take in the halo beyond it, which fills the corners there.
+Region region_of(const Part& part, Index slot, const int* direction, bool is_halo) {
+  const Split& split = part.split;
+  Index counts[] = {1, 1, 1}, strides[] = {0, 0, 0}, offset = 0, stride = part.element_size;
+  for (int step = 0; step < split.rank; ++step) {
+    const int axis = part.first_is_fastest ? step : split.rank - 1 - step;
+    const Span own = part.own(axis);
+    const Index width = split.halo[axis];
+    Span cells = split.grown(axis, part.place[axis], 0, width);
+    if (direction[axis] > 0)
+      cells = is_halo ? Span(own.begin - width, own.begin) : Span(own.end - width, own.end);
+    if (direction[axis] < 0)
+      cells = is_halo ? Span(own.end, own.end + width) : Span(own.begin, own.begin + width);
+    counts[2 - step] = cells.end - cells.begin;
+    strides[2 - step] = stride;
+    offset += (cells.begin - (own.begin - width)) * stride;
+    stride *= own.end - own.begin + 2 * width;
+  }
+  return {{slot, offset, strides[0], strides[1]}, counts[0], counts[1], counts[2] * part.element_size};
+}
+
+void add_moves(std::vector<Move>& moves, const Region& shape, Move::End to, Move::End from) {
+  const bool by_planes = shape.planes > 1;
+  const Index count = by_planes ? shape.planes : shape.rows;
+  const Index each = std::max<Index>(1, move_bytes / (shape.bytes() / count));
+  for (Index first = 0; first < count; first += each) {
+    const Index length = std::min(each, count - first);
+    moves.push_back({to, from, by_planes ? length : 1, by_planes ? shape.rows : length, shape.row_bytes,
+                     bytes_in(moves)});
+    to.offset += length * (by_planes ? to.plane_stride : to.row_stride);
+    from.offset += length * (by_planes ? from.plane_stride : from.row_stride);
+  }
+}
+
+using ByPeer = std::map<int, std::vector<Region>>;
+
+// Gives each region its place in the buffer, after the `used` bytes.
+std::vector<HaloRoutes::Message> lay_out(const ByPeer& regions, bool sent, Index& used,
+                                         std::vector<Move>& moves) {
+  std::vector<HaloRoutes::Message> messages;
+  for (const auto& [peer, list] : regions) {
+    const Index start = used;
+    for (const Region& region : list) {
+      const Move::End dense{most_fields, used, region.rows * region.row_bytes, region.row_bytes};
+      add_moves(moves, region, sent ? dense : region.end, sent ? region.end : dense);
+      used += region.bytes();
+    }
+    messages.push_back({peer, start, used - start});
+  }
+  return messages;
+}
+
+}  // namespace
+
+// Both ends of a message list its regions by field, and then by the direction in which they were sent.
+HaloRoutes::HaloRoutes(const std::vector<Part>& fields) {
+  ByPeer outgoing, incoming;
+  for (Index slot = 0; slot < std::ssize(fields); ++slot) {
+    const Part& part = fields[static_cast<std::size_t>(slot)];
+    while (part.element_size % word != 0) word = word == 8 ? 4 : 1;
+    for (int number = 0; number < 27; ++number) {
+      const int way[] = {number / 9 - 1, number / 3 % 3 - 1, number % 3 - 1};
+      if (way[0] == 0 && way[1] == 0 && way[2] == 0) continue;
+      const int target = part.neighbours[1 + way[0]][1 + way[1]][1 + way[2]];
+      const int source = part.neighbours[1 - way[0]][1 - way[1]][1 - way[2]];
+      const Region cells = region_of(part, slot, way, false), halo = region_of(part, slot, way, true);
+      if (cells.bytes() == 0) continue;
+      if (target == part.me) {
+        add_moves(packing, cells, halo.end, cells.end);
+        continue;
+      }
+      if (target >= 0) outgoing[target].push_back(cells);
+      if (source >= 0) incoming[source].push_back(halo);
+    }
+  }
+  sends = lay_out(outgoing, true, buffer_bytes, packing);
+  sent_bytes = buffer_bytes;
+  receives = lay_out(incoming, false, buffer_bytes, unpacking);
+}
+
+}  // namespace weft::detail::mpi
