@@ -58,6 +58,15 @@ function(_weft_find_blas)
   endif()
 endfunction()
 
+function(_weft_find_highway)
+  find_library(WEFT_HIGHWAY_LIBRARY hwy)
+  find_library(WEFT_HIGHWAY_CONTRIB_LIBRARY hwy_contrib)
+  find_path(WEFT_HIGHWAY_INCLUDE_DIR hwy/contrib/sort/vqsort.h)
+  if(WEFT_HIGHWAY_LIBRARY AND WEFT_HIGHWAY_CONTRIB_LIBRARY AND WEFT_HIGHWAY_INCLUDE_DIR)
+    _weft_import_as_needed(highway ${WEFT_HIGHWAY_INCLUDE_DIR} ${WEFT_HIGHWAY_CONTRIB_LIBRARY} ${WEFT_HIGHWAY_LIBRARY})
+  endif()
+endfunction()
+
 # Sets `result` to the toolkit of the CUDA compiler in use or at hand, or to nothing.
 function(_weft_cuda_root result)
   find_program(WEFT_NVCC NAMES ${CMAKE_CUDA_COMPILER} $ENV{CUDACXX} nvcc

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <map>
+#include <tuple>
+#include <utility>
 #include <weft/algorithms/distributed/halo_routes.hpp>
 
 namespace weft::detail::mpi {
@@ -45,8 +47,7 @@ void add_moves(std::vector<Move>& moves, const Region& shape, Move::End to, Move
   const Index each = std::max<Index>(1, move_bytes / (shape.bytes() / count));
   for (Index first = 0; first < count; first += each) {
     const Index length = std::min(each, count - first);
-    moves.push_back({to, from, by_planes ? length : 1, by_planes ? shape.rows : length, shape.row_bytes,
-                     bytes_in(moves)});
+    moves.push_back({to, from, by_planes ? length : 1, by_planes ? shape.rows : length, shape.row_bytes, 0});
     to.offset += length * (by_planes ? to.plane_stride : to.row_stride);
     from.offset += length * (by_planes ? from.plane_stride : from.row_stride);
   }
@@ -68,6 +69,20 @@ std::vector<HaloRoutes::Message> lay_out(const ByPeer& regions, bool sent, Index
     messages.push_back({peer, start, used - start});
   }
   return messages;
+}
+
+// Puts the moves in the order of the fields' memory, with those of one shape together. The two sides of a box
+// then follow each other.
+void finish(std::vector<Move>& moves, Move::End Move::* in_field) {
+  std::sort(moves.begin(), moves.end(), [&](const Move& a, const Move& b) {
+    const auto key = [&](const Move& move) {
+      return std::tuple((move.*in_field).slot, move.row_bytes, move.rows, (move.*in_field).offset);
+    };
+    return key(a) < key(b);
+  });
+  Index bytes = 0;
+  for (Move& move : moves)
+    move.start = std::exchange(bytes, bytes + move.planes * move.rows * move.row_bytes);
 }
 
 }  // namespace
@@ -96,6 +111,8 @@ HaloRoutes::HaloRoutes(const std::vector<Part>& fields) {
   sends = lay_out(outgoing, true, buffer_bytes, packing);
   sent_bytes = buffer_bytes;
   receives = lay_out(incoming, false, buffer_bytes, unpacking);
+  finish(packing, &Move::from);
+  finish(unpacking, &Move::to);
 }
 
 }  // namespace weft::detail::mpi

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <weft/algorithms/linalg/gemm.hpp>
 
+#include "../sorts/host/quick.hpp"
+
 namespace weft::detail {
 
 namespace {
@@ -24,6 +26,7 @@ bool on_path(const char* program) {
 std::vector<Checkup::Library> optional_libraries(bool uses_gpus) {
   std::vector<Checkup::Library> libraries{
       {"CBLAS", host_blas() != nullptr, "faster matmul on the host"},
+      {"Highway", cpu::has_quick_sort(), "faster sorts of small arrays and few distinct keys"},
       {"MPI", on_path("mpiexec") || on_path("mpirun"), "distributed arrays"}};
   if (uses_gpus) add_vendor_libraries(libraries);
   return libraries;

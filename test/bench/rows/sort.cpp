@@ -12,6 +12,7 @@
 #endif
 #ifdef BENCH_HAS_HIGHWAY
 #include <hwy/contrib/sort/vqsort.h>
+#include <hwy/targets.h>
 #endif
 #if __has_include(<parallel/algorithm>) && !defined(__clang__)
 #define BENCH_HAS_PARALLEL_MODE
@@ -85,6 +86,13 @@ void add_vqsort(bench::Row& row, [[maybe_unused]] const Input& input, [[maybe_un
 #ifdef BENCH_HAS_HIGHWAY
   row.add(contender("vqsort, one thread", target, input, keys,
                     [=] { hwy::Sorter()(keys, static_cast<std::size_t>(input.n), hwy::SortAscending()); }));
+  // Highway 1.0.3 is much slower with AMD's AVX-512 than without it.
+  if ((hwy::SupportedTargets() & HWY_AVX3) == 0) return;
+  row.add(contender("vqsort, one thread, AVX2", target, input, keys, [=] {
+    hwy::DisableTargets(HWY_AVX3 | HWY_AVX3_DL);
+    hwy::Sorter()(keys, static_cast<std::size_t>(input.n), hwy::SortAscending());
+    hwy::DisableTargets(0);
+  }));
 #else
   row.skip_peer("vqsort, one thread", target, "Highway was not found");
 #endif
@@ -120,6 +128,15 @@ void special_keys(bench::Row& row, Pattern pattern) {
   add_vqsort(row, input, raw.data(), 0);
   row.measure();
   row.at_most("time over that of random keys", row.seconds("weft") / row.seconds("weft, random keys"), 1);
+}
+
+void small_input(bench::Row& row, Pattern pattern, Index n) {
+  const Input input{pattern, row.scaled(n)};
+  row.work(static_cast<double>(input.n), "keys");
+  add_weft(row, "weft", input);
+  const bench::Buffer<Key> raw(input.n);
+  add_vqsort(row, input, raw.data(), 0.9);
+  row.measure();
 }
 
 void growth(bench::Row& row) {
@@ -184,6 +201,10 @@ const bench::Registration rows{
     {"sort/reversed", "2^24 uint32 in reverse", [](bench::Row& row) { special_keys(row, falling_key); }},
     {"sort/few", "2^24 uint32 with 16 distinct values",
      [](bench::Row& row) { special_keys(row, one_of_sixteen); }},
+    {"sort/small", "4000 random uint32", [](bench::Row& row) { small_input(row, random_key, 4000); }},
+    {"sort/medium", "10^5 random uint32", [](bench::Row& row) { small_input(row, random_key, 100'000); }},
+    {"sort/medium-few", "10^5 uint32 with 16 distinct values",
+     [](bench::Row& row) { small_input(row, one_of_sixteen, 100'000); }},
     {"sort/growth", "2^23 random uint32 and ten times as many", growth},
     {"sort/by_key", "2^24 random uint32 with uint32 values", by_key}};
 

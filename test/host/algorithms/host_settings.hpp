@@ -3,7 +3,7 @@
 
 #include <weft/core.hpp>
 
-#include "../../../algorithms/src/layer/host/vector_level.hpp"
+#include "../../../algorithms/src/layer/host/vectors.hpp"
 
 // Null where the host has no OpenMP.
 extern "C" [[gnu::weak]] void omp_set_num_threads(int);
@@ -34,7 +34,8 @@ void at_every_vector_level(const Test& test) {
     VectorLevel best = weft::detail::cpu::vector_level();
     ~Restore() { weft::detail::cpu::vector_level() = best; }
   } const restore;
-  for (const VectorLevel level : {VectorLevel::plain, VectorLevel::avx2, VectorLevel::avx512}) {
+  for (const VectorLevel level :
+       {VectorLevel::plain, VectorLevel::avx2, VectorLevel::avx512, VectorLevel::avx512_bytes}) {
     if (level > restore.best) break;
     weft::detail::cpu::vector_level() = level;
     test();

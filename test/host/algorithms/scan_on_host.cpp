@@ -118,9 +118,9 @@ TEST_CASE_TEMPLATE("host scan: sums of floats at every alignment, between guards
     for (int variant = 0; variant < 16 * 4 * 2; ++variant) {
       const int offset = variant % 16, runs = variant / 16 % 4 * 16;
       std::vector<T> out(most * run + 40, 7), expected = out;
-      const bool done = weft::detail::scan_runs(values.data(), runs, starts.data(), out.data() + offset,
-                                                false, {nullptr, variant >= 64});
-      for (int k = 0; done && k < runs; ++k) {
+      weft::detail::scan_runs(values.data(), runs, starts.data(), out.data() + offset, false,
+                              {nullptr, variant >= 64});
+      for (int k = 0; k < runs; ++k) {
         std::inclusive_scan(values.begin() + k * run, values.begin() + (k + 1) * run,
                             expected.begin() + offset + k * run, weft::plus, starts.data()[k]);
       }

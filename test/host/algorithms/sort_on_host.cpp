@@ -161,6 +161,35 @@ TEST_CASE("host sort: every short length, with each set of vector instructions")
   });
 }
 
+template <class Key>
+void check_few_keys(std::vector<Key> choices) {
+  support::Generator random(3);
+  for (const Index n : {895, 896, 5001}) {
+    std::vector<Key> keys(static_cast<std::size_t>(n));
+    for (Key& key : keys) key = choices[random.between(std::size_t{0}, choices.size())];
+    const Array<Key> up = from_host(keys), down = from_host(keys);
+    weft::sort(up);
+    weft::sort(down, weft::greater);
+    const std::vector<Index> reverse = to_vector(weft::argsort(from_host(keys), weft::greater));
+    REQUIRE(is_stable_order(keys, reverse, true));
+    CHECK(same_bytes(to_vector(down), picked(keys, reverse)));
+    using Order = std::conditional_t<std::is_integral_v<Key>, std::less<>, weft::detail::TotalOrder>;
+    std::sort(keys.begin(), keys.end(), Order{});
+    CHECK(same_bytes(to_vector(up), keys));
+  }
+}
+
+TEST_CASE("host sort: few distinct keys, which may go to vqsort, in both directions") {
+  const OnHost host(1);
+  check_few_keys<std::int32_t>({INT32_MIN, 7});
+  check_few_keys<std::uint32_t>({UINT32_MAX, 7});
+  check_few_keys<std::int64_t>({INT64_MIN, -1, 0, INT64_MAX});
+  check_few_keys<std::uint64_t>({UINT64_MAX, 1, 0});
+  check_few_keys<float>({-0.0F, 0.0F});
+  check_few_keys<float>({std::numeric_limits<float>::quiet_NaN(), -2});
+  check_few_keys<double>({-0.0, 0.0, -std::numeric_limits<double>::quiet_NaN(), -1e300, 5e-324});
+}
+
 TEST_CASE("host sort: large values, whose leaves hold few records") {
   const OnHost host(2);
   for (const Index n : {50, 3000}) check_all_forms<std::int32_t, Bytes<5000>>(Shape::any_bits, n);

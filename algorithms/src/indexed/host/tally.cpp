@@ -3,9 +3,8 @@
 #include <weft/algorithms/indexed/host/tally.hpp>
 #include <weft/core/macros.hpp>
 
-#if defined(__AVX512VBMI2__) && defined(__AVX512BW__)
+#ifdef __x86_64__
 #include "tally_avx512.hpp"
-#define WEFT_COUNTS_BYTES
 #endif
 
 namespace weft::detail {
@@ -21,8 +20,8 @@ Index table_size(Index last) { return ((last / 16 + 1) | 1) * 16; }
 Index spacing_for(Index last) { return last <= most_for_four_tables ? table_size(last) : 0; }
 Index words_in_tables(Index last) { return table_size(last) + 3 * spacing_for(last); }
 
-#ifdef WEFT_COUNTS_BYTES
-constexpr Index most_for_bytes = 256;
+#ifdef __x86_64__
+bool counts_bytes(Index last) { return last <= 256 && cpu::vector_level() == cpu::VectorLevel::avx512_bytes; }
 
 cpu::ByteTally& bytes_in(std::uint32_t* memory, Index last) {
   return *std::launder(reinterpret_cast<cpu::ByteTally*>(memory + words_in_tables(last)));
@@ -32,30 +31,30 @@ cpu::ByteTally& bytes_in(std::uint32_t* memory, Index last) {
 }  // namespace
 
 Index Tally::room(Index last) {
-#ifdef WEFT_COUNTS_BYTES
-  if (last <= most_for_bytes) return words_in_tables(last) + Index{sizeof(cpu::ByteTally) / 4};
+#ifdef __x86_64__
+  if (counts_bytes(last)) return words_in_tables(last) + Index{sizeof(cpu::ByteTally) / 4};
 #endif
   return words_in_tables(last);
 }
 
 Tally::Tally(std::uint32_t* memory, Index last) : memory_(memory), last_(last), spacing_(spacing_for(last)) {
   std::memset(memory, 0, sizeof *memory * static_cast<std::size_t>(words_in_tables(last)));
-#ifdef WEFT_COUNTS_BYTES
-  if (last <= most_for_bytes) new (memory + words_in_tables(last)) cpu::ByteTally{};
+#ifdef __x86_64__
+  if (counts_bytes(last)) new (memory + words_in_tables(last)) cpu::ByteTally{};
 #endif
 }
 
 void Tally::add(const std::uint32_t* numbers, int count) {
-#ifdef WEFT_COUNTS_BYTES
-  if (last_ <= most_for_bytes) return add_shifted(numbers, count, 0, 0);
+#ifdef __x86_64__
+  if (counts_bytes(last_)) return add_shifted(numbers, count, 0, 0);
 #endif
   add_to_tables(numbers, count);
 }
 
 void Tally::add_shifted(const std::uint32_t* values, Index count, std::uint32_t origin, int shift) {
   const std::uint32_t* const end = values + count;
-#ifdef WEFT_COUNTS_BYTES
-  if (last_ <= most_for_bytes) values = bytes_in(memory_, last_).add(values, end, origin, shift);
+#ifdef __x86_64__
+  if (counts_bytes(last_)) values = bytes_in(memory_, last_).add(values, end, origin, shift);
 #endif
   const auto last = static_cast<std::uint32_t>(last_);
   while (values != end) {
@@ -85,12 +84,10 @@ const std::uint32_t* Tally::finish() {
   for (Index cell = 0; cell < last_ && spacing_ != 0; ++cell) {
     memory_[cell] += memory_[spacing_ + cell] + memory_[2 * spacing_ + cell] + memory_[3 * spacing_ + cell];
   }
-#ifdef WEFT_COUNTS_BYTES
-  if (last_ <= most_for_bytes) bytes_in(memory_, last_).add_counts_to(memory_, last_);
+#ifdef __x86_64__
+  if (counts_bytes(last_)) bytes_in(memory_, last_).add_counts_to(memory_, last_);
 #endif
   return memory_;
 }
-
-#undef WEFT_COUNTS_BYTES
 
 }  // namespace weft::detail

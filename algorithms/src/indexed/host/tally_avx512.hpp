@@ -10,6 +10,8 @@
 #include <weft/algorithms/indexed/host/tally.hpp>
 #include <weft/core/macros.hpp>
 
+#include "../../layer/host/vectors.hpp"
+
 // g++ 12 takes the undefined operand inside its own AVX-512 intrinsics for a mistake.
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
@@ -22,13 +24,9 @@ class ByteTally {
  public:
   // Adds `(value - origin) >> shift` where that is below 256, for whole batches of values. Returns the
   // first value that it left.
-  const std::uint32_t* add(const std::uint32_t* values, const std::uint32_t* end, std::uint32_t origin,
-                           int shift) {
+  WEFT_AVX512_BYTES const std::uint32_t* add(const std::uint32_t* values, const std::uint32_t* end,
+                                             std::uint32_t origin, int shift) {
     const __m512i origins = _mm512_set1_epi32(static_cast<int>(origin)), shifts = _mm512_set1_epi32(shift);
-    const auto numbers_at = [&](const std::uint32_t* at) {
-      __builtin_prefetch(at + ahead, 0, 2);
-      return _mm512_srlv_epi32(_mm512_sub_epi32(_mm512_loadu_si512(at), origins), shifts);
-    };
     // One stream of reads leaves the prefetchers idle, so a batch takes 32 values from each of eight.
     static_assert(Tally::batch == 8 * 32);
     const Index stride = (end - values) / Tally::batch * 32;
@@ -37,9 +35,8 @@ class ByteTally {
       WEFT_UNROLL
       for (int stream = 0; stream < 8; stream += 2) {
         const std::uint32_t *const one = values + stream * stride + done, *const other = one + stride;
-        // Packing keeps what is negative negative, and what is too large too large.
-        const __m512i first = _mm512_packs_epi32(numbers_at(one), numbers_at(one + 16));
-        const __m512i second = _mm512_packs_epi32(numbers_at(other), numbers_at(other + 16));
+        const __m512i first = numbers_at(one, origins, shifts);
+        const __m512i second = numbers_at(other, origins, shifts);
         const __m512i bytes = _mm512_packus_epi16(first, second);
         const __m512i excess = _mm512_packs_epi16(_mm512_srli_epi16(first, 8), _mm512_srli_epi16(second, 8));
         const __mmask64 wanted = _mm512_testn_epi8_mask(excess, excess);
@@ -76,7 +73,17 @@ class ByteTally {
   static constexpr int depth = 6;
   static constexpr int round = 8 << depth;  // the numbers that make one vector of carries
 
-  struct Quarter {
+  // 32 of them. Packing keeps what is negative negative, and what is too large too large.
+  WEFT_AVX512_BYTES [[gnu::always_inline]] static __m512i numbers_at(const std::uint32_t* at, __m512i origins,
+                                                                     __m512i shifts) {
+    __builtin_prefetch(at + ahead, 0, 2);
+    __builtin_prefetch(at + ahead + 16, 0, 2);
+    return _mm512_packs_epi32(
+        _mm512_srlv_epi32(_mm512_sub_epi32(_mm512_loadu_si512(at), origins), shifts),
+        _mm512_srlv_epi32(_mm512_sub_epi32(_mm512_loadu_si512(at + 16), origins), shifts));
+  }
+
+  struct alignas(64) Quarter {
     __m512i planes[depth];  // plane p holds bit p of each word's 64 counts
     std::uint32_t counts[64];
     std::uint8_t waiting[round + Tally::batch + 64];
@@ -84,7 +91,7 @@ class ByteTally {
 
     // Adds 2^Level vectors of words, from number `first` on, to the planes below Level. Returns the carries.
     template <int Level>
-    [[gnu::always_inline]] __m512i carries(__m512i* sums, int first) const {
+    WEFT_AVX512_BYTES [[gnu::always_inline]] __m512i carries(__m512i* sums, int first) const {
       if constexpr (Level == 0) {
         // A rotation reads only the low six bits of each word, so loads a byte apart serve for all 64 bytes.
         return _mm512_rolv_epi64(_mm512_set1_epi64(1),
@@ -99,7 +106,7 @@ class ByteTally {
       }
     }
 
-    void add_bits(__m512i words, int weight) {
+    WEFT_AVX512_BYTES void add_bits(__m512i words, int weight) {
       alignas(64) std::uint64_t masks[8];
       _mm512_store_si512(masks, words);
       __m512i set = _mm512_setzero_si512();
@@ -114,7 +121,7 @@ class ByteTally {
       }
     }
 
-    [[gnu::noinline]] void count_round() {
+    WEFT_AVX512_BYTES [[gnu::noinline]] void count_round() {
       __m512i sums[depth];
       WEFT_UNROLL
       for (int plane = 0; plane < depth; ++plane) sums[plane] = planes[plane];
@@ -127,7 +134,7 @@ class ByteTally {
       filled -= round;
     }
 
-    const std::uint32_t* finish() {
+    WEFT_AVX512_BYTES const std::uint32_t* finish() {
       for (int plane = 0; plane < depth; ++plane) add_bits(planes[plane], plane);
       for (Index k = 0; k < filled; ++k) ++counts[waiting[k] % 64];
       return counts;

@@ -21,8 +21,9 @@ inline void copy_bytes(void* to, const void* from, Index bytes) {
   std::memcpy(to, from, static_cast<std::size_t>(bytes));
 }
 
-// Into the second-level cache, which can have more requests under way than the first.
-inline void fetch_line(const void* at) { __builtin_prefetch(at, 0, 2); }
+// Into the second-level cache, which can have more requests under way than the first. g++ drops a call
+// to a function that only prefetches, so all such are inlined.
+[[gnu::always_inline]] inline void fetch_line(const void* at) { __builtin_prefetch(at, 0, 2); }
 
 // Memory to be fetched while as much other memory is worked through. Four places are read in turn, since the
 // processor runs only so far ahead in each: one alone gets a fifth less from memory.
@@ -31,7 +32,9 @@ struct Quarters {
       : data(static_cast<const std::byte*>(first)), quarter(bytes / 256 * 64) {}
 
   // For each line of the work, with its distance from the start.
-  void fetch(Index done) const { fetch_line(data + (done >> 6 & 3) * quarter + (done >> 8 << 6)); }
+  [[gnu::always_inline]] void fetch(Index done) const {
+    fetch_line(data + (done >> 6 & 3) * quarter + (done >> 8 << 6));
+  }
 
   const std::byte* data;
   Index quarter;
@@ -40,7 +43,7 @@ struct Quarters {
 // Stores leave a core in order, so scattered ones wait for their lines one after another. Asking for the line
 // first lets those waits overlap, which halves the cost of dealing into a thousand places.
 template <class T>
-T* claimed(T* at) {
+[[gnu::always_inline]] inline T* claimed(T* at) {
   __builtin_prefetch(at, 1, 3);
   return at;
 }
@@ -55,17 +58,21 @@ struct Lookahead {
   }
 };
 
-// Copies whole lines to the start of a line. Other threads may see them only after `finish_streaming`.
-inline void stream_lines(void* to, const void* from, Index lines) {
+// Copies multiples of 16 bytes to such a boundary. Other threads may see them only after `finish_streaming`.
+[[gnu::always_inline]] inline void stream_pieces(void* to, const void* from, Index bytes) {
 #ifdef __x86_64__
-  auto* target = static_cast<__m128i*>(to);
-  const auto* source = static_cast<const __m128i*>(from);
-  for (; lines > 0; --lines, target += 4, source += 4) {
-    for (int part = 0; part < 4; ++part) _mm_stream_si128(target + part, _mm_loadu_si128(source + part));
-  }
+  for (Index piece = 0; piece < bytes / 16; ++piece)
+    _mm_stream_si128(static_cast<__m128i*>(to) + piece,
+                     _mm_loadu_si128(static_cast<const __m128i*>(from) + piece));
 #else
-  copy_bytes(to, from, lines * line_bytes);
+  copy_bytes(to, from, bytes);
 #endif
+}
+
+// The same for whole lines.
+inline void stream_lines(void* to, const void* from, Index lines) {
+  for (Index at = 0; at < lines * line_bytes; at += line_bytes)
+    stream_pieces(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at, line_bytes);
 }
 
 }  // namespace weft::detail::cpu

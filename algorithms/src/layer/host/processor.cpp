@@ -3,7 +3,7 @@
 
 #include <weft/algorithms/layer/host/streaming.hpp>
 
-#include "vector_level.hpp"
+#include "vectors.hpp"
 
 namespace weft::detail {
 
@@ -11,8 +11,9 @@ cpu::VectorLevel& cpu::vector_level() {
   static VectorLevel level = [] {
 #ifdef __x86_64__
     __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512bw")) return VectorLevel::avx512;
-    if (__builtin_cpu_supports("avx2")) return VectorLevel::avx2;
+    if (__builtin_cpu_supports("avx512vbmi2")) return VectorLevel::avx512_bytes;
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) return VectorLevel::avx512;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return VectorLevel::avx2;
 #endif
     return VectorLevel::plain;
   }();

@@ -2,93 +2,92 @@
 // vectors, where the widening multiply takes them, and the high halves hold whatever falls there.
 #include <weft/algorithms/random/host/philox_run.hpp>
 
-#if defined(__AVX2__)
-#include <immintrin.h>
-#elif defined(__SSE2__)
-#include <emmintrin.h>
-#endif
+#include "../../layer/host/vectors.hpp"
 
-// g++ 12 takes the undefined operand inside its own AVX-512 intrinsics for a mistake.
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#pragma GCC diagnostic ignored "-Wuninitialized"
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace weft::detail {
 
 namespace {
 
-#ifdef __SSE2__
+using namespace cpu;
 
-#if defined(__AVX512F__)
-constexpr int lanes = 8;
-#define WEFT_X86(name) _mm512_##name
-using Register = __m512i;
-#elif defined(__AVX2__)
-constexpr int lanes = 4;
-#define WEFT_X86(name) _mm256_##name
-using Register = __m256i;
+template <int Bytes>
+using Lanes = Vector<std::uint64_t, Bytes>;
+
+// Compilers do not find the widening multiply, without which the rounds take twice as long or more.
+inline void multiply_low_halves(Lanes<16>& a, std::uint32_t factor) {
+#if defined(__x86_64__)
+  a = Lanes<16>(_mm_mul_epu32(__m128i(a), _mm_set1_epi64x(factor)));
+#elif defined(__aarch64__)
+  a = Lanes<16>(vmull_n_u32(vmovn_u64(uint64x2_t(a)), factor));
 #else
-constexpr int lanes = 2;
-#define WEFT_X86(name) _mm_##name
-using Register = __m128i;
-#endif
-
-// Independent vectors in flight, to hide the multiply's latency, as far as the registers go.
-constexpr int chains = lanes == 8 ? 4 : 2;
-static_assert(philox_batch % (lanes * chains) == 0);
-
-using Lanes [[gnu::vector_size(8 * lanes)]] = std::uint64_t;
-
-[[gnu::always_inline]] inline Lanes times_low_halves(Lanes a, std::uint64_t factor) {
-  return Lanes(WEFT_X86(mul_epu32)(Register(a), Register(Lanes{} + factor)));
-}
-
-[[gnu::always_inline]] inline Lanes swap_halves(Lanes a) {
-#ifdef __AVX512F__
-  return Lanes(_mm512_shuffle_epi32(Register(a), _MM_PERM_CDAB));
-#else
-  return Lanes(WEFT_X86(shuffle_epi32)(Register(a), 0xB1));
+  a = (a & 0xFFFFFFFF) * factor;
 #endif
 }
 
-[[gnu::always_inline]] inline void store(Register bits, std::uint32_t* to) {
-  __builtin_memcpy(to, &bits, sizeof bits);
+#ifdef __x86_64__
+WEFT_AVX2 inline void multiply_low_halves(Lanes<32>& a, std::uint32_t factor) {
+  a = Lanes<32>(_mm256_mul_epu32(__m256i(a), _mm256_set1_epi64x(factor)));
+}
+WEFT_AVX512 inline void multiply_low_halves(Lanes<64>& a, std::uint32_t factor) {
+  a = Lanes<64>(_mm512_maskz_mul_epu32(0xFF, __m512i(a), _mm512_set1_epi64(factor)));
+}
+#endif
+
+template <class V>
+WEFT_IN_VECTORS inline V swap_halves(const V& a) {
+  const auto halves = Vector<std::uint32_t, sizeof(V)>(a);
+  return V(pick(halves, halves, [](int k) { return k ^ 1; }));
 }
 
-[[gnu::always_inline]] inline void store(Register bits, float* to) {
+template <class V>
+WEFT_IN_VECTORS inline void store(const V& bits, std::uint32_t* to) {
+  store_vector(to, bits);
+}
+
+template <class V>
+WEFT_IN_VECTORS inline void store(const V& bits, float* to) {
   __builtin_prefetch(to + 512, 1);  // stores alone would stall the rounds at each new cache line
-  WEFT_X86(storeu_ps)(to, WEFT_X86(cvtepi32_ps)(WEFT_X86(srli_epi32)(bits, 8)) * 0x1p-24f);
+  const auto top_bits = Vector<int, sizeof(V)>(Vector<std::uint32_t, sizeof(V)>(bits) >> 8);
+  store_vector(to, __builtin_convertvector(top_bits, Vector<float, sizeof(V)>) * 0x1p-24F);
 }
 
-template <class T>
-void generate(const Vec<std::uint32_t, 4>& counter, const Vec<std::uint32_t, 2>& key, int blocks, T* out) {
-  constexpr std::uint64_t low_half = 0xFFFFFFFF;
-  const Vec<std::uint32_t, 4> start = counter;
-  const Vec<std::uint32_t, 2> first_key = key;
+template <class V, class T>
+WEFT_IN_VECTORS inline void generate_in(Vec<std::uint32_t, 4> start, Vec<std::uint32_t, 2> key, int blocks,
+                                        T* out) {
+  constexpr int lanes = lanes_of<V>;
+  // Independent vectors in flight, to hide the multiply's latency, as far as the registers go.
+  constexpr int chains = lanes == 8 ? 4 : 2;
+  static_assert(philox_batch % (lanes * chains) == 0);
   // Interleaving takes the even lanes and then the odd ones, so the blocks are dealt out to suit.
-  Lanes numbers;
+  V numbers{};
   for (unsigned lane = 0; lane < lanes; ++lane) numbers[lane] = start[0] + lane / 2 + lane % 2 * (lanes / 2);
 
   for (int done = 0; done < blocks; done += lanes * chains) {
-    Lanes a[chains], b[chains], c[chains], d[chains];
+    V a[chains], b[chains], c[chains], d[chains];
     WEFT_UNROLL
     for (int chain = 0; chain < chains; ++chain, numbers += lanes) {
       a[chain] = numbers;
-      b[chain] = Lanes{} + start[1];
-      c[chain] = Lanes{} + start[2];
-      d[chain] = Lanes{} + start[3];
+      b[chain] = in_all_lanes<V>(start[1]);
+      c[chain] = in_all_lanes<V>(start[2]);
+      d[chain] = in_all_lanes<V>(start[3]);
     }
     WEFT_UNROLL
     for (std::uint32_t number = 0; number < philox_rounds; ++number) {
-      const std::uint64_t key_0 = first_key[0] + number * philox_key_step_0;
-      const std::uint64_t key_1 = first_key[1] + number * philox_key_step_1;
+      const V key_0 = in_all_lanes<V>(key[0] + number * philox_key_step_0);
+      const V key_1 = in_all_lanes<V>(key[1] + number * philox_key_step_1);
       // The last round leaves two finished words in each lane of `a` and of `c`.
-      const std::uint64_t kept = number + 1 < philox_rounds ? ~std::uint64_t{0} : low_half;
+      const V kept = number + 1 < philox_rounds ? ~V{} : V{} + 0xFFFFFFFF;
       WEFT_UNROLL
       for (int chain = 0; chain < chains; ++chain) {
-        const Lanes first = times_low_halves(a[chain], philox_multiplier_0);
-        const Lanes second = times_low_halves(c[chain], philox_multiplier_1);
+        V first = a[chain], second = c[chain];
+        multiply_low_halves(first, philox_multiplier_0);
+        multiply_low_halves(second, philox_multiplier_1);
         a[chain] = swap_halves(second) ^ (b[chain] & kept) ^ key_0;
         c[chain] = swap_halves(first) ^ (d[chain] & kept) ^ key_1;
         b[chain] = second;
@@ -97,33 +96,18 @@ void generate(const Vec<std::uint32_t, 4>& counter, const Vec<std::uint32_t, 2>&
     }
     WEFT_UNROLL
     for (int chain = 0; chain < chains; ++chain, out += 4 * lanes) {
-      const Register even = WEFT_X86(unpacklo_epi64)(Register(a[chain]), Register(c[chain]));
-      const Register odd = WEFT_X86(unpackhi_epi64)(Register(a[chain]), Register(c[chain]));
-      store(even, out);
-      store(odd, out + 2 * lanes);
+      store(zip<0>(a[chain], c[chain]), out);
+      store(zip<1>(a[chain], c[chain]), out + 2 * lanes);
     }
   }
 }
-
-#undef WEFT_X86
-
-#else
 
 template <class T>
-void generate(const Vec<std::uint32_t, 4>& counter, const Vec<std::uint32_t, 2>& key, int blocks, T* out) {
-  const Vec<std::uint32_t, 4> start = counter;
-  const Vec<std::uint32_t, 2> own_key = key;
-  for (int block = 0; block < blocks; ++block) {
-    const auto bits =
-        philox({start[0] + static_cast<std::uint32_t>(block), start[1], start[2], start[3]}, own_key);
-    for (const std::uint32_t word : bits) {
-      *out++ = std::is_same_v<T, float> ? static_cast<T>(static_cast<float>(word >> 8) * 0x1p-24f)
-                                        : static_cast<T>(word);
-    }
-  }
+void generate(Vec<std::uint32_t, 4> counter, Vec<std::uint32_t, 2> key, int blocks, T* out) {
+  with_vectors<64>([=](auto width) WEFT_IN_VECTORS {
+    generate_in<Lanes<decltype(width)::value>>(counter, key, blocks, out);
+  });
 }
-
-#endif
 
 }  // namespace
 

@@ -1,15 +1,10 @@
-// Sums of floats in runs. Each run is added from left to right, so a vector holds one element of many runs: a
-// block of runs is transposed on the way in, and back on the way out.
+// Sums of floats in runs. Each run is added from left to right, so a vector holds one element of many runs,
+// which are transposed on the way in, and back on the way out. Each 16 bytes of a vector serve their own
+// runs, so a transposition needs no shuffle between them.
 #include <weft/algorithms/scans/host/vector_loops.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
-#include "../../layer/host/vector_level.hpp"
-
-#ifdef __x86_64__
-
-#include <immintrin.h>
-
-#include "scan_runs_avx2.hpp"
+#include "../../layer/host/vectors.hpp"
 
 namespace weft::detail {
 
@@ -17,147 +12,143 @@ namespace {
 
 using namespace cpu;
 
-#define WEFT_WIDE [[gnu::target("avx512f"), gnu::always_inline]] inline
+// Some neighbouring elements of as many runs as a vector has lanes. Element k of each is in column k.
+template <class T, int Bytes>
+struct Piece {
+  using V = Vector<T, Bytes>;
+  using Half = Vector<T, 16>;
+  static constexpr int width = lanes_of<Half>, lanes = lanes_of<V>, run = vector_run<T>, size = lanes * run;
+  static_assert(run % width == width - 1, "The last piece repeats one column.");
+  V columns[4];
 
-WEFT_WIDE __m512 load(const float* from, int count) {
-  return _mm512_maskz_loadu_ps(static_cast<__mmask16>((1 << count) - 1), from);
-}
-WEFT_WIDE __m512d load(const double* from, int count) {
-  return _mm512_maskz_loadu_pd(static_cast<__mmask8>((1 << count) - 1), from);
-}
-WEFT_WIDE void store(float* to, __m512 values, int count) {
-  _mm512_mask_storeu_ps(to, static_cast<__mmask16>((1 << count) - 1), values);
-}
-WEFT_WIDE void store(double* to, __m512d values, int count) {
-  _mm512_mask_storeu_pd(to, static_cast<__mmask8>((1 << count) - 1), values);
-}
+  // Where the piece with the elements from `first` on starts. The last one overlaps the one before.
+  static constexpr int start_of(int first) { return first + width <= run ? first : run - width; }
 
-// Interleaves the first or the second halves of two vectors.
-WEFT_WIDE __m512 zip(__m512 a, __m512 b, int half) {
-  const __m512i lanes = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-  return _mm512_permutex2var_ps(a, _mm512_add_epi32(lanes, _mm512_set1_epi32(8 * half)), b);
-}
-WEFT_WIDE __m512d zip(__m512d a, __m512d b, int half) {
-  const __m512i lanes = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
-  return _mm512_permutex2var_pd(a, _mm512_add_epi64(lanes, _mm512_set1_epi64(4 * half)), b);
-}
-
-// As many runs as a vector has lanes. Element k of each is in column k.
-template <class T>
-struct Block {
-  using Vector = decltype(load(static_cast<const T*>(nullptr), 0));
-  static constexpr int lanes = 64 / sizeof(T), run = vector_run<T>, size = lanes * run;
-  static constexpr Index bytes = size * Index{sizeof(T)};
-  Vector columns[16];
-
-  WEFT_WIDE static void transpose(Vector* rows) {
+  WEFT_IN_VECTORS explicit Piece(const T* from) {
 #pragma GCC unroll 4
-    for (int round = 0; round < (lanes == 16 ? 4 : 3); ++round) {
-      Vector zipped[lanes];
-#pragma GCC unroll 16
-      for (int k = 0; k < lanes; ++k) zipped[k] = zip(rows[k / 2], rows[k / 2 + lanes / 2], k % 2);
-#pragma GCC unroll 16
-      for (int k = 0; k < lanes; ++k) rows[k] = zipped[k];
+    for (int k = 0; k < width; ++k) {
+      if constexpr (Bytes == 16) {
+        columns[k] = load_vector<Half>(from + k * run);
+      } else {
+        columns[k] = pick<lanes>(load_vector<Half>(from + k * run),
+                                 load_vector<Half>(from + (k + width) * run), [](int lane) { return lane; });
+      }
+    }
+    transpose();
+  }
+
+  WEFT_IN_VECTORS void write(T* to) {
+    transpose();
+#pragma GCC unroll 4
+    for (int k = 0; k < width; ++k) {
+      store_vector(to + k * run, pick<width>(columns[k], columns[k], [](int lane) { return lane; }));
+      if constexpr (Bytes > 16)
+        store_vector(to + (k + width) * run,
+                     pick<width>(columns[k], columns[k], [](int lane) { return width + lane; }));
     }
   }
 
-  WEFT_WIDE static int width(int first) { return run - first < lanes ? run - first : lanes; }
-
-  WEFT_WIDE explicit Block(const T* from) {
+  WEFT_IN_VECTORS void transpose() {
 #pragma GCC unroll 2
-    for (int first = 0; first < run; first += lanes) {
-#pragma GCC unroll 16
-      for (int k = 0; k < lanes; ++k) columns[first + k] = load(from + k * run + first, width(first));
-      transpose(columns + first);
-    }
-  }
-
-  WEFT_WIDE void write(T* to) {
+    for (int round = 1; round < width; round *= 2) {
+      V zipped[4];
 #pragma GCC unroll 2
-    for (int first = 0; first < run; first += lanes) {
-      transpose(columns + first);
-#pragma GCC unroll 16
-      for (int k = 0; k < lanes; ++k) store(to + k * run + first, columns[first + k], width(first));
+      for (int k = 0; k < width / 2; ++k) {
+        zipped[2 * k] = zip<0>(columns[k], columns[k + width / 2]);
+        zipped[2 * k + 1] = zip<1>(columns[k], columns[k + width / 2]);
+      }
+#pragma GCC unroll 4
+      for (int k = 0; k < width; ++k) columns[k] = zipped[k];
     }
   }
 };
 
-template <class T>
-[[gnu::target("avx512f")]] void sum_blocks(const T* in, int runs, T* sums) {
-  using B = Block<T>;
-  for (int first = 0; first < runs; first += B::lanes, in += B::size) {
-    const B block(in);
-    auto sum = block.columns[0];
-#pragma GCC unroll 16
-    for (int k = 1; k < B::run; ++k) sum += block.columns[k];
-    store(sums + first, sum, B::lanes);
-  }
-}
-
-template <class T>
-[[gnu::target("avx512f")]] void scan_blocks(const T* in, int runs, const T* starts, T* out, bool exclusive,
-                                            const void* upcoming) {
-  using B = Block<T>;
-  const Quarters ahead(upcoming != nullptr ? upcoming : in, runs / B::lanes * B::bytes);
-  Index done = 0;
-  for (int first = 0; first < runs; first += B::lanes, in += B::size, out += B::size) {
-    B block(in);
-    auto running = load(starts + first, B::lanes);
-#pragma GCC unroll 16
-    for (int k = 0; k < B::run; ++k, done += line_bytes) {
-      ahead.fetch(done);
-      claimed(out + 2 * B::size + k * B::lanes);
-      const auto before = running;
-      running += block.columns[k];
-      block.columns[k] = exclusive ? before : running;
+template <class P, class T>
+WEFT_IN_VECTORS inline void scan_pieces(const T* in, const T* starts, T* out, bool exclusive) {
+  auto running = load_vector<typename P::V>(starts);
+  auto result = running;
+#pragma GCC unroll 8
+  for (int first = 0; first < P::run; first += P::width) {
+    P piece(in + P::start_of(first));
+#pragma GCC unroll 4
+    for (int k = 0; k < P::width; ++k) {
+      if (P::start_of(first) + k >= first) {
+        const auto before = running;
+        running += piece.columns[k];
+        result = exclusive ? before : running;
+      }
+      piece.columns[k] = result;
     }
-    block.write(out);
+    piece.write(out + P::start_of(first));
   }
 }
 
-#undef WEFT_WIDE
+template <class T>
+void scan_blocks(const T* in, int runs, const T* starts, T* out, bool exclusive, const T* ahead) {
+  with_vectors([=](auto width) WEFT_IN_VECTORS {
+    using P = Piece<T, decltype(width)::value>;
+    for (Index done = 0, at = 0; done < runs; done += P::lanes, at += P::size) {
+      for (Index line = 0; line < P::size; line += line_bytes / Index{sizeof(T)}) {
+        fetch_line(ahead + at + line);
+        claimed(out + at + 4 * P::size + line);
+      }
+      scan_pieces<P>(in + at, starts + done, out + at, exclusive);
+    }
+  });
+}
+
+// The same through a buffer, from which whole lines go straight to memory.
+template <class T>
+void stream_blocks(const T* in, int runs, const T* starts, T* out, bool exclusive, const T* ahead) {
+  constexpr int batch = 16, length = batch * vector_run<T>;
+  constexpr Index bytes = length * Index{sizeof(T)};
+  // A batch lands after the part of a line that the one before left.
+  alignas(line_bytes) T buffer[length + line_bytes / sizeof(T)];
+  auto* const lines = reinterpret_cast<std::byte*>(buffer);
+  auto* to = reinterpret_cast<std::byte*>(out);
+  const Index head = bytes_to_next_line(to), left = (line_bytes - head) % line_bytes;
+  for (int done = 0; done < runs; done += batch, in += length, ahead += length, to += bytes) {
+    scan_blocks(in, batch, starts + done, buffer + left / Index{sizeof(T)}, exclusive, ahead);
+    const Index skipped = done == 0 && left > 0 ? line_bytes : 0;
+    if (skipped > 0) copy_bytes(to, lines + left, head);
+    stream_lines(to - left + skipped, lines + skipped, (bytes - skipped) / line_bytes);
+    copy_bytes(lines, lines + bytes, line_bytes);
+  }
+  if (runs > 0) copy_bytes(to - left, lines, left);
+  finish_streaming();
+}
 
 }  // namespace
 
 template <class T>
-bool sum_runs(const T* in, int runs, T* sums) {
-  if (vector_level() == VectorLevel::plain) return false;
-  (vector_level() == VectorLevel::avx512 ? sum_blocks<T> : avx2::sum_blocks<T>)(in, runs, sums);
-  return true;
+void sum_runs(const T* in, int runs, T* sums) {
+  with_vectors([=](auto width) WEFT_IN_VECTORS {
+    using P = Piece<T, decltype(width)::value>;
+    for (Index done = 0; done < runs; done += P::lanes) {
+      typename P::V sum{};
+#pragma GCC unroll 8
+      for (int first = 0; first < P::run; first += P::width) {
+        const P piece(in + done * P::run + P::start_of(first));
+#pragma GCC unroll 4
+        for (int k = first - P::start_of(first); k < P::width; ++k)
+          sum = first + k == 0 ? piece.columns[k] : sum + piece.columns[k];
+      }
+      store_vector(sums + done, sum);
+    }
+  });
 }
 
 template <class T>
-bool scan_runs(const T* in, int runs, const T* starts, T* out, bool exclusive, Streaming streaming) {
-  if (vector_level() == VectorLevel::plain) return false;
-  if (vector_level() == VectorLevel::avx512) {
-    scan_blocks(in, runs, starts, out, exclusive, streaming.ahead);
-  } else if (streaming.past_cache && in != out) {  // in place, the lines are in the cache already
-    avx2::stream_blocks(in, runs, starts, out, exclusive, streaming.ahead);
-  } else {
-    avx2::scan_blocks(in, runs, starts, out, exclusive, streaming.ahead);
-  }
-  return true;
+void scan_runs(const T* in, int runs, const T* starts, T* out, bool exclusive, Streaming streaming) {
+  const T* const ahead = streaming.ahead != nullptr ? static_cast<const T*>(streaming.ahead) : in;
+  // In place, the lines are in the cache already.
+  (streaming.past_cache && in != out ? stream_blocks<T> : scan_blocks<T>)(in, runs, starts, out, exclusive,
+                                                                          ahead);
 }
 
-}  // namespace weft::detail
+template void sum_runs(const float*, int, float*);
+template void sum_runs(const double*, int, double*);
+template void scan_runs(const float*, int, const float*, float*, bool, Streaming);
+template void scan_runs(const double*, int, const double*, double*, bool, Streaming);
 
-#else
-
-template <class T>
-bool weft::detail::sum_runs(const T*, int, T*) {
-  return false;
-}
-
-template <class T>
-bool weft::detail::scan_runs(const T*, int, const T*, T*, bool, Streaming) {
-  return false;
-}
-
-#endif
-
-namespace weft::detail {
-template bool sum_runs(const float*, int, float*);
-template bool sum_runs(const double*, int, double*);
-template bool scan_runs(const float*, int, const float*, float*, bool, Streaming);
-template bool scan_runs(const double*, int, const double*, double*, bool, Streaming);
 }  // namespace weft::detail

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "../../layer/host/vector_level.hpp"
+#include "../../layer/host/vectors.hpp"
 #include "records.hpp"
 
 namespace weft::detail::cpu {

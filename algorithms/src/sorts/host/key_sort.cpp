@@ -13,7 +13,8 @@
 //  5. A bucket too large for a leaf goes home as it is, and is sorted from step 2 on: by the whole crew if it
 //     is a large share of the input, else by one thread.
 //
-// Pieces and blocks keep the order of the input, so the sort is stable.
+// Pieces and blocks keep the order of the input, so the sort is stable. Few distinct keys without values may
+// go to vqsort instead (quick.hpp).
 #include <weft/core/values/float_mode.hpp>
 
 #include "in_place.hpp"
@@ -259,12 +260,26 @@ class Sorter {
   Temporary spare_;   // empty for a sort in place
 };
 
+template <class Code>
+void sort_as(Task& task, const KeySort& sort) {
+  const Coder<Code> coder(sort);
+  const bool keys_alone = sort.values.size == 0 && sort.keys.step == sort.keys.size && coder.is_reversible();
+  if (!keys_alone || !few_keys_suit_quick_sort(sort, host_thread_count()))
+    return Sorter<Code>(sort).run(task);
+  if (sort.kind != KeyKind::floating)
+    return quick_sort(sort.keys.data, sort.count, sizeof(Code), sort.kind == KeyKind::signed_integer,
+                      sort.descending);
+  coder.encode(sort.keys.data, sort.count, reinterpret_cast<Code*>(sort.keys.data));
+  quick_sort(sort.keys.data, sort.count, sizeof(Code));
+  coder.decode_in_place(sort.keys.data, sort.count);
+}
+
 }  // namespace
 
 void sort_keys(Task& task, const KeySort& sort) {
   if (sort.count == 0) return;
   const FloatModeScope plain_mode;  // buckets may be chosen by the keys' values
-  sort.keys.size == 8 ? Sorter<std::uint64_t>(sort).run(task) : Sorter<std::uint32_t>(sort).run(task);
+  (sort.keys.size == 8 ? sort_as<std::uint64_t> : sort_as<std::uint32_t>)(task, sort);
 }
 
 }  // namespace weft::detail

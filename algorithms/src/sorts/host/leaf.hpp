@@ -1,11 +1,12 @@
-// Sorting a leaf: as many records as one thread's cache holds. Sorting networks do it where they can, and
-// counting passes otherwise. Of a record only its 16-bit slot moves until the order is known.
+// Sorting a leaf: as many records as one thread's cache holds. Sorting networks or vqsort do it where they
+// can, and counting passes otherwise. Of a record only its 16-bit slot moves until the order is known.
 #pragma once
 
 #include <algorithm>
 #include <utility>
 
 #include "network.hpp"
+#include "quick.hpp"
 
 namespace weft::detail::cpu {
 
@@ -58,7 +59,7 @@ class Leaf {
   void finish(Index first) {
     CodeRange<Code> range;
     range.include(codes_, count_);
-    if (finish_by_networks(first, range)) return;
+    if (finish_codes_alone(first, range)) return;
     if (keeps_codes_only_) {
       copy_bytes(records_, codes_, count_ * home_.keys.size);
       coder_.decode_in_place(records_, count_);
@@ -77,7 +78,7 @@ class Leaf {
   static constexpr Index working_bytes =
       10;  // for each record of the capacity: the items, or the networks' bins
   static constexpr int most_digit_bits = 12;
-  static constexpr Index most_to_insert = 20;
+  static constexpr Index most_to_insert = 20, least_for_quick_sort = 128;
 
   // Enough for the next leaf's records, and for this one's place at home.
   static Index lines_for(const Home& home, Index capacity) {
@@ -118,11 +119,15 @@ class Leaf {
     return {reinterpret_cast<std::byte*>(items_), capacity_ * working_bytes, {lines_, lines_ + line_count_}};
   }
 
-  bool finish_by_networks([[maybe_unused]] Index first, [[maybe_unused]] CodeRange<Code> range) {
+  bool finish_codes_alone([[maybe_unused]] Index first, [[maybe_unused]] CodeRange<Code> range) {
     if constexpr (sizeof(Code) == 4) {
       if (!keeps_codes_only_) return false;
       std::byte* const out = home_.has_dense_keys() ? home_.key(first) : records_;
-      if (!sort_by_networks(codes_, count_, range, out, network_memory())) return false;
+      if (!sort_by_networks(codes_, count_, range, out, network_memory())) {
+        if (count_ < least_for_quick_sort || !leaves_suit_quick_sort(sizeof(Code))) return false;
+        quick_sort(codes_, count_, sizeof(Code));
+        copy_bytes(out, codes_, count_ * Index{sizeof(Code)});
+      }
       coder_.decode_in_place(out, count_);
       if (out == records_) home_.unpack(records_, nullptr, first, count_);
     }

@@ -56,8 +56,8 @@ WEFT_NETWORK void write_row(const Form& form, std::uint32_t bin, Index place,
 }
 
 template <class Code, class Form>
-[[gnu::target("avx512bw,bmi2")]] bool sort_in_bins(const Code* codes, Index count, Code high, const Form form,
-                                                   NetworkMemory memory) {
+WEFT_AVX512 bool sort_in_bins(const Code* codes, Index count, Code high, const Form form,
+                              NetworkMemory memory) {
   using Cell = typename Form::Cell;
   // Two rows and a spare line. An odd number of lines spreads the bins over all of the cache's sets.
   constexpr std::uint32_t step = 2 * row_cells + line_bytes / sizeof(Cell);
@@ -113,7 +113,7 @@ template <class Code, class Form>
 // How many last bits the codes of one bin differ in. 0 where networks are no use.
 template <class Code>
 int bin_shift(CodeRange<Code> range, Index count) {
-  if (vector_level() != VectorLevel::avx512) return 0;
+  if (vector_level() < VectorLevel::avx512) return 0;
   const Code span = range.high - range.low;
   int shift = std::max(bits_in(span) - 1, 0);
   while (shift > 0 && static_cast<Index>((span >> shift) + 1) * fullest_on_average < count) --shift;

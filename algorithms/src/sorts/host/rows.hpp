@@ -9,7 +9,9 @@
 #include <cstdint>
 #include <utility>
 
-#define WEFT_NETWORK [[gnu::target("avx512bw,bmi2"), gnu::always_inline]] inline
+#include "../../layer/host/vectors.hpp"
+
+#define WEFT_NETWORK WEFT_AVX512 [[gnu::always_inline]] inline
 
 namespace weft::detail::cpu {
 
@@ -63,11 +65,7 @@ struct Lanes {
  private:
   template <int Pattern, int... Lane>
   WEFT_NETWORK static __m512i shuffled(Vector values, std::integer_sequence<int, Lane...> /*lanes*/) {
-#ifdef __clang__
     return reinterpret_cast<__m512i>(__builtin_shufflevector(values, values, (Lane ^ Pattern)...));
-#else
-    return reinterpret_cast<__m512i>(__builtin_shuffle(values, Vector{(Lane ^ Pattern)...}));
-#endif
   }
 };
 

@@ -105,9 +105,8 @@ struct OrderedSteps : HostPrefix<P> {
     T* runs = memory.data();
     for (Index at = this->first_of(chunk); at + P::run <= last; at += P::tile, runs += P::items) {
       const int whole = static_cast<int>(least(Index{P::tile}, last - at)) / P::run;
-      int done = 0;
-      if constexpr (adds_floats)
-        done = sum_runs(this->read.data() + at, whole / 16 * 16, runs) ? whole / 16 * 16 : 0;
+      const int done = adds_floats ? whole / 16 * 16 : 0;
+      if constexpr (adds_floats) sum_runs(this->read.data() + at, done, runs);
       for (Index k = done; k < whole; ++k) runs[k] = this->fold(at + k * P::run, at + k * P::run + P::run);
       scan_group(runs, whole, this->op);
       result[0] = runs == memory.data() ? runs[whole - 1] : this->combine(result[0], runs[whole - 1]);
@@ -128,10 +127,9 @@ struct OrderedSteps : HostPrefix<P> {
     int done = 0;
     if constexpr (adds_floats) {
       // The scan's very last run is left to the loop below, which gives the total.
-      const int runs = (last == this->size && whole > 0 ? whole - 1 : whole) / 16 * 16;
-      if (scan_runs(this->read.data() + first, runs, starts.data(), this->write.out.data() + first,
-                    P::exclusive, {this->ahead(next), this->past_cache}))
-        done = runs;
+      done = (last == this->size && whole > 0 ? whole - 1 : whole) / 16 * 16;
+      scan_runs(this->read.data() + first, done, starts.data(), this->write.out.data() + first, P::exclusive,
+                {this->ahead(next), this->past_cache});
     }
     T running = before;
     Index at = first + Index{done} * P::run;

@@ -28,10 +28,9 @@ inline constexpr int vector_run = std::is_same_v<T, float>    ? 15
                                                               : 0;
 
 // For a multiple of 16 runs, each added from left to right: their sums, or their running sums from `starts`.
-// They return false, with nothing done, on a processor that they have no code for.
 template <class T>
-bool sum_runs(const T* in, int runs, T* sums);
+void sum_runs(const T* in, int runs, T* sums);
 template <class T>
-bool scan_runs(const T* in, int runs, const T* starts, T* out, bool exclusive, Streaming streaming);
+void scan_runs(const T* in, int runs, const T* starts, T* out, bool exclusive, Streaming streaming);
 
 }  // namespace weft::detail
