@@ -198,7 +198,7 @@ Allocation* Pool::take_new(std::size_t bytes, int size_class, const QueueState* 
     if (block.base == nullptr) return nullptr;
     if (bytes != rounded) size_class = uncached;
   }
-  auto* const memory = new Allocation;
+  Allocation* const memory = new_record();
   memory->pool = this;
   memory->block = block;
   memory->size_class = size_class;
@@ -206,6 +206,19 @@ Allocation* Pool::take_new(std::size_t bytes, int size_class, const QueueState* 
   held_bytes_ += block.bytes;
   if (held_bytes_ > statistics_.peak) statistics_.peak = held_bytes_;
   return memory;
+}
+
+// Records are made many at a time, so that none lies between the blocks of small arrays that are made one
+// after another. A launch over a list of those then reads memory without gaps.
+Allocation* Pool::new_record() {
+  constexpr int batch = 64;
+  const Locked locked(lock_);
+  if (unused_records_.oldest == nullptr) {
+    for (int made = 0; made < batch; ++made) unused_records_.push(new Allocation);
+  }
+  Allocation* const record = unused_records_.oldest;
+  unused_records_.remove(record);
+  return record;
 }
 
 Block Pool::allocate_block(std::size_t bytes, const QueueState* queue) const {

@@ -51,6 +51,7 @@ class Pool {
   Allocation* find_ready(int size_class, const QueueState* queue) const;
   Allocation* take_pending(int size_class, QueueState* queue);
   Allocation* take_new(std::size_t bytes, int size_class, const QueueState* queue);
+  Allocation* new_record();
   void uncache(Allocation* memory);
   void cache(Allocation* memory);
   void make_live(Allocation* memory, std::size_t bytes, std::string_view label);
@@ -72,6 +73,7 @@ class Pool {
   std::uint64_t releases_ = 0;
   PoolStatistics statistics_;
   List live_;
+  List unused_records_;
   List cached_[size_classes];
 };
 
