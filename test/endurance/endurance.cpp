@@ -49,6 +49,30 @@ void reverse_in_groups(const Words& to, const Words& from) {
       });
 }
 
+void mix_in_packs(const Words& a, Word salt) {
+  weft::for_packs<8>(a.size(), WEFT_KERNEL(weft::PackIndex<8> i) { a(i) = a(i) * 2654435761U + salt; });
+}
+
+// Adds to each element its left neighbour, in a new array.
+Words add_neighbours(const Words& from) {
+  const Words to(from.device(), weft::uninitialized, from.size());
+  weft::for_each(from.size(), WEFT_KERNEL(Index i) { to(i) = from(i) + (i > 0 ? from(i - 1) : 0); });
+  return to;
+}
+
+// Cuts an array into pieces, some of them empty, and adds to each its number. Returns the new sum.
+Word number_pieces(const Words& a, Index length) {
+  std::vector<Words> pieces;
+  for (Index start = 0; start < a.size(); start += length) {
+    pieces.push_back(a.slice(weft::Span{start, std::min(start + length, a.size())}));
+    pieces.push_back(a.slice(weft::Span{start, start}));
+  }
+  const weft::ArrayList list(pieces);
+  weft::for_each(weft::indices(list), WEFT_KERNEL(Index p, Index i) { list(p)(i) += static_cast<Word>(p); });
+  return weft::reduce(
+      weft::indices(list), Word{0}, weft::plus, WEFT_KERNEL(Index p, Index i) { return list(p)(i); });
+}
+
 // On a queue and an array of its own, since a fault goes to whoever waits first.
 void fail_an_assertion(weft::Device device, Index n) {
   const weft::Queue queue(device);
@@ -105,11 +129,63 @@ class Worker {
     known_ = {weft::from_host(values, any_device(), "endurance"), values};
   }
 
+  void mix_values(Word salt) {
+    for (Word& value : known_.values) value = value * 2654435761U + salt;
+  }
+
+  // Arrays are made and dropped inside it, and every other one ends by an exception.
+  void run_chain(Word salt) {
+    const Index steps = 1 + below(4);
+    Words latest = known_.array;
+    try {
+      weft::chain(weft::Reach{1}, [&] {
+        for (Index step = 0; step < steps; ++step) {
+          latest = add_neighbours(latest);
+          mix_in_packs(latest, salt);
+        }
+        if (salt % 2 == 0) throw std::range_error("injected");
+      });
+      require(salt % 2 != 0, "a chain's exception was lost");
+    } catch (const std::range_error&) {
+      require(salt % 2 == 0, "an exception from nowhere");
+    }
+    known_.array = latest;
+    for (Index step = 0; step < steps; ++step) {
+      std::adjacent_difference(known_.values.begin(), known_.values.end(), known_.values.begin(),
+                               std::plus{});
+      mix_values(salt);
+    }
+  }
+
+  void run_graph(Word salt) {
+    const Words a = known_.array;
+    const weft::Graph graph = weft::record([&] {
+      weft::copy(a, add_neighbours(a));
+      mix_in_packs(a, salt);
+    });
+    for (Index runs = below(3); runs > 0; --runs) {
+      runs == 2 ? graph.run(weft::Queue(a.device())) : graph.run();
+      std::adjacent_difference(known_.values.begin(), known_.values.end(), known_.values.begin(),
+                               std::plus{});
+      mix_values(salt);
+    }
+  }
+
+  // On a copy, since memory may run out between its two launches.
+  void run_list() {
+    const Words a = known_.array.to(known_.array.device());
+    const Index length = 1 + a.size() / (1 + below(40));
+    const Word sum = number_pieces(a, length);
+    known_.array = a;
+    for (Index at = 0; at < a.size(); ++at) known_.values.data()[at] += static_cast<Word>(at / length * 2);
+    require(sum == std::accumulate(known_.values.begin(), known_.values.end(), Word{0}), "a list's sum");
+  }
+
   void act() {
     const Words a = known_.array;
     std::vector<Word>& values = known_.values;
     const auto salt = static_cast<Word>(random_.bits());
-    switch (below(16)) {
+    switch (below(22)) {
       case 0:
         return renew();
       case 1:
@@ -120,8 +196,7 @@ class Worker {
       case 3:
       case 4:
         mix(salt % 2 == 0 ? weft::Queue(a.device()) : weft::current_queue(a.device()), a, salt);
-        for (Word& value : values) value = value * 2654435761U + salt;
-        return;
+        return mix_values(salt);
       case 5: {
         const Words reversed(a.device(), a.size());
         reverse_in_groups(reversed, a);
@@ -161,6 +236,23 @@ class Worker {
             if (i == salt % a.size()) throw std::range_error("injected");
           });
         });
+      case 15:
+        mix_in_packs(a, salt);
+        return mix_values(salt);
+      case 16:
+      case 17:
+        return run_chain(salt);
+      case 18:
+        return run_graph(salt);
+      case 19:
+        return require_failure<weft::Error>("a recording waited", [&] {
+          weft::record([&] {
+            mix_in_packs(a, salt);
+            static_cast<void>(weft::sum(a));
+          });
+        });
+      case 20:
+        return run_list();
       default:
         return require_failure<weft::ShapeMismatch>("no ShapeMismatch",
                                                     [&] { weft::copy(a, a.slice(weft::Span{1, a.size()})); });
