@@ -66,7 +66,7 @@ continued { continued = /\\$/; next }
 /^#/ {
   continued = /\\$/
   sub(/\(.*/, "", $2)
-  if ($1 == "#define" && $2 !~ /^WEFT_DETAIL_/) macros[$2] = FILENAME
+  if ($1 == "#define" && $2 !~ /^(WEFT_DETAIL)?_/) macros[$2] = FILENAME
   if ($1 == "#undef") delete macros[$2]
   next
 }

@@ -1,6 +1,10 @@
 # Each file, and each folder with a main.cpp, is a program and a test;
 # a `// test-args: ...` comment gives the test's arguments.
 
+if("examples/" MATCHES "${WEFT_OPTIMISED_TESTS}")
+  set(WEFT_PROGRAM_FLAGS "")
+endif()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/doctor.cpp)
   weft_add_program(weft-doctor doctor.cpp)
   if(WEFT_INSTALL)

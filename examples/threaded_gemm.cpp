@@ -22,12 +22,10 @@ bool feed(std::atomic<Index>& left, Index batch, Index n) {
   std::vector<Number> output(input.size());
   bool right = true;
   for (Index iteration = left--; iteration > 0; iteration = left--) {
-    // [loop]
     input[0] = Number(static_cast<double>(iteration % 1000), 0);
     const auto a = weft::from_host(input, "a", batch, n, n);
     const auto square = weft::matmul(a, a);
     weft::copy(weft::wrap(weft::host(), output.data(), batch, n, n), square);
-    // [/loop]
     right = right && output[0] == input[0] * input[0] - static_cast<double>(n - 1) &&
             output.back() == -static_cast<double>(n);
   }

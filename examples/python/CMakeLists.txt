@@ -16,10 +16,8 @@ if(NOT Python_FOUND OR NOT WEFT_PYBIND11_INCLUDE_DIR)
   return()
 endif()
 
-# [build]
 Python_add_library(weft_example MODULE WITH_SOABI module.cpp)
 weft_link(weft_example)
-# [/build]
 
 target_include_directories(weft_example SYSTEM PRIVATE ${WEFT_PYBIND11_INCLUDE_DIR} ${WEFT_DLPACK_INCLUDE_DIR})
 set_target_properties(weft_example PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin CXX_VISIBILITY_PRESET hidden)

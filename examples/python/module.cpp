@@ -11,7 +11,6 @@ namespace {
 
 using Image = weft::Array<float, 2, weft::Strided>;
 
-// [capsules]
 // The capsule's new name tells its producer that weft now calls the deleter.
 Image take(const py::object& array) {
   const py::capsule capsule = array.attr("__dlpack__")();
@@ -30,7 +29,6 @@ py::capsule give(DLManagedTensor* managed) {
   };
   return py::reinterpret_steal<py::capsule>(PyCapsule_New(managed, "dltensor", unless_used));
 }
-// [/capsules]
 
 // What a function returns. `numpy.from_dlpack`, and its like in CuPy or PyTorch, make an array of it.
 struct Result {

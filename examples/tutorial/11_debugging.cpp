@@ -7,7 +7,6 @@
 
 using weft::Index;
 
-// [bounds]
 bool differences(bool buggy) {
   const weft::Array<int, 2> u("u", 4, 8), step("step", 4, 8);
   weft::for_each(weft::indices(u), WEFT_KERNEL(Index i, Index j) { u(i, j) = static_cast<int>(j); });
@@ -15,7 +14,6 @@ bool differences(bool buggy) {
   weft::for_each("differences", range, WEFT_KERNEL(Index i, Index j) { step(i, j) = u(i, j + 1) - u(i, j); });
   return weft::to_vector(step)[6] == 1;
 }
-// [/bounds]
 
 // [race]
 bool histogram(bool buggy) {
@@ -29,7 +27,6 @@ bool histogram(bool buggy) {
 }
 // [/race]
 
-// [per_item]
 bool group_sums(bool buggy) {
   const weft::Array<int> sums("sums", 2);
   weft::for_groups<64>(
@@ -42,7 +39,6 @@ bool group_sums(bool buggy) {
       });
   return weft::to_vector(sums)[1] == 64;
 }
-// [/per_item]
 
 int main(int argc, char** argv) {
   example::Options options("Shows three bugs, their reports on the checked back end, and their fixes.");

@@ -1,4 +1,4 @@
-// The code of docs/getting-started.md and docs/translations.md.
+// The code of docs/getting-started.md, docs/porting.md and docs/translations.md.
 // batch: no
 #include <utility>
 
@@ -53,10 +53,8 @@ TEST_CASE("the manual's Jacobi sweep converges on wrapped vectors") {
   const Index n = 6;
   std::vector<double> first(n * n, 1.0), second = first;
   first[14] = 5;
-  // [wrap]
   auto u = weft::wrap(weft::host(), first.data(), n, n), v = weft::wrap(weft::host(), second.data(), n, n);
   while (sweep(u, v) > 1e-9) std::swap(u, v);  // swaps the handles
-  // [/wrap]
   CHECK(weft::maximum(weft::abs(v - 1.0)) < 1e-8);
 }
 

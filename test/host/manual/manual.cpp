@@ -28,7 +28,39 @@ TEST_CASE("the page on arrays") {
   CHECK(values[3] + values[4] == 1);
 }
 
-TEST_CASE("the page on kernels") {
+TEST_CASE("the page on arrays: origins and lists") {
+  const Index n = 6;
+  // [origins]
+  auto g = weft::with_origin(weft::Array<double, 2>("g", n + 4, n), -2, 1);
+  weft::for_each(weft::indices(g), WEFT_KERNEL(int i, int j) { g(i, j) = 10 * i + j; });  // from (-2, 1)
+  auto inner = g.slice(weft::Span{0, n}, weft::all);                                      // from (0, 1)
+  // [/origins]
+  CHECK(weft::value_at(g.base(), 0, 0) == -19);
+  CHECK(weft::value_at(inner, 0, 1) == 1);
+
+  // [lists]
+  std::vector<weft::Array<int, 2>> patches{weft::Array<int, 2>(8, 8), weft::Array<int, 2>(32, 5)};
+  const weft::ArrayList list(patches);
+  weft::for_each(weft::indices(list), WEFT_KERNEL(Index p, Index i, Index j) { list(p)(i, j) += 1; });
+  // [/lists]
+  CHECK(weft::sum(patches[0]) + weft::sum(patches[1]) == 224);
+}
+
+TEST_CASE("the pages on devices and math") {
+  const Index n = 4;
+  // [devices]
+  const weft::Array<float> x(weft::device(0), "x", n);
+  weft::fill(x, 2);                                    // on device 0
+  const auto on_host = weft::mirror(x, weft::host());  // follows the fill
+  // [/devices]
+  CHECK(on_host(3) == 2);
+  // [math]
+  weft::for_each(n, WEFT_KERNEL(Index i) { x(i) = weft::exp(-x(i)) * weft::sin(x(i)); });
+  // [/math]
+  CHECK(weft::value_at(x, 0) == doctest::Approx(0.12306));
+}
+
+TEST_CASE("the pages on kernels and groups") {
   const Index rows = 3;
   const auto starts = weft::from_host(std::vector<Index>{0, 2, 2, 5});
   const auto entries = weft::from_host(std::vector<double>{1, 2, 3, 4, 5});
