@@ -39,6 +39,8 @@ is_present() {
     pybind11-dev) has_header pybind11/pybind11.h ;;
     python3-dev) is_installed "$1" || { ! has_command apt-get && has_command python3-config; } ;;
     python3-numpy) is_installed "$1" || python3 -c 'import numpy' 2>/dev/null ;;
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    qemu-user) has_command qemu-aarch64 ;;
     libboost-dev) has_header boost/version.hpp ;;
     libopenmpi-dev) has_command mpicxx ;;
     openmpi-bin) has_command mpirun ;;
@@ -73,18 +75,38 @@ like_to_have() { try_to_get "$@" || echo "weft: going on without ${missing[*]}" 
 
 need_build_tools() {
   need g++ cmake ninja-build
-  like_to_have ccache libopenblas-dev
+  like_to_have ccache libopenblas-dev libhwy-dev
 }
 
 # Prints the packages that a preset needs besides the build tools.
 packages_of() {
   case $1 in
     *-clang) echo clang-19 libomp-19-dev ;;
-    tsan) echo clang-19 libomp-19-dev libclang-rt-19-dev ;;
+    aarch64) echo g++-aarch64-linux-gnu qemu-user ;;
+    sanitize | tsan) echo clang-19 libomp-19-dev libclang-rt-19-dev ;;
     hip) echo hipcc libamdhip64-dev rocm-device-libs ;;
     hip-sim) echo libamdhip64-dev ;;
     kokkos) echo libtrilinos-kokkos-dev ;;
   esac
+}
+
+# Installs the compiler of a preset that takes one from conda-forge, in build/toolchains. Where that cannot be done,
+# it fails and leaves the reason in `missing`.
+try_to_get_toolchain() {
+  local prefix=$root/build/toolchains/$1 packages=()
+  case $1 in
+    gcc-latest) packages=(gxx dlpack) ;;
+    clang-latest) packages=(clangxx libhwy dlpack) ;;
+    cuda12) packages=('cuda-nvcc-impl=12.*' 'cuda-cudart-dev=12.*' 'cuda-cccl=12.*') ;;
+    *) return 0 ;;
+  esac
+  [[ -f $prefix/complete ]] && return
+  missing=("micromamba, to install ${packages[*]} from conda-forge")
+  [[ ${WEFT_INSTALL_PACKAGES:-1} != 0 ]] && has_command micromamba || return
+  echo "weft: installing ${packages[*]} from conda-forge" >&2
+  missing=("${packages[*]} from conda-forge")
+  rm -rf "$prefix"
+  quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" && touch "$prefix/complete"
 }
 
 # Runs a command, and shows its output only if it fails.

@@ -3,11 +3,12 @@
 option(WEFT_WARNINGS_AS_ERRORS "Treat warnings in weft's own code as errors, under the tested compilers" OFF)
 option(WEFT_USE_CCACHE "Compile weft's own code through ccache where it is found" OFF)
 set(WEFT_PROGRAM_FLAGS "" CACHE STRING "Extra flags for weft's tests and examples, such as -O1")
+set(WEFT_OPTIMISED_TESTS "^$" CACHE STRING "Test files, or examples/, that get -O3 whatever those flags say")
 set(WEFT_TEST_BATCH 1 CACHE STRING "How many files of tests or examples to compile as one")
 set(WEFT_LIBRARY_BATCH 1 CACHE STRING "How many of the library's files to compile as one")
-option(WEFT_ONE_ARCHITECTURE "Compile the tests and most examples for the first GPU architecture only" OFF)
+option(WEFT_ONE_ARCHITECTURE "Compile the library, the tests and most examples for the first GPU architecture only" OFF)
 mark_as_advanced(WEFT_WARNINGS_AS_ERRORS WEFT_USE_CCACHE WEFT_PROGRAM_FLAGS WEFT_TEST_BATCH WEFT_LIBRARY_BATCH
-  WEFT_ONE_ARCHITECTURE)
+  WEFT_OPTIMISED_TESTS WEFT_ONE_ARCHITECTURE)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -29,16 +30,16 @@ if(WEFT_USE_CCACHE)
 endif()
 
 if(WEFT_BUILD_TESTS)
-  find_path(WEFT_DOCTEST_INCLUDE_DIR doctest/doctest.h HINTS ${weft_SOURCE_DIR}/.cache)
-  if(EXISTS ${weft_SOURCE_DIR}/.cache/doctest.h)
-    set(WEFT_DOCTEST_INCLUDE_DIR ${weft_BINARY_DIR}/include)
-    configure_file(.cache/doctest.h ${WEFT_DOCTEST_INCLUDE_DIR}/doctest/doctest.h COPYONLY)
-  endif()
-  if(WEFT_DOCTEST_INCLUDE_DIR)
+  find_file(WEFT_DOCTEST_HEADER doctest.h HINTS ${weft_SOURCE_DIR}/.cache ${WEFT_DOCTEST_INCLUDE_DIR} PATH_SUFFIXES doctest)
+  if(WEFT_DOCTEST_HEADER)
+    # A copy, since a compiler with a system of its own does not look in /usr/include.
+    configure_file(${WEFT_DOCTEST_HEADER} ${weft_BINARY_DIR}/include/doctest/doctest.h COPYONLY)
     add_library(weft_doctest INTERFACE)
-    target_include_directories(weft_doctest SYSTEM INTERFACE ${WEFT_DOCTEST_INCLUDE_DIR})
+    target_include_directories(weft_doctest SYSTEM INTERFACE ${weft_BINARY_DIR}/include)
     # Each assertion becomes one call instead of a try block, which compiles much faster.
     target_compile_definitions(weft_doctest INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+    # Under clang doctest includes <ciso646>, which C++20 has dropped.
+    target_compile_options(weft_doctest INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-cpp>)
     target_compile_features(weft_doctest INTERFACE cxx_std_20)
   else()
     message(WARNING "weft: the tests need doctest; install doctest-dev, put doctest.h in .cache/, "
@@ -65,6 +66,14 @@ function(weft_warnings target)
     "$<$<COMPILE_LANGUAGE:CXX,HIP>:${warnings}>" "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-Xcompiler=${for_host}>")
 endfunction()
 
+# Where WEFT_ONE_ARCHITECTURE is on, keeps the first of a language's architectures for the caller's next targets.
+macro(weft_keep_one_architecture language)
+  if(WEFT_ONE_ARCHITECTURE AND NOT "${language}" STREQUAL "CXX")
+    list(GET CMAKE_${language}_ARCHITECTURES 0 first)
+    set(CMAKE_${language}_ARCHITECTURES ${first})
+  endif()
+endmacro()
+
 # weft_add_program(<name> <source>... [BACKEND <name>] [ONE_ARCHITECTURE] [LIBRARY])
 #
 # An executable in bin/ with weft, the project's warnings and the preset's level of optimisation. With
@@ -78,9 +87,8 @@ function(weft_add_program name)
   endif()
   weft_require_backend(${backend})
   weft_backend_property(language ${backend} LANGUAGE)
-  if(arg_ONE_ARCHITECTURE AND WEFT_ONE_ARCHITECTURE AND NOT language STREQUAL "CXX")
-    list(GET CMAKE_${language}_ARCHITECTURES 0 first)
-    set(CMAKE_${language}_ARCHITECTURES ${first})
+  if(arg_ONE_ARCHITECTURE)
+    weft_keep_one_architecture(${language})
   endif()
   if(arg_LIBRARY)
     add_library(${name} STATIC ${arg_UNPARSED_ARGUMENTS})

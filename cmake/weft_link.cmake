@@ -28,7 +28,8 @@ function(_weft_kernel_options result backend)
   if(CMAKE_CUDA_HOST_COMPILER MATCHES "clang[^/]*$")
     list(APPEND host -Wno-pass-failed)
   elseif(NOT CMAKE_CUDA_HOST_COMPILER MATCHES "nvc\\+\\+$")
-    list(APPEND host --param=vect-max-version-for-alias-checks=32)
+    # nvcc 12 gives kernels types in an unnamed namespace, and g++ would warn of each template that holds one.
+    list(APPEND host --param=vect-max-version-for-alias-checks=32 -Wno-subobject-linkage)
   endif()
   # A file that weft moves to another language keeps the vector width that the user chose for C++.
   separate_arguments(machine NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")

@@ -24,7 +24,9 @@ jobs:
       matrix:
         include:
           - command: matrix openmp
-          - command: matrix openmp-clang serial serial-clang fast-math minimal
+          - command: matrix openmp-clang fast-math minimal aarch64
+          - command: matrix gcc-latest clang-latest cuda12
+            conda: true
           - command: matrix sanitize tsan
           - command: matrix checked kokkos bench
           - command: matrix hip-sim hip
@@ -39,10 +41,15 @@ jobs:
       CCACHE_MAXSIZE: 400M
     steps:
       # The package tests take the released examples from the history, and the checkout needs git for that.
-      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends git ca-certificates
+      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+      - if: matrix.conda
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: /usr/local/bin/micromamba
       - uses: actions/cache@v4
         with:
           path: /tmp/ccache

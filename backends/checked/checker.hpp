@@ -1,7 +1,9 @@
 // All that is known about one running launch.
 //
 // `a(i)` is a plain reference, so a read and a write look alike. Each touch therefore notes the element's
-// bytes, and when the item ends they are reviewed: what changed was written, and the rest was read.
+// bytes, and when the item ends they are reviewed: what changed was written, and the rest was read. A launch
+// takes 16 bytes for each element near those that it touches. Fresh memory holds a pattern (poison.hpp), and
+// a group kernel's stack frames are compared before and after each phase.
 #pragma once
 
 #include <chrono>

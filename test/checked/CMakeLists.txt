@@ -4,6 +4,8 @@ endif()
 
 set(files bounds races uninitialized devices groups packs chains members ports origins)
 list(TRANSFORM files APPEND .cpp OUTPUT_VARIABLE sources)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+weft_batch_sources(sources checked ${WEFT_TEST_BATCH} ${sources})
 weft_add_program(weft_checked_tests ${sources} settings.cpp $<TARGET_OBJECTS:weft_doctest_suite_main>)
 target_link_libraries(weft_checked_tests PRIVATE weft_doctest)
 foreach(name IN LISTS files)

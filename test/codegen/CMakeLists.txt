@@ -6,7 +6,7 @@ if(cpu)
 endif()
 
 # The GPU compilers' output does not depend on the C++ compiler, so one build checks it.
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR NOT WEFT_SELECTED_BACKEND STREQUAL "openmp")
   return()
 endif()
 

@@ -1,6 +1,7 @@
 # <weft/distributed.hpp> under the MPI launcher, on a CPU, the checked back end and a simulated GPU.
 
-if(NOT WEFT_SELECTED_BACKEND MATCHES "^(openmp|checked|cuda-sim)$" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT WEFT_SELECTED_BACKEND MATCHES "^(openmp|checked|cuda-sim)$" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize"
+   OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 weft_find_mpi()
@@ -15,6 +16,8 @@ if(WEFT_SELECTED_BACKEND STREQUAL "cuda-sim")
 elseif(WEFT_SELECTED_BACKEND STREQUAL "checked")
   list(APPEND sources stale_halos.cpp)
 endif()
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+weft_batch_sources(sources mpi ${WEFT_TEST_BATCH} ${sources})
 weft_add_program(weft_mpi_tests ${sources})
 add_library(weft_mpi_main OBJECT main.cpp)
 target_compile_options(weft_mpi_main PRIVATE -O0)

@@ -1,5 +1,5 @@
 # Runs a small program under WEFT_PROFILE, WEFT_TRACE and WEFT_MONITOR, and reads what it leaves.
-if(NOT WEFT_SELECTED_BACKEND MATCHES "^(openmp|cuda-sim)$")
+if(NOT WEFT_SELECTED_BACKEND MATCHES "^(openmp|cuda-sim)$" OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 

@@ -131,8 +131,10 @@ M* make_tensor(const Array<T, Rank, Layout>& array, const std::optional<Queue>& 
   tensor.device = dlpack::device_of(ArrayAccess::reference(array));
   tensor.ndim = Rank;
   for (const auto& [code, kind] : codes) {
-    if (kind == type.kind) tensor.dtype = {static_cast<std::uint8_t>(code), 8 * type.bytes, type.lanes};
+    if (kind == type.kind) tensor.dtype.code = static_cast<std::uint8_t>(code);
   }
+  tensor.dtype.bits = static_cast<std::uint8_t>(8 * type.bytes);
+  tensor.dtype.lanes = static_cast<std::uint16_t>(type.lanes);
   auto* const whole = new Export<M>{.memory = ArrayAccess::handle(array), .consumer = consumer};
   for (int axis = 0; axis < Rank; ++axis) {
     whole->shape[axis] = array.extent(axis);

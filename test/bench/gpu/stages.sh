@@ -51,11 +51,12 @@ stage_build() {
   done
 
   # Batches save work but leave cores idle. A newer compiler's warning should not cost the run.
-  options=(-DWEFT_TEST_BATCH=$((jobs < 8 ? 8 : 1)) -DWEFT_WARNINGS_AS_ERRORS=OFF -DWEFT_BENCH_FILES=none
+  options=(-DWEFT_TEST_BATCH=$((jobs < 8 ? 8 : 1)) -DWEFT_LIBRARY_BATCH=$((jobs < 8 ? 16 : 1))
+    -DWEFT_WARNINGS_AS_ERRORS=OFF -DWEFT_BENCH_FILES=none
     -DWEFT_BUILD_BENCH="$(is_chosen bench && echo ON || echo OFF)")
   architectures=$(cut -d' ' -f1 <<<"$gpus" | sort -u | paste -sd';')
   if [[ $backend == cuda ]]; then
-    options+=("-DCMAKE_CUDA_ARCHITECTURES=${architectures:=90}" -DCMAKE_CUDA_FLAGS=-lineinfo)
+    options+=("-DCMAKE_CUDA_ARCHITECTURES=${architectures:=90}" -DCMAKE_CUDA_FLAGS=-lineinfo -DWEFT_PROGRAM_FLAGS=-O1)
   else
     # The preset's -O1 would reach the kernels too.
     options+=("-DCMAKE_HIP_ARCHITECTURES=${architectures:=gfx90a}" -DWEFT_PROGRAM_FLAGS=)
