@@ -1,5 +1,6 @@
 #include "halos.hpp"
 
+#include <algorithm>
 #include <utility>
 #include <weft/runtime/allocation.hpp>
 
@@ -10,12 +11,13 @@ Halos::Halos(const View& array, const HaloSides& sides)
   for (Index cell = 0; cell < array.size(); ++cell) {
     bool is_filled = false, is_beyond_wall = false, is_copied = false;
     for (int axis = 0; axis < array.rank; ++axis) {
-      const Index index = cell / array.strides[axis] % array.extents[axis], width = sides.width[axis];
+      const Index index = index_of(cell, axis), width = sides.width[axis];
       if (index < width || index >= array.extents[axis] - width) {
         ((index < width ? sides.before : sides.after)[axis] == HaloSides::none ? is_beyond_wall : is_filled) =
             true;
       } else {
-        is_copied = is_copied || index < 2 * width || index >= array.extents[axis] - 2 * width;
+        const Index watched = width + std::max(width, pattern_layers);
+        is_copied = is_copied || index < watched || index >= array.extents[axis] - watched;
       }
     }
     if (!is_beyond_wall) flags_[static_cast<std::size_t>(cell)] = is_filled ? halo : is_copied ? border : 0;
@@ -38,18 +40,33 @@ void Halos::note_write(Index cell) {
   mark(cell, written);
 }
 
-// The index itself, and those in the halos that change when it does.
-std::vector<Index> Halos::copies_along(int axis, Index index) const {
+// The indices in one side's halo that its owner is taken to have written along with a cell.
+void Halos::add_guesses(std::vector<Index>& copies, int axis, Index cell, int inwards) const {
+  const Index width = sides_.width[axis], cells = array_.extents[axis] - 2 * width;
+  const Index edge = inwards > 0 ? width : width + cells - 1, layer = (index_of(cell, axis) - edge) * inwards;
+  const auto wrote = [&](Index step) {
+    return (flags(cell + step * inwards * array_.strides[axis]) & written) != 0;
+  };
+  if (layer >= std::max(width, pattern_layers)) return;
+  const Index way = layer < 2 ? 1 : -1;
+  const bool alternates = layer + 2 * way < cells && !wrote(way) && wrote(2 * way);
+  for (Index depth = 0; depth < width; ++depth) {
+    if (alternates ? (layer + depth) % 2 == 1 : depth >= layer)
+      copies.push_back(edge - (depth + 1) * inwards);
+  }
+}
+
+// A cell's own index, and those in the halos that change when it does.
+std::vector<Index> Halos::copies_along(int axis, Index cell) const {
+  const Index index = index_of(cell, axis);
   const Index width = sides_.width[axis], end = array_.extents[axis] - width, cells = end - width;
   std::vector<Index> copies{index};
   if (sides_.before[axis] == HaloSides::own_cells) {
     if (index - cells >= 0) copies.push_back(index - cells);
     if (index + cells < end + width) copies.push_back(index + cells);
   }
-  for (Index depth = 0; depth < width; ++depth) {
-    if (sides_.before[axis] == HaloSides::other_cells && index == width) copies.push_back(depth);
-    if (sides_.after[axis] == HaloSides::other_cells && index == end - 1) copies.push_back(end + depth);
-  }
+  if (sides_.before[axis] == HaloSides::other_cells) add_guesses(copies, axis, cell, 1);
+  if (sides_.after[axis] == HaloSides::other_cells) add_guesses(copies, axis, cell, -1);
   return copies;
 }
 
@@ -61,7 +78,7 @@ void Halos::spoil_copies(Index cell, int axis, Index copy) {
     stale_.push_back(copy);
     return;
   }
-  for (const Index index : copies_along(axis, cell / array_.strides[axis] % array_.extents[axis]))
+  for (const Index index : copies_along(axis, cell))
     spoil_copies(cell, axis + 1, copy + index * array_.strides[axis]);
 }
 

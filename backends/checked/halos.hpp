@@ -1,8 +1,9 @@
 // Which cells of a grid's halos are stale.
 //
 // Where a periodic axis has one rank, this process owns the cells that its halo copies, and sees their
-// writes. It cannot see another rank's, so it takes a launch that changed its own cell next to the border to
-// have changed the neighbour's too. The neighbour's copy of this rank's cell is then stale for certain.
+// writes. It cannot see another rank's, so it takes a launch that changed its own cell near the border to
+// have changed the neighbour's too. Where a launch changes every other cell, as a red-black sweep does, it
+// takes that pattern to go on across the border.
 #pragma once
 
 #include <vector>
@@ -38,9 +39,14 @@ class Halos {
  private:
   enum Flag : std::uint8_t { halo = 1, border = 2, stale = 4, written = 8, offered = 16 };
 
+  // So many layers of cells show whether a launch writes every other one.
+  static constexpr Index pattern_layers = 4;
+
   std::uint8_t flags(Index cell) const { return flags_[static_cast<std::size_t>(cell)]; }
   void mark(Index cell, Flag flag);
-  std::vector<Index> copies_along(int axis, Index index) const;
+  Index index_of(Index cell, int axis) const { return cell / array_.strides[axis] % array_.extents[axis]; }
+  std::vector<Index> copies_along(int axis, Index cell) const;
+  void add_guesses(std::vector<Index>& copies, int axis, Index cell, int inwards) const;
   void spoil_copies(Index cell, int axis, Index copy);
 
   View array_;

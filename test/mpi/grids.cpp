@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "support.hpp"
 
 using support::contains;
@@ -81,6 +83,23 @@ void check_other_reductions() {
       message_of<weft::KernelFault>([&] { weft::reduce(weft::all_ranks(u), 0.0F, weft::plus, failing); }),
       on_last()));
   message_of([] { weft::wait(); });
+  const weft::Queue queue;
+  const Grid aligned(MPI_COMM_WORLD, Ranks{0, 1}, 8 * ranks(), 16);
+  weft::fill(aligned, 1);
+  CHECK(weft::sum(queue, aligned) == static_cast<float>(aligned.size()));
+  CHECK(contains(message_of<weft::KernelFault>(
+                     [&] { weft::reduce(queue, weft::all_ranks(aligned), 0.0F, weft::plus, failing); }),
+                 on_last()));
+  message_of([] { weft::wait(); });
+  if (!u.device().is_host()) {
+    const weft::Array<float> misplaced(fails ? weft::Device(weft::host()) : u.device(), 1);
+    const auto both = WEFT_KERNEL(Index i, Index j) { return u(i, j) + misplaced(0); };
+    CHECK(contains(
+        message_of([&] { weft::reduce(weft::with_halos(weft::all_ranks(u), u), 0.0F, weft::plus, both); }),
+        on_last()));
+  }
+  if (rank_in() == 0) weft::fill(u.part().base().slice(weft::Span(0, 1), weft::Span(0, 1)), NAN);
+  CHECK(std::bit_cast<std::uint32_t>(weft::minimum(u)) == 0x7FC00000);
   if (ranks() > 1) {
     const Range<2> own(3 + rank_in(), 9);
     CHECK(contains(message_of([&] { weft::reduce(weft::all_ranks(u, own), 0.0F, weft::plus, element); }),
@@ -123,7 +142,7 @@ TEST_CASE("a grid is dealt out and collected on any root") {
                                                   8);
   const std::vector<int> values = support::counting<int>(u.size());
   weft::distribute(u, is_last() ? weft::from_host(values, 7, 6, 8) : weft::Array<int, 3>(), ranks() - 1);
-  const DistributedGrid<int, 3, weft::ColMajor> v(u, "v");
+  const DistributedGrid v(u, "v");
   weft::copy(v, u);
   CHECK(weft::to_vector(weft::collect(v)) == (rank_in() == 0 ? values : std::vector<int>()));
   CHECK(contains(message_of([&] { weft::distribute(u, weft::Array<int, 3>("small", 1, 2, 3)); }),

@@ -104,7 +104,7 @@ void overlapped_steps(const Plate& u, const Plate& v) {
 void deep_steps(const Plate& u, const Plate& v) {
   weft::chain(weft::Reach{1}, [&] {
     weft::exchange_halos(u);
-    blur(weft::indices(v, 1), u, v);
+    blur(weft::indices(v, Range<2>(v.extents()), 1), u, v);
     blur(weft::indices(u), v, u);
   });
 }
@@ -201,6 +201,17 @@ TEST_CASE("an exchange takes long messages in chunks, many grids, and a GPU-awar
   for (const Plate& u : grids) number(u);
   weft::exchange_halos(grids);
   for (const Plate& u : grids) CHECK(holds_numbers(u, periodic));
+}
+
+TEST_CASE("grids of one shape may lie on one device here and on two there") {
+  const Periodic periodic{true, true};
+  const Plate u(MPI_COMM_WORLD, periodic, weft::device(0), 12, 12);
+  const Plate v(u, weft::device(rank_in() % weft::device_count()));
+  for (const Plate& plate : {u, v}) {
+    number(plate);
+    weft::exchange_halos(plate);
+    CHECK(holds_numbers(plate, periodic));
+  }
 }
 
 TEST_CASE("overlap, packs and deep halos give the bits of one process") {

@@ -58,3 +58,25 @@ TEST_CASE("writes that no halo copies, walls and deep halos are sound") {
   step(weft::indices(v, 1), u, v);
   CHECK(contains(report_of([&] { step(weft::indices(u, 1), v, u); }), "stale"));
 }
+
+TEST_CASE("a red-black sweep needs an exchange between its colours") {
+  const Plate u(MPI_COMM_WORLD, "u", weft::Periodic{true}, 24, 24);
+  const auto sweep = [&](Index colour) {
+    weft::for_each(
+        weft::indices(u), WEFT_KERNEL(Index i, Index j) {
+          if ((i + j) % 2 == colour) u(i, j) = 1 + u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1);
+        });
+  };
+  for (const Index colour : {0, 0, 1}) {
+    if (colour == 1) weft::exchange_halos(u);
+    CHECK(contains(report_of([&] { sweep(colour); }), clean));
+  }
+  CHECK(contains(report_of([&] { sweep(0); }), "stale"));
+}
+
+TEST_CASE("the ranks' grids are compared at every exchange") {
+  const Plate u(MPI_COMM_WORLD, 12, 12), v(u, "v");
+  weft::exchange_halos(u);
+  const auto exchange = [&] { is_last() ? weft::exchange_halos(u) : weft::exchange_halos(u, v); };
+  CHECK(contains(support::message_of(exchange), ranks() == 1 ? clean : "the same grids"));
+}

@@ -79,6 +79,7 @@ Span Split::grown(int axis, int place, Index depth, Index walls) const {
 
 Span Split::cut(int axis, int place, Span wanted, Index depth) const {
   const Span part = grown(axis, place, depth, halo[axis]);
+  if (periodic[axis] != 0 && wanted.begin <= 0 && wanted.end >= cells[axis]) return part;
   return {std::clamp(part.begin, wanted.begin, wanted.end), std::clamp(part.end, wanted.begin, wanted.end)};
 }
 

@@ -202,6 +202,10 @@ class DistributedGrid {
   Extents<Rank> extents_;
 };
 
+template <class U, int Rank, class Layout, class First, class... Given>
+DistributedGrid(const DistributedGrid<U, Rank, Layout>&, const First&, const Given&...)
+    -> DistributedGrid<std::remove_const_t<U>, Rank, Layout>;
+
 /// The global indices of this rank's part. With a depth, also those that lie so far into the halos which
 /// neighbours fill, so that several steps can follow one exchange. Not collective.
 template <class T, int Rank, class Layout>
@@ -213,7 +217,7 @@ Range<Rank, Layout> indices(const DistributedGrid<T, Rank, Layout>& grid, Index 
 }
 
 /// What is this rank's of a range of global indices, which may be nothing. The halo beyond a wall is the
-/// rank's that lies at it. Not collective.
+/// rank's that lies at it. A range that spans a periodic axis goes on into its halos. Not collective.
 template <class T, int Rank, class Layout, class Order>
 Range<Rank, Layout> indices(const DistributedGrid<T, Rank, Layout>& grid, const Range<Rank, Order>& global,
                             Index depth = 0) {

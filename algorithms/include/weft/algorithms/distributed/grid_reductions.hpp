@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <limits>
 #include <weft/algorithms/distributed/grid.hpp>
 #include <weft/algorithms/distributed/planes.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
@@ -85,6 +86,9 @@ T combine_exactly(const Communicator& ranks, T mine, const Local& local) {
   Agreement agreement(ranks, [&] { mine = local(); });
   check(MPI_Allreduce(MPI_IN_PLACE, &mine, 1, handles.type, handles.op, ranks.handle()), "MPI_Allreduce");
   agreement.conclude();
+  if constexpr (std::is_floating_point_v<T>) {
+    if (weft::isnan(mine)) return std::numeric_limits<T>::quiet_NaN();  // its other bits depend on the order
+  }
   return mine;
 }
 
@@ -138,26 +142,36 @@ struct AllRanks {
         return local;
       });
     } else {
-      total = in_order(initial, op, [&](Subtrees<T, Op>& subtrees, Index first) {
-        fold_kernel(subtrees, first, where, label, callable, in_parts);
+      total = in_order(initial, op, [&](const auto& start, Index first) {
+        std::optional<QueueScope> scope;
+        bool has_exchanged = false;
+        try {
+          if constexpr (std::is_same_v<Where, Queue>) scope.emplace(where);
+          fold_kernel(start(), first, where, label, callable, in_parts, has_exchanged);
+        } catch (...) {
+          // The neighbours wait for this rank's halos.
+          if (!has_exchanged) in_parts(where, mine, true, [](const Range<Rank, Order>& /*part*/) {});
+          throw;
+        }
       });
     }
     if (target != nullptr) write_value(where, label, *target, total);
     return total;
   }
 
-  // Follows the tree of planes.hpp. `fold_own(subtrees, first)` gives it this rank's planes.
+  // Follows the tree of planes.hpp. `fold_own(start, first)` gives this rank's planes to the subtrees that
+  // `start()` makes.
   template <class T, class Op, class FoldOwn>
   T in_order(const T& initial, const Op& op, const FoldOwn& fold_own) const {
     const Network& network = grid.state->network();
     const Unchained unchained;
     const Box<Rank> box = box_of<Order>(mine);
     std::optional<Subtrees<T, Op>> subtrees;
-    Agreement agreement(network.ranks, [&] {
-      subtrees.emplace(Rank == 3 ? box.extent[Rank / 2] : 1, Rank > 1 ? box.extent[Rank - 1] : 1,
-                       planes_of(0, 0, -1).end, op);
-      fold_own(*subtrees, planes_of(0, place_along(0), 1).begin);
-    });
+    const auto start = [&]() -> Subtrees<T, Op>& {
+      return subtrees.emplace(Rank == 3 ? box.extent[Rank / 2] : 1, Rank > 1 ? box.extent[Rank - 1] : 1,
+                              planes_of(0, 0, -1).end, op);
+    };
+    Agreement agreement(network.ranks, [&] { fold_own(start, planes_of(0, place_along(0), 1).begin); });
     const bool agreed = is_wanted_everywhere();
     agreement.conclude();
     if (!agreed)
@@ -233,7 +247,7 @@ struct AllRanks {
   // The values pass through memory a slab at a time, or all at once where the rim comes last.
   template <class T, class Op, class Where, class Callable, class InParts>
   void fold_kernel(Subtrees<T, Op>& subtrees, Index first, const Where& where, const Label& label,
-                   Callable& callable, const InParts& in_parts) const {
+                   Callable& callable, const InParts& in_parts, bool& has_exchanged) const {
     constexpr int slowest = turned<Order, Rank>(0);
     const Device device = place_of_launch(where, label, callable);
     const auto values_of = [&](Index begin, Index end) {
@@ -241,6 +255,7 @@ struct AllRanks {
       box.begin[slowest] += begin - first;
       box.extent[slowest] = end - begin;
       const Array<T, Rank, Order> values(device, uninitialized, "a reduction's values", box.extent);
+      has_exchanged = true;
       in_parts(where, range_of<Order>(box), false, [&](const Range<Rank, Order>& part) {
         store_values(where, label, part, weft::with_origin(values, box.begin), callable);
       });
@@ -283,8 +298,8 @@ auto sum(const DistributedGrid<T, Rank, Layout>& grid) {
   using Sum = decltype(weft::sum(grid.part()));
   detail::settle("A reduction over all ranks");
   if constexpr (std::is_same_v<Sum, Value> && !std::is_integral_v<Value>) {
-    return weft::all_ranks(grid).in_order(Sum{}, Plus{}, [&](Subtrees<Sum, Plus>& subtrees, Index first) {
-      subtrees.template fold<Value>(stack_of(grid.part().base()), first);
+    return weft::all_ranks(grid).in_order(Sum{}, Plus{}, [&](const auto& start, Index first) {
+      start().template fold<Value>(stack_of(grid.part().base()), first);
     });
   } else {
     return combine_exactly<Sum, Plus>(GridAccess::state(grid).network().ranks, {},

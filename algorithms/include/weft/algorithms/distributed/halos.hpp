@@ -49,35 +49,48 @@ class HaloExchange {
     settle("An exchange of halos");
     require_running();
     Topology& topology = *fields[0].state->topology;
+    const Device device = fields[0].memory.device();
+    const auto same_part = [](const Field& field, const Part& part) { return field.state->part == part; };
+    const auto is_beside = [&](const Field& field) { return field.memory.device() == device; };
+    HaloPlan* found = nullptr;
+    // Which parts have a plan is the same on all ranks. On which devices they have one is not.
+    bool is_agreed = false;
     for (HaloPlan& plan : topology.plans) {
-      const auto same = [&](const Field& field, const Part& part) {
-        return field.state->part == part && field.memory.device() == plan.device();
-      };
-      if (std::equal(fields, fields + count, plan.fields().begin(), plan.fields().end(), same)) return plan;
+      if (!std::equal(fields, fields + count, plan.fields().begin(), plan.fields().end(), same_part))
+        continue;
+      is_agreed = true;
+      if (plan.device() == device && std::all_of(fields, fields + count, is_beside)) found = &plan;
     }
-    return add_plan(topology, fields, count);
+    if (found != nullptr && !AccessHooks<Field>::present) return *found;
+
+    std::vector<Part> parts;
+    for (const Field* field = fields; field != fields + count; ++field) parts.push_back(field->state->part);
+    std::list<HaloPlan> made;
+    const auto make = [&] {
+      for (const Field* field = fields; field != fields + count; ++field) check_together(fields[0], *field);
+      if (found == nullptr) found = &made.emplace_back(topology.network, parts, device);
+    };
+    is_agreed && !AccessHooks<Field>::present ? make() : agree_on(topology.network.ranks, parts, make);
+    topology.plans.splice(topology.plans.end(), made);
+    return *found;
   }
 
-  static HaloPlan& add_plan(Topology& topology, const Field* fields, int count) {
-    std::vector<Part> parts;
+  // Takes a step, and throws on all ranks if one fails in it or has other parts.
+  template <class Step>
+  static void agree_on(const Communicator& ranks, const std::vector<Part>& parts, const Step& step) {
     std::string mine;
-    for (const Field* field = fields; field != fields + count; ++field) {
-      const Part& part = parts.emplace_back(field->state->part);
+    for (const Part& part : parts) {
       mine.append(mine.empty() ? "" : ", ").append(extents_text(part.split.rank, part.split.extents));
       mine.append(" of ").append(std::to_string(part.element_size)).append(" bytes");
     }
-    const std::string first = topology.network.ranks.text_of(0, mine);
-    std::list<HaloPlan> made;
-    together(topology.network.ranks, [&] {
-      for (const Field* field = fields; field != fields + count; ++field) check_together(fields[0], *field);
+    const std::string first = ranks.text_of(0, mine);
+    together(ranks, [&] {
       if (mine != first) {
         throw ShapeMismatch("an exchange of halos was given grids of " + mine + " here, but of " + first +
                             " on rank 0. Give every rank the same grids, in the same order.");
       }
-      made.emplace_back(topology.network, parts, fields[0].memory.device());
+      step();
     });
-    topology.plans.splice(topology.plans.end(), made);
-    return topology.plans.back();
   }
 
   static void check_together(const Field& a, const Field& b) {

@@ -64,7 +64,7 @@ class Subtrees {
               Stack<T>(in.device(), uninitialized, "partial results", (end - begin) / 8, rows(), columns());
         const Span groups{(from - begin) / 8, (to - begin) / 8};
         weft::for_each(
-            "combine planes", Range(rows(), (to - from) / 8, columns()),
+            in.device(), "combine planes", Range(rows(), (to - from) / 8, columns()),
             FoldEight<T, typename decltype(in)::value_type, Op>{in, folded.slice(groups, all, all), op_});
       }
       fold<T>(folded, begin / 8, level + 3);
