@@ -11,9 +11,20 @@ namespace {
 
 using Image = weft::Array<float, 2, weft::Strided>;
 
+// A producer on a GPU makes the stream that it is given follow its own work.
+py::object capsule_of(const py::object& array) {
+  const auto [type, number] = array.attr("__dlpack_device__")().cast<std::pair<int, int>>();
+  const weft::Device device = type == kDLCUDA || type == kDLROCM ? weft::device(number)
+                              : type == kDLCUDAManaged           ? weft::current_device()
+                                                                 : weft::Device(weft::host());
+  if (device.is_host()) return array.attr("__dlpack__")();
+  const auto stream = reinterpret_cast<std::uintptr_t>(weft::current_queue(device).native());
+  return array.attr("__dlpack__")(py::arg("stream") = stream);
+}
+
 // The capsule's new name tells its producer that weft now calls the deleter.
 Image take(const py::object& array) {
-  const py::capsule capsule = array.attr("__dlpack__")();
+  const py::capsule capsule = capsule_of(array);
   auto* const managed = static_cast<DLManagedTensor*>(PyCapsule_GetPointer(capsule.ptr(), "dltensor"));
   if (managed == nullptr) throw py::error_already_set();
   Image image = weft::from_dlpack<float, 2, weft::Strided>(managed, "image");

@@ -45,6 +45,9 @@ void check_type(int code, int bits, int lanes = 1) {
   CHECK(weft::from_dlpack<T>(managed).size() == 2);
 }
 
+// No other library knows the checked back end's devices.
+constexpr bool shares_as_host_memory = std::string_view(weft::backend_name) == "checked";
+
 void add_one(const weft::Queue& queue, const Array<float>& a) {
   weft::for_each(queue, a.size(), WEFT_KERNEL(Index i) { a(i) += 1; });
 }
@@ -156,7 +159,7 @@ TEST_CASE("an exported array lives until the deleter is called, and comes back a
 
   for (const Array<float>& shared : {Array<float>(weft::pinned, 3), Array<float>(weft::unified, 3)}) {
     const Array<float> again = weft::from_dlpack<float>(weft::to_dlpack(shared));
-    add_one(weft::current_queue(), again);
+    add_one(weft::current_queue(shares_as_host_memory ? weft::host() : weft::current_device()), again);
     CHECK(weft::to_vector(again) == std::vector<float>(3, 1));
   }
 }
@@ -171,6 +174,14 @@ TEST_CASE("the consumer's queue sees the values of a kernel that has not run yet
   const Array<float> imported = weft::from_dlpack<float>(consumer, managed);
   add_one(third, imported);
   CHECK(weft::to_vector(imported) == std::vector<float>(1000, 3));
+}
+
+TEST_CASE_IF("pinned memory follows its producer's queue too", !shares_as_host_memory, "another back end") {
+  const weft::Queue queue;
+  const Array<float> pinned(weft::pinned, 3);
+  add_one(queue, pinned);
+  CHECK(weft::to_vector(weft::from_dlpack<float>(queue, weft::to_dlpack(queue, pinned))) ==
+        std::vector<float>(3, 1));
 }
 
 TEST_CASE_IF("the versioned structure has its version and flags read", has_versions,

@@ -11,7 +11,7 @@ void describe(const CFI_cdesc_t* array, const CFI_cdesc_t* answer) {
   try {
     const auto a = weft::from_fortran<const T, Rank, Layout>(array, "a");
     out << a.size() << (a.is_contiguous() ? " in a row:" : " apart:");
-    for (const T& value : weft::to_vector(a)) out << ' ' << value;
+    for (const auto& value : weft::to_vector(a)) out << ' ' << value;
   } catch (const weft::Error& error) {
     out << error.what();
   }

@@ -83,6 +83,10 @@ program descriptors
   allocate (b(3:1))
   call as_allocatable(b, answer)
   call expect("0 in a row:")
+  call as_vector(b, answer)
+  call expect("0 in a row:")
+  call as_vector(a(5 + size(b):3, 1), answer)
+  call expect("0 in a row:")
 
   call as_vector(a, answer)
   call expect("has rank 2, but rank 1")
@@ -90,8 +94,6 @@ program descriptors
   call expect("holds 8-byte reals, but 4-byte integers")
   call as_vector(answer=answer)
   call expect("absent optional argument")
-  call pass_assumed_size(a)
-  call expect("assumed size")
 
   call as_complex([(1.0_c_double, 2.0_c_double)], answer)
   call expect("1 in a row: (1,2)")
@@ -105,11 +107,6 @@ program descriptors
   if (failed) error stop
 
 contains
-
-  subroutine pass_assumed_size(c)
-    integer(c_int), intent(in) :: c(20, *)
-    call as_matrix(c, answer)
-  end subroutine
 
   subroutine expect(text)
     character(len=*), intent(in) :: text

@@ -117,7 +117,9 @@ struct Export {
       // The consumer may have queued work that has yet to run.
       if (whole->consumer)
         join_with_queue("to_dlpack's deleter", whole->memory.reference(), *whole->consumer);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device is lost, and its work with it
+    } catch (const DeviceLost&) {  // NOLINT(bugprone-empty-catch): its work is lost too
+    } catch (const Error&) {
+      return;  // That work cannot be followed from here, so the memory must never go to another array.
     }
     delete whole;
   }
@@ -182,8 +184,9 @@ Array<T, Rank, Layout> from_dlpack(M* managed, std::string_view label = {}) {
   const auto [place, kind] = dlpack::home_of(foreign, managed->dl_tensor.device);
   Array<T, Rank, Layout> array = wrap_foreign<T, Rank, Layout>(foreign, place, kind);
   const Reference memory = ArrayAccess::reference(array);
-  if (!array.device().is_host())
-    join_with_queue("from_dlpack", {memory.bits & ~Reference::read_only}, current_queue(array.device()));
+  const Device producer = kind == MemoryKind::pinned ? current_device() : array.device();
+  if (!producer.is_host())
+    join_with_queue("from_dlpack", {memory.bits & ~Reference::read_only}, current_queue(producer));
   if (managed->deleter != nullptr)
     set_owner(memory, {managed, [](void* kept) { static_cast<M*>(kept)->deleter(static_cast<M*>(kept)); }});
   return array;

@@ -56,9 +56,7 @@ inline ForeignArray read_descriptor(const CFI_cdesc_t* descriptor, std::string_v
   array.data = descriptor->base_addr;
   for (int axis = 0; axis < rank; ++axis) {
     const CFI_dim_t& dimension = descriptor->dim[axis];
-    if (axis == rank - 1 && dimension.extent == -1 && descriptor->attribute == CFI_attribute_other)
-      array.reject(
-          "has an assumed size, so its last extent is not known. Pass a section, such as a(:, 1:n).");
+    // gfortran gives a(5:3) the extent -1, which is also the standard's sign of an assumed size.
     array.extents[axis] = dimension.extent < 0 ? 0 : dimension.extent;
     array.byte_strides[axis] = dimension.sm;
   }

@@ -44,8 +44,8 @@ void join_process() {
 
   const std::string other = os::mapped_memory_file(sign);
   put_up_sign(module);
-  if (other.empty() || std::getenv("WEFT_ALLOW_COPIES") != nullptr)
-    return;  // NOLINT(concurrency-mt-unsafe): read once
+  const char* const allowed = std::getenv("WEFT_ALLOW_COPIES");  // NOLINT(concurrency-mt-unsafe): read once
+  if (other.empty() || (allowed != nullptr && std::string_view(allowed) == "1")) return;
   std::fprintf(
       stderr,
       "weft: %s has a copy of weft of its own, and so has %s. Each has its own pool, queues and chains, so "

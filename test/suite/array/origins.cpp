@@ -20,6 +20,7 @@ void check_kernels() {
   static_assert(std::is_same_v<decltype(g), const weft::OffsetArray<int, 2, Layout>>);
   static_assert(!std::is_convertible_v<decltype(g), decltype(u)>);
   CHECK(g.base().data() == u.data());
+  CHECK(g.is_contiguous());
   weft::for_each(weft::indices(g), WEFT_KERNEL(int i, int j) { g(i, j) = 100 * i + j; });
   CHECK(weft::value_at(u, 0, 0) == -199);
   CHECK(weft::value_at(g, 2, 11) == 211);

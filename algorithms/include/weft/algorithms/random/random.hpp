@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/random/pack_random.hpp>
+#include <weft/core/contract/access_hooks.hpp>
 #include <weft/core/launch/assert.hpp>
 
 namespace weft {

@@ -86,6 +86,7 @@ class OffsetArray {
   WEFT_INLINE Extents<Rank> strides() const { return base_.strides(); }
   WEFT_INLINE Index size() const { return base_.size(); }
   WEFT_INLINE bool empty() const { return base_.empty(); }
+  WEFT_INLINE bool is_contiguous() const { return base_.is_contiguous(); }
   Device device() const { return base_.device(); }
   const std::string& label() const { return base_.label(); }
 
