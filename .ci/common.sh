@@ -28,6 +28,7 @@ is_present() {
     g++) has_command c++ ;;
     ninja-build) has_command ninja ;;
     clang-19) has_command clang++-19 ;;
+    llvm-19) has_command llvm-symbolizer-19 ;;
     doctest-dev) [[ -f $root/.cache/doctest.h ]] || has_header doctest/doctest.h ;;
     libomp-19-dev) has_header omp.h clang++-19 ;;
     libclang-rt-19-dev) compgen -G "$(clang++-19 -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.tsan*" >/dev/null ;;
@@ -83,7 +84,7 @@ packages_of() {
   case $1 in
     *-clang) echo clang-19 libomp-19-dev ;;
     aarch64) echo g++-aarch64-linux-gnu qemu-user ;;
-    sanitize | tsan) echo clang-19 libomp-19-dev libclang-rt-19-dev ;;
+    sanitize | tsan) echo clang-19 libomp-19-dev libclang-rt-19-dev llvm-19 ;;
     hip) echo hipcc libamdhip64-dev rocm-device-libs ;;
     hip-sim) echo libamdhip64-dev ;;
     kokkos) echo libtrilinos-kokkos-dev ;;

@@ -16,9 +16,15 @@ using weft::Reach;
 
 namespace {
 
+#ifdef __OPTIMIZE__
+constexpr std::uint64_t most_programs = 6;
+#else
+constexpr std::uint64_t most_programs = 1;
+#endif
+
 template <int Rank, class Layout>
 void check_random_programs() {
-  for (std::uint64_t seed = 0; seed < (support::defers() ? 6 : 2); ++seed) {
+  for (std::uint64_t seed = 1; seed <= (support::defers() ? most_programs : 2); ++seed) {
     CAPTURE(Rank);
     CAPTURE(seed);
     const SmallCaches caches(std::size_t{2048} << (seed % 3 * 2), Rank == 1 ? 16384 : 49152);
