@@ -28,8 +28,7 @@ function(_weft_kernel_options result backend)
   if(CMAKE_CUDA_HOST_COMPILER MATCHES "clang[^/]*$")
     list(APPEND host -Wno-pass-failed)
   elseif(NOT CMAKE_CUDA_HOST_COMPILER MATCHES "nvc\\+\\+$")
-    # nvcc 12 gives kernels types in an unnamed namespace, and g++ would warn of each template that holds one.
-    list(APPEND host --param=vect-max-version-for-alias-checks=32 -Wno-subobject-linkage)
+    list(APPEND host --param=vect-max-version-for-alias-checks=32)
   endif()
   # A file that weft moves to another language keeps the vector width that the user chose for C++.
   separate_arguments(machine NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
@@ -46,6 +45,8 @@ function(_weft_kernel_options result backend)
     list(APPEND options "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang,IntelLLVM>:${flag}>")
   endforeach()
   if(language STREQUAL "CUDA")
+    # nvcc 12 rewrites unnamed namespaces, and g++ then warns of the visibility of each template that holds their types.
+    list(APPEND host "$<$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,13>:-Xcompiler=-Wno-attributes>")
     foreach(flag IN LISTS nvcc host)
       string(REPLACE "," "$<COMMA>" flag "${flag}")
       list(APPEND options "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${flag}>")

@@ -88,16 +88,16 @@ void drop_on_a_thread() {
 
 }  // namespace
 
-PYBIND11_MODULE(weft_example, module) {
-  py::class_<Result>(module, "Result")
+PYBIND11_MODULE(weft_example, example) {
+  py::class_<Result>(example, "Result")
       .def("__dlpack__", &Result::to_capsule, py::arg("stream") = py::none())
       .def("__dlpack_device__", &Result::device)
       .def_property_readonly("address", [](const Result& result) {
         return reinterpret_cast<std::uintptr_t>(result.image.data());
       });
-  module.def("scale", scale, "Multiplies a 2-D array of float32 in place.");
-  module.def("smoothed", smoothed, "The mean of the four neighbours of each inner element.");
-  module.def("keep", [](const py::object& array) { kept = take(array); });
-  module.def("drop", drop_on_a_thread);
-  module.def("live_bytes", [] { return weft::memory_info(weft::host()).live; });
+  example.def("scale", scale, "Multiplies a 2-D array of float32 in place.");
+  example.def("smoothed", smoothed, "The mean of the four neighbours of each inner element.");
+  example.def("keep", [](const py::object& array) { kept = take(array); });
+  example.def("drop", drop_on_a_thread);
+  example.def("live_bytes", [] { return weft::memory_info(weft::host()).live; });
 }
