@@ -49,7 +49,7 @@ bool few_keys_suit_quick_sort(const KeySort& sort, int threads) {
   const Index distinct = distinct_in_sample(sort);
   if (distinct > samples * 7 / 8) return false;
   const auto passes = static_cast<Index>(std::bit_width(static_cast<std::uint64_t>(distinct - 1)));
-  return passes * cost_of_pass(sort.keys.size) * std::min<Index>(threads, 1 + (sort.count >> 21)) < 8;
+  return passes * cost_of_pass(sort.keys.size) * std::min<Index>(threads, 1 + (sort.count >> 21)) <= 8;
 }
 
 bool leaves_suit_quick_sort(Index key_bytes) {
