@@ -101,10 +101,11 @@ void overlapped_steps(const Plate& u, const Plate& v) {
       });
 }
 
+template <bool ByRange>
 void deep_steps(const Plate& u, const Plate& v) {
   weft::chain(weft::Reach{1}, [&] {
     weft::exchange_halos(u);
-    blur(weft::indices(v, Range<2>(v.extents()), 1), u, v);
+    blur(ByRange ? weft::indices(v, Range<2>(v.extents()), 1) : weft::indices(v, 1), u, v);
     blur(weft::indices(u), v, u);
   });
 }
@@ -216,7 +217,7 @@ TEST_CASE("grids of one shape may lie on one device here and on two there") {
 
 TEST_CASE("overlap, packs and deep halos give the bits of one process") {
   const std::vector<double> alone = blurred_by(MPI_COMM_SELF, plain_steps);
-  for (const auto steps : {plain_steps, overlapped_steps, deep_steps}) {
+  for (const auto steps : {plain_steps, overlapped_steps, deep_steps<false>, deep_steps<true>}) {
     const std::vector<double> shared = blurred_by(MPI_COMM_WORLD, steps);
     CHECK(shared == (rank_in() == 0 ? alone : std::vector<double>()));
   }

@@ -59,7 +59,10 @@ class HaloExchange {
       if (!std::equal(fields, fields + count, plan.fields().begin(), plan.fields().end(), same_part))
         continue;
       is_agreed = true;
-      if (plan.device() == device && std::all_of(fields, fields + count, is_beside)) found = &plan;
+      if (plan.device() == device && std::all_of(fields, fields + count, is_beside)) {
+        found = &plan;
+        break;
+      }
     }
     if (found != nullptr && !AccessHooks<Field>::present) return *found;
 
