@@ -133,6 +133,11 @@ class Worker {
     for (Word& value : known_.values) value = value * 2654435761U + salt;
   }
 
+  void add_and_mix_values(Word salt) {
+    std::adjacent_difference(known_.values.begin(), known_.values.end(), known_.values.begin(), std::plus{});
+    mix_values(salt);
+  }
+
   // Arrays are made and dropped inside it, and every other one ends by an exception.
   void run_chain(Word salt) {
     const Index steps = 1 + below(4);
@@ -150,11 +155,7 @@ class Worker {
       require(salt % 2 == 0, "an exception from nowhere");
     }
     known_.array = latest;
-    for (Index step = 0; step < steps; ++step) {
-      std::adjacent_difference(known_.values.begin(), known_.values.end(), known_.values.begin(),
-                               std::plus{});
-      mix_values(salt);
-    }
+    for (Index step = 0; step < steps; ++step) add_and_mix_values(salt);
   }
 
   void run_graph(Word salt) {
@@ -165,9 +166,7 @@ class Worker {
     });
     for (Index runs = below(3); runs > 0; --runs) {
       runs == 2 ? graph.run(weft::Queue(a.device())) : graph.run();
-      std::adjacent_difference(known_.values.begin(), known_.values.end(), known_.values.begin(),
-                               std::plus{});
-      mix_values(salt);
+      add_and_mix_values(salt);
     }
   }
 

@@ -32,6 +32,12 @@ constexpr Index block_bytes = 512;
 constexpr std::uint32_t blocks_ahead = 6;
 constexpr Index most_samples = 1024;
 
+// Whether there are only dense keys, which their codes give back. Those need no spare copy.
+template <class Code>
+bool has_keys_alone(const Home& home, const Coder<Code>& coder) {
+  return home.values.size == 0 && home.has_dense_keys() && coder.is_reversible();
+}
+
 template <class Code>
 class Sorter {
  public:
@@ -46,8 +52,7 @@ class Sorter {
         std::min(round_up((one_leaf ? sort.count + 32 : target_) * 5 / 2, 64), Leaf<Code>::most_records);
     worker_bytes_ = Leaf<Code>::bytes_for(home_, capacity_);
     memory_ = Temporary(host(), "a sort's buffers", workers_ * worker_bytes_);
-    const bool in_place = home_.values.size == 0 && home_.has_dense_keys() && coder_.is_reversible();
-    if (sort.count > capacity_ && !in_place)
+    if (sort.count > capacity_ && !has_keys_alone(home_, coder_))
       spare_ = Temporary(host(), "a sort's spare records", sort.count * size);
   }
 
@@ -263,8 +268,7 @@ class Sorter {
 template <class Code>
 void sort_as(Task& task, const KeySort& sort) {
   const Coder<Code> coder(sort);
-  const bool keys_alone = sort.values.size == 0 && sort.keys.step == sort.keys.size && coder.is_reversible();
-  if (!keys_alone || !few_keys_suit_quick_sort(sort, host_thread_count()))
+  if (!has_keys_alone(Home{sort}, coder) || !few_keys_suit_quick_sort(sort, host_thread_count()))
     return Sorter<Code>(sort).run(task);
   if (sort.kind != KeyKind::floating)
     return quick_sort(sort.keys.data, sort.count, sizeof(Code), sort.kind == KeyKind::signed_integer,
