@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <weft/runtime/allocation.hpp>
 
-#include "../tools/system_facts.hpp"
+#include "../../tools/system_facts.hpp"
 #include "tiles.hpp"
 
 namespace weft::detail {

@@ -6,7 +6,7 @@
 #include <weft/runtime/host_memory.hpp>
 #include <weft/runtime/pool.hpp>
 
-#include "../tools/system_facts.hpp"
+#include "../../tools/system_facts.hpp"
 
 namespace weft {
 

@@ -9,7 +9,7 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/process.hpp>
 
-#include "../tools/system_facts.hpp"
+#include "../../tools/system_facts.hpp"
 
 namespace weft::detail {
 

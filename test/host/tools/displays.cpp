@@ -9,9 +9,9 @@
 #include <weft/core/error.hpp>
 #include <weft/progress.hpp>
 
-#include "../../../core/src/tools/display/text.hpp"
-#include "../../../core/src/tools/monitor/monitor.hpp"
-#include "../../../core/src/tools/progress/line.hpp"
+#include "../../../core/tools/display/text.hpp"
+#include "../../../core/tools/monitor/monitor.hpp"
+#include "../../../core/tools/progress/line.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "../../../core/src/tools/profile/profile.hpp"
-#include "../../../core/src/tools/trace/trace.hpp"
+#include "../../../core/tools/profile/profile.hpp"
+#include "../../../core/tools/trace/trace.hpp"
 
 namespace {
 
