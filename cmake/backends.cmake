@@ -97,6 +97,7 @@ function(weft_add_common_code)
   _weft_compile_as_library(weft_cpu)
 
   weft_glob_below(sources core/src/*.cpp core/tools/*.cpp algorithms/src/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/core/tools/doctor/main\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "/algorithms/src/([a-z]+/gpu/[a-z0-9_/]+|layer/no_vendor)\\.cpp$")
   add_library(weft_common OBJECT EXCLUDE_FROM_ALL ${sources})
   _weft_compile_as_library(weft_common)

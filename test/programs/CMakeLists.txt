@@ -15,7 +15,7 @@ function(weft_add_program_test name script program)
 endfunction()
 
 get_directory_property(examples DIRECTORY ${weft_SOURCE_DIR}/examples BUILDSYSTEM_TARGETS)
-foreach(example IN LISTS examples)
+foreach(example IN LISTS examples ITEMS weft-doctor)
   weft_add_program_test(flags.${example} flags.sh ${example})
 endforeach()
 
