@@ -57,59 +57,30 @@ Index opening_of(const Job& job) {
   return job.grain == 64 ? (eighth + 63) & ~63 : (eighth + job.grain - 1) / job.grain * job.grain;
 }
 
-// When this thread last read the clock in a small job, and whether that job closely followed the one before.
-struct SmallJobs {
-  Ticks last = 0;
-  bool in_burst = false;
-};
-constinit thread_local SmallJobs small_jobs;
-
 // Whether, at the pace of some units that have run, those that are left would repay a fork.
 bool is_slow(Ticks ticks, Index done, Index left) {
   return static_cast<float>(ticks) * static_cast<float>(left) >
          2 * worth_a_fork(2) * static_cast<float>(done);
 }
 
-// Runs the units from `first` on in timed pieces, and forks once a piece shows that the rest would repay it.
-void run_watched(const Job& job, const Team& team, Index first, Index piece, Index later_pieces,
-                 bool sampled) {
-  const Index units = job.units - first;
-  const Ticks previous = small_jobs.last, start = now();
+// The cost may depend on data that has changed since the last run. So the job runs in timed pieces, and forks
+// once a piece shows that the rest would repay it.
+void run_small(const Job& job, const Team& team) {
+  const Index opening = opening_of(job);
+  const Ticks start = now();
   Ticks before = start;
-  for (Index done = first; done < job.units; piece = later_pieces) {
+  for (Index done = 0, piece = opening; done < job.units; piece = 2 * opening) {
     const Index length = std::min(piece, job.units - done);
     job.run(job.context, done, done + length);
     const Ticks after = now();
-    if (done == first) small_jobs.in_burst = !is_slow(after - previous, length, units - length);
-    small_jobs.last = after;
     done += length;
     if (is_slow(after - before, length, job.units - done))
       return run_large(job, team, done, static_cast<float>(after - before) / static_cast<float>(length));
     before = after;
   }
-  if (sampled || is_slow(before - start, 1, 1)) note_pace(*job.history, before - start, units);
-}
-
-// The cost may depend on data that has changed since the last run, so the job is watched. Reading the clock
-// is much of the cost of a tiny launch. In a burst of them only both ends are timed, from the last reading.
-void run_small(const Job& job, const Team& team) {
-  const Index opening = opening_of(job);
-  const Ticks previous = small_jobs.last;
-  // One launch in 32, drawn by the clock, is timed whole, and keeps the history fresh.
-  const bool sampled = (previous & 0x1F0) == 0;
-  if (!small_jobs.in_burst || sampled || job.units < 3 * opening)
-    return run_watched(job, team, 0, opening, 2 * opening, sampled);
-
-  Index closing = 7 * opening;
-  while (closing + opening > job.units) closing -= opening;
-  job.run(job.context, 0, opening);
-  job.run(job.context, closing, job.units);
-  small_jobs.last = now();
-  if (!is_slow(small_jobs.last - previous, opening, closing - opening))
-    return job.run(job.context, opening, closing);
-  Job middle = job;
-  middle.units = closing;
-  run_watched(middle, team, opening, opening, opening, false);
+  // One launch in 32, drawn by the clock, keeps the history fresh.
+  if ((start & 0x1F0) == 0 || is_slow(before - start, 1, 1))
+    note_pace(*job.history, before - start, job.units);
 }
 
 }  // namespace

@@ -140,20 +140,11 @@ TEST_CASE("a job that was cheap forks wherever its slow items lie") {
     const auto slow = [first = from, last = to](Index at) {
       if (at >= first && at < last) std::this_thread::sleep_for(std::chrono::microseconds(100));
     };
-    // Once on its own, and once at the end of a burst of cheap launches.
-    for (const int burst : {0, 200}) {
-      CostHistory cheap{0};
-      for (int launch = 0; launch < burst; ++launch) {
-        cheap = {0};
-        run_shared(Job{[](const void*, Index, Index) {}, nullptr, 64, 1, &cheap, nullptr},
-                   Team{team_size, in_threads});
-      }
-      cheap = {0};
-      forks = 0;
-      const auto owners = owners_in(64, 1, &cheap, slow);
-      CHECK(forks == 1);
-      CHECK(*std::min_element(owners.begin(), owners.end()) == -1);
-    }
+    CostHistory cheap{0};
+    forks = 0;
+    const auto owners = owners_in(64, 1, &cheap, slow);
+    CHECK(forks == 1);
+    CHECK(*std::min_element(owners.begin(), owners.end()) == -1);
   }
 }
 
