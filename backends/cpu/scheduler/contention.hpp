@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "ticks.hpp"
+#include "thresholds.hpp"
 
 namespace weft::detail::cpu {
 
@@ -24,7 +24,7 @@ class Crowd {
       return;
     }
     recent_size.store(size_, std::memory_order_relaxed);
-    recent_until.store(time + static_cast<Ticks>(20'000 * microsecond), std::memory_order_relaxed);
+    recent_until.store(time + threshold::crowd_memory, std::memory_order_relaxed);
   }
   ~Crowd() {
     if (!joined_) return;
@@ -51,7 +51,8 @@ class Stalls {
  public:
   static bool advise_against_fork(float expected_ticks) {
     const Ticks until = avoid_until.load(std::memory_order_relaxed);
-    if (until == 0 || expected_ticks < 0 || expected_ticks > time_slice) return false;
+    if (until == 0 || expected_ticks < 0 || expected_ticks > static_cast<float>(threshold::time_slice))
+      return false;
     if (now() < until) return true;
     avoid_until.store(0, std::memory_order_relaxed);
     return false;
@@ -59,19 +60,19 @@ class Stalls {
 
   // What a fork took beyond the time that its work would have taken one thread.
   static void note(Ticks lost) {
-    constexpr auto slice = static_cast<Ticks>(time_slice);
+    constexpr Ticks slice = threshold::time_slice;
     const Ticks before = debt.load(std::memory_order_relaxed);
-    if (before == 0 && lost < slice / 4) return;
-    const Ticks after = lost < slice / 4 ? before * 7 / 8 : before + (lost < slice ? lost : slice);
+    if (before == 0 && lost < threshold::stall) return;
+    // Each fork that goes well forgives an eighth.
+    const Ticks after = lost < threshold::stall ? before * 7 / 8 : before + (lost < slice ? lost : slice);
     debt.store(after, std::memory_order_relaxed);
-    if (after > before && after > 3 * slice) {
-      debt.store(3 * slice, std::memory_order_relaxed);
-      avoid_until.store(now() + 16 * slice, std::memory_order_relaxed);
+    if (after > before && after > threshold::stall_debt) {
+      debt.store(threshold::stall_debt, std::memory_order_relaxed);
+      avoid_until.store(now() + threshold::stall_pause, std::memory_order_relaxed);
     }
   }
 
  private:
-  static constexpr float time_slice = 4000 * microsecond;
   static inline std::atomic<Ticks> debt{0};
   static inline std::atomic<Ticks> avoid_until{0};
 };

@@ -6,13 +6,16 @@
 
 #include "contention.hpp"
 #include "team_job.hpp"
+#include "thresholds.hpp"
 
 namespace weft::detail::cpu {
 
 namespace {
 
 // The least work that repays waking and joining a team.
-float worth_a_fork(int threads) { return (3 + 0.1F * static_cast<float>(threads)) * microsecond; }
+float worth_a_fork(int threads) {
+  return threshold::fork_cost + threshold::fork_cost_per_thread * static_cast<float>(threads);
+}
 
 void note_pace(CostHistory& history, Ticks ticks, Index units) {
   history.set_pace(static_cast<float>(ticks < 0 ? 0 : ticks) / static_cast<float>(units));
@@ -27,10 +30,9 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
   if (units == 1 || (pace >= 0 && expected < worth_a_fork(threads)) || Stalls::advise_against_fork(expected))
     threads = 1;
 
-  // Threads beyond the cores only take turns, and waking them is dear. A kernel that is new or long gets
-  // them.
-  const bool is_brief =
-      job.history == nullptr || (pace >= 0 && expected < 1000 * microsecond * static_cast<float>(threads));
+  // Only a kernel that is new or long gets more threads than there are cores.
+  const bool is_brief = job.history == nullptr ||
+                        (pace >= 0 && expected < threshold::brief_per_thread * static_cast<float>(threads));
   if (threads > 1 && is_brief && team.cores != nullptr) threads = std::min(threads, team.cores());
 
   const Crowd crowd(available > 1);
@@ -38,8 +40,8 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
   const Ticks start = now();
   Ticks ticks = 0;
   if (threads > 1) {
-    // Balancing costs cache misses between the threads, which a short job does not win back.
-    const bool is_short = pace >= 0 && expected < 10 * microsecond * static_cast<float>(threads);
+    const bool is_short =
+        pace >= 0 && expected < threshold::balancing_per_thread * static_cast<float>(threads);
     ticks = job.history == nullptr || is_short ? run_in_equal_parts(job, first, team, threads)
                                                : run_balanced(job, first, pace, team, threads);
     Stalls::note(now() - start - ticks);
@@ -50,17 +52,17 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
   if (job.history != nullptr) note_pace(*job.history, ticks, units);
 }
 
-// About an eighth of the job, ending where a vector does if there are enough units.
+// The first piece of a small job, ending where a vector does if there are enough units.
 Index opening_of(const Job& job) {
-  const Index eighth = (job.units + 7) / 8;
-  if (job.units < 2 * job.grain) return job.units >= 32 ? (eighth + 15) & ~15 : eighth;
-  return job.grain == 64 ? (eighth + 63) & ~63 : (eighth + job.grain - 1) / job.grain * job.grain;
+  const Index part = (job.units + threshold::opening_parts - 1) / threshold::opening_parts;
+  if (job.units < 2 * job.grain) return job.units >= 32 ? (part + 15) & ~15 : part;
+  return job.grain == 64 ? (part + 63) & ~63 : (part + job.grain - 1) / job.grain * job.grain;
 }
 
 // Whether, at the pace of some units that have run, those that are left would repay a fork.
 bool is_slow(Ticks ticks, Index done, Index left) {
   return static_cast<float>(ticks) * static_cast<float>(left) >
-         2 * worth_a_fork(2) * static_cast<float>(done);
+         threshold::forks_to_change_course * worth_a_fork(2) * static_cast<float>(done);
 }
 
 // The cost may depend on data that has changed since the last run. So the job runs in timed pieces, and forks
@@ -78,8 +80,7 @@ void run_small(const Job& job, const Team& team) {
       return run_large(job, team, done, static_cast<float>(after - before) / static_cast<float>(length));
     before = after;
   }
-  // One launch in 32, drawn by the clock, keeps the history fresh.
-  if ((start & 0x1F0) == 0 || is_slow(before - start, 1, 1))
+  if ((start & threshold::sampling_bits) == 0 || is_slow(before - start, 1, 1))
     note_pace(*job.history, before - start, job.units);
 }
 

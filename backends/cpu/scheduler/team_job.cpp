@@ -5,6 +5,8 @@
 #include <weft/core/values/float_mode.hpp>
 #include <weft/runtime/observer.hpp>
 
+#include "thresholds.hpp"
+
 namespace weft::detail::cpu {
 
 namespace {
@@ -24,7 +26,7 @@ class alignas(64) Division {
         grain_(static_cast<int>(job.grain)),
         threads_(static_cast<std::int16_t>(threads)),
         observed_(job.launch != nullptr && job.launch->observation() != nullptr) {
-    while (grain_ > 1 && (last_ - first) / grain_ < Index{4} * threads)
+    while (grain_ > 1 && (last_ - first) / grain_ < threshold::grains_per_thread * threads)
       grain_ = grain_ > 64 ? 64 : (grain_ + 3) / 4;
     grains_ = (last_ - first - 1) / grain_ + 1;
   }
@@ -106,16 +108,14 @@ struct Balanced {
   Balanced(const Job& job, Index first, float pace, int threads)
       : division(job, first, threads), victims(threads - 1) {
     const Index part = division.start_of(1) + 1;
-    most = clamped(part / 64, 1, part);
+    most = clamped(part / threshold::pieces_at_unknown_pace, 1, part);
     if (pace >= 0) {
       const float grain_ticks = pace * static_cast<float>(division.grain()) + 1;
       const auto grains_in = [&](float ticks) { return static_cast<Index>(ticks / grain_ticks); };
-      least = clamped(grains_in(2 * microsecond), 1, (part + 3) / 4);
-      most = clamped(grains_in(400 * microsecond), least, part);
-      // The last few microseconds of a part are cheaper for its owner, whose cache holds their data.
-      leave = grains_in(3 * microsecond);
-      // Looking at another thread's part costs a cache miss, which a short job cannot afford 127 times.
-      victims = static_cast<int>(clamped(part / (grains_in(microsecond) + 1), 1, threads - 1));
+      least = clamped(grains_in(threshold::shortest_piece), 1, (part + 3) / 4);
+      most = clamped(grains_in(threshold::longest_piece), least, part);
+      leave = grains_in(threshold::left_to_owner);
+      victims = static_cast<int>(clamped(part / (grains_in(threshold::work_per_look) + 1), 1, threads - 1));
     }
     if (threads > few) many_parts = std::vector<Part>(static_cast<std::size_t>(threads));
     parts = threads > few ? many_parts.data() : few_parts;
@@ -141,7 +141,9 @@ struct Balanced {
     for (int part = thread; part < threads; part += team_size) drain(part, 0);
     // After a long part of its own, a thread can afford to look everywhere.
     const int reach =
-        static_cast<float>(now() - start) < microsecond * static_cast<float>(threads) ? victims : threads - 1;
+        static_cast<float>(now() - start) < threshold::work_per_look * static_cast<float>(threads)
+            ? victims
+            : threads - 1;
     for (int step = 1; step <= reach; ++step) drain((thread + step) % threads, leave);
     parts[thread].busy = now() - start;
   }
@@ -173,8 +175,8 @@ Ticks run_in_equal_parts(const Job& job, Index first, const Team& team, int thre
   share.division.fork(team, share);
   // The first part stands for all, unless the team took much longer than it did.
   const Ticks together = (now() - start) * threads;
-  const bool even =
-      static_cast<float>(together - share.first_part_ticks) < 20 * microsecond * static_cast<float>(threads);
+  const bool even = static_cast<float>(together - share.first_part_ticks) <
+                    threshold::uneven_parts * static_cast<float>(threads);
   return even ? share.first_part_ticks : together;
 }
 
