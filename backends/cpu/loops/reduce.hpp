@@ -1,6 +1,8 @@
 // `reduce` on a CPU.
 #pragma once
 
+#include <weft/core/contract/buffer_bound.hpp>
+
 #include "leaves.hpp"
 #include "loops.hpp"
 #include "order.hpp"
@@ -42,6 +44,7 @@ struct ReduceLoop {
     Storage<T, block_leaves> block;
     for (Index first = begin * unit_size; first < last; first += stretch) {
       const int present = last - first < stretch ? static_cast<int>(last - first) : stretch;
+      assert_fits("a reduction's leaves", present, block_leaves * leaf_size);
       T* const leaves = by_blocks ? block.data() : loop.results + first / leaf_size;
       int done = 0;
       if constexpr (Rank == 1 && sizeof(T) <= 16 && !ItemLoop<Rank, Body, Values>::keeps_scratch)
@@ -109,6 +112,7 @@ T reduce(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
   const Index folded = by_blocks ? plan.units : pieces_in(count, leaf_size);
   const Index room = is_split<T> ? folded * leaf_room<T> : count;
   const Index stored = plan.unit_leaves == 0 ? room : 0;
+  assert_fits("a reduction's results", pieces_in(count, by_blocks ? block_size : leaf_size), folded);
 
   Workspace workspace(sizeof(T) * static_cast<std::size_t>(stored + folded));
   T* const values = static_cast<T*>(workspace.data());

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <new>
 #include <weft/algorithms/indexed/host/tally.hpp>
+#include <weft/core/contract/buffer_bound.hpp>
 #include <weft/core/macros.hpp>
 
 #ifdef __x86_64__
@@ -38,6 +39,7 @@ Index Tally::room(Index last) {
 }
 
 Tally::Tally(std::uint32_t* memory, Index last) : memory_(memory), last_(last), spacing_(spacing_for(last)) {
+  assert_fits("a histogram's counts", 3 * spacing_ + last + 1, words_in_tables(last));
   std::memset(memory, 0, sizeof *memory * static_cast<std::size_t>(words_in_tables(last)));
 #ifdef __x86_64__
   if (counts_bytes(last)) new (memory + words_in_tables(last)) cpu::ByteTally{};

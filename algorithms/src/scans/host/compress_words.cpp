@@ -1,5 +1,6 @@
 // Packing flagged words together. Vectors are stored whole, so they go to a buffer first.
 #include <weft/algorithms/scans/host/vector_loops.hpp>
+#include <weft/core/contract/buffer_bound.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 #include "../../layer/host/vectors.hpp"
@@ -90,10 +91,15 @@ void compress(Words words, const unsigned char* flags, std::byte* out, Streaming
     out += bytes;
     begin += bytes;
   };
+  // A batch may be kept whole, and its last vector is stored whole.
+  const auto assert_room = [&] {
+    assert_fits("a selection's packed words", end - buffer + batch * Size + line_bytes, sizeof buffer);
+  };
   Index i = 0;
   for (; i + batch <= words.count; i += batch) {
     // What the batch before left has had time to reach the cache, where loads do not stall on it.
     const std::byte* const settled = end;
+    assert_room();
     end = pack<Size>(in + i * Size, flags + i, batch, end, ahead, i * Size);
     const bool full = end >= buffer + room;
     if (!streaming.past_cache && !full) continue;
@@ -107,6 +113,7 @@ void compress(Words words, const unsigned char* flags, std::byte* out, Streaming
       begin = buffer;
     }
   }
+  assert_room();
   end = pack_plainly<Size>(in + i * Size, flags + i, words.count - i, end);
   send(end - begin, false);
   if (streaming.past_cache) finish_streaming();

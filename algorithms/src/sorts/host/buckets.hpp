@@ -25,8 +25,8 @@ class BucketRule {
   Index count() const { return count_; }
 
   // Floats that are spread evenly crowd into the codes of their greatest exponents. This turns to equal
-  // stretches of value where they suit the sample better.
-  void consider_values(const Home& home, const std::byte* keys, const Code* codes, Index size) {
+  // stretches of value, `most` at most, where they suit the sample better.
+  void consider_values(const Home& home, const std::byte* keys, const Code* codes, Index size, Index most) {
     Real low = INFINITY, high = -INFINITY;
     for (Index k = 0; k < size; ++k) {
       const Real value = load<Real>(keys + k * Index{sizeof(Real)});
@@ -35,7 +35,7 @@ class BucketRule {
       high = std::max(high, value);
     }
     BucketRule other = *this;
-    other.count_ = std::min(count_ + count_ / 2, most_buckets);
+    other.count_ = std::min(count_ + count_ / 2, most);
     other.origin_ = home.descending ? high : low;
     other.scale_ = static_cast<Real>(home.descending ? -other.count_ : other.count_) / (high - low);
     if (std::isnormal(other.scale_) && 2 * other.crowding(keys, codes, size) < crowding(keys, codes, size))
@@ -66,6 +66,7 @@ class BucketRule {
   // The sum of the squares of the buckets' sizes.
   Index crowding(const std::byte* keys, const Code* codes, Index size) const {
     Slot sizes[most_buckets] = {};
+    assert_fits("a sort's sample of buckets", count_, most_buckets);
     Index result = 0;
     for (Index k = 0; k < size; ++k) {
       Bucket bucket = 0;

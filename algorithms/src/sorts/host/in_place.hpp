@@ -23,7 +23,10 @@ class BlockMover {
         block_(block),
         bytes_(block * key_size_),
         sources_(static_cast<std::size_t>(whole.count / block), none),
-        states_(sources_.size(), State::free) {}
+        states_(sources_.size(), State::free) {
+    assert_fits("a sort's block in hand", block, key_batch);
+    assert_fits("a sort's sites", std::ssize(sources_), none);
+  }
 
   // Nothing can throw once a key has moved.
   void gather(const Crew& crew, std::vector<Piece>& pieces, const std::vector<Stretch>& buckets) {

@@ -148,9 +148,10 @@ class Sorter {
 
     // Where leaves are out of reach in one step, a narrow fan is the cheaper first one.
     const Index leaves = std::max<Index>(whole.count / target_, 4);
-    const Index widest = std::min(most_buckets, worker_bytes_ / home_.record_size()) / 2;
+    // A bucket's block holds at least one record.
+    const Index most = std::min(most_buckets, worker_bytes_ / home_.record_size()), widest = most / 2;
     BucketRule<Code> rule(seen.range, std::min(leaves > widest * 3 / 2 ? 256 : leaves, widest));
-    if (home_.kind == KeyKind::floating && trust_sample) rule.consider_values(home_, keys, codes, samples);
+    if (home_.kind == KeyKind::floating && trust_sample) rule.consider_values(home_, keys, codes, samples, most);
     const std::vector<Stretch> left = deal_and_finish(crew, whole, rule);
 
     const auto needs_crew = [&](Stretch part) {
@@ -171,6 +172,8 @@ class Sorter {
     const Index room = std::min(worker_bytes_ / rule.count(), block_bytes * 3 / 2);
     const auto block =
         static_cast<Index>(std::bit_floor(static_cast<std::size_t>(std::max<Index>(room / size, 1))));
+    assert_fits("a sort's buckets", rule.count(), most_buckets);
+    assert_fits("a sort's blocks", rule.count() * block * size, worker_bytes_);
     std::vector<Piece> pieces(static_cast<std::size_t>(crew.pieces_of(whole)));
     crew.share(whole, [&](Index index, Stretch piece, int worker) {
       std::byte* const share =

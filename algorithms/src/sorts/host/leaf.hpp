@@ -31,7 +31,11 @@ class Leaf {
         order_(reinterpret_cast<Slot*>(
             records_ + capacity * (home.record_size() + Index{sizeof(Code)} + working_bytes))),
         lines_(reinterpret_cast<const std::byte**>(order_ + capacity)),
-        keeps_codes_only_(home.values.size == 0 && coder_.is_reversible()) {}
+        keeps_codes_only_(home.values.size == 0 && coder_.is_reversible()) {
+    const auto* const end = reinterpret_cast<const std::byte*>(lines_ + lines_for(home, capacity));
+    assert_fits("a sort's bucket", end - memory, bytes_for(home, capacity));
+    assert_fits("a sort's slots", capacity, most_records);
+  }
 
   // Names memory to be fetched in the course of `finish`.
   void expect(const std::byte* first, Index bytes) {
@@ -44,6 +48,7 @@ class Leaf {
 
   // Adds records in the order that ties are to keep.
   void add(const std::byte* records, Index count) {
+    assert_fits("a sort's records", count_ + count, capacity_);
     if (!keeps_codes_only_)
       copy_bytes(records_ + count_ * home_.record_size(), records, count * home_.record_size());
     note(records, count);
@@ -51,6 +56,7 @@ class Leaf {
 
   void add_from_home(Index first, Index count) {
     if (home_.values.size == 0 && home_.has_dense_keys()) return add(home_.key(first), count);
+    assert_fits("a sort's records", count, capacity_);
     home_.pack(first, count, records_);
     note(records_, count);
   }
@@ -145,6 +151,7 @@ class Leaf {
     const int bits = bits_in(range.high - range.low), scale = bits_in(static_cast<Code>(count));
     const int widest = std::min(most_digit_bits, scale);
     const int used = bits <= 2 * std::min(widest, scale - 2) ? bits : std::min(bits, scale + 5);
+    assert_fits("a sort's digits", used - used / 2, most_digit_bits);
     int shift = bits - used;
     if (Fresh && used <= widest) {
       rank_by_one_digit(slots, count, range.low, shift, used);

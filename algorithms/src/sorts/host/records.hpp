@@ -4,6 +4,7 @@
 
 #include <weft/algorithms/sorts/host/key_sort.hpp>
 #include <weft/algorithms/sorts/order.hpp>
+#include <weft/core/contract/buffer_bound.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 

@@ -4,6 +4,7 @@
 #include <weft/algorithms/expressions/tiling.hpp>
 #include <weft/algorithms/indexed/count_bins.hpp>
 #include <weft/algorithms/indexed/host/tally.hpp>
+#include <weft/core/contract/buffer_bound.hpp>
 #include <weft/core/launch/for_each.hpp>
 
 namespace weft::detail::expressions {
@@ -51,6 +52,7 @@ struct HistogramHostPart : Histogram<Node, Exact> {
 
   void operator()(Index part) const {
     const Index parts = tables.extent(0);
+    assert_fits("a histogram's table", Tally::room(this->bins.count), tables.extent(1));
     Tally tally(tables.data() + part * tables.extent(1), this->bins.count);
     const Counting counting{*this, tally};
     Track spare[static_cast<unsigned>(Node::operands)];

@@ -8,6 +8,7 @@
 #include <vector>
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/layer/task.hpp>
+#include <weft/core/contract/buffer_bound.hpp>
 
 namespace weft::detail {
 
@@ -47,6 +48,7 @@ struct ChainWorker {
     typename Steps::Memory memory;
     for (Index chunk = chain.draw(), next = 0; chunk < chunks; chunk = next) {
       const bool last = chunk + 1 == chunks;
+      if (!last) assert_fits("a scan's partial sums", chunk + 1, totals - sums);
       if (!last || !std::is_empty_v<typename Steps::Memory>) {
         const Value sum = steps.sum(chunk, memory);
         if (!last) sums[chunk] = sum;

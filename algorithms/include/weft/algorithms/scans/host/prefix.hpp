@@ -153,6 +153,7 @@ void run_prefix(OnHost /*version*/, const char* operation, const P& prefix) {
     const bool undivided = workers == 1 && !(Steps::reads_words && past_cache);
     run(Steps{{prefix, undivided ? prefix.size : host_scan_chunk, past_cache}});
   } else {
+    assert_fits("a scan's sums of runs", prefix.chunk_size() / P::run, P::items * most_tiles_in_chunk);
     run(OrderedSteps<P>{{prefix, prefix.chunk_size(), past_cache}});
   }
 }

@@ -28,6 +28,7 @@ struct SelectionSteps : Selection<Read, Keep, Out> {
 
   WEFT_FLATTEN Index sum(Index chunk, Memory& memory) const {
     const Index first = chunk * host_scan_chunk, count = least(host_scan_chunk, size - first);
+    assert_fits("a selection's flags", count, sizeof memory.flags);
     if (first < 0) __builtin_unreachable();  // which rids `unique` of its test for the first element
     const Keep flag = this->keep;
     memory.flags[0] = flag(first) ? 1 : 0;
