@@ -5,7 +5,7 @@
 
 #include <new>
 #include <weft/core/contract/contract.hpp>
-#include <weft/core/launch/tile.hpp>
+#include <weft/core/launch/groups/tile.hpp>
 #include <weft_vendor_kernel.hpp>
 
 #include "position.hpp"

@@ -3,7 +3,7 @@
 #include <utility>
 #include <weft/algorithms/expressions/operands.hpp>
 #include <weft/core/error.hpp>
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 
 namespace weft::detail::expressions {
 

@@ -1,7 +1,7 @@
 // The loop that runs some of a launch's groups on one thread.
 #pragma once
 
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 
 #include "vector_hints.hpp"
 #include "workspace.hpp"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/contract/reduce_tree.hpp>
-#include <weft/core/launch/tile.hpp>
+#include <weft/core/launch/groups/tile.hpp>
 
 #include "escape.hpp"
 #include "stored_values.hpp"

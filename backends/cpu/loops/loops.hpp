@@ -2,7 +2,7 @@
 #pragma once
 
 #include <climits>
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 
 #include "escape.hpp"
 #include "walk.hpp"

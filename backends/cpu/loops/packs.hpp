@@ -1,7 +1,7 @@
 // `for_packs` and `reduce_packs` on a CPU.
 #pragma once
 
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 
 #include "leaves.hpp"
 #include "pack_walk.hpp"

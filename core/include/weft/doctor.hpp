@@ -6,7 +6,7 @@
 
 #include <weft/core/array/transfer.hpp>
 #include <weft/core/checkup.hpp>
-#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 // A macro's value as text, or its own name if it is not defined.
 #define WEFT_DETAIL_TEXT_OF_TOKENS(tokens) #tokens

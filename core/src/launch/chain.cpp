@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 #include <weft/core/error.hpp>
-#include <weft/core/launch/chain.hpp>
+#include <weft/core/launch/deferred/chain.hpp>
 #include <weft/runtime/allocation.hpp>
 #include <weft/runtime/pending_launches.hpp>
 #include <weft/runtime/recording.hpp>

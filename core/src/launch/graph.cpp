@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 #include <weft/core/error.hpp>
-#include <weft/core/launch/graph.hpp>
+#include <weft/core/launch/deferred/graph.hpp>
 #include <weft/runtime/pending_launches.hpp>
 #include <weft/runtime/recording.hpp>
 

@@ -5,7 +5,7 @@
 #include <weft/core/array/handle.hpp>
 #include <weft/core/array/view.hpp>
 #include <weft/core/contract/job.hpp>
-#include <weft/core/launch/chain.hpp>
+#include <weft/core/launch/deferred/chain.hpp>
 #include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail {

@@ -6,7 +6,7 @@
 #include <weft/algorithms/distributed/grid.hpp>
 #include <weft/algorithms/distributed/planes.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
-#include <weft/core/launch/for_packs.hpp>
+#include <weft/core/launch/packs/for_packs.hpp>
 
 namespace weft {
 

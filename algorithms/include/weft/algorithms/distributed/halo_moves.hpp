@@ -4,7 +4,7 @@
 #include <weft/algorithms/distributed/halo_routes.hpp>
 #include <weft/algorithms/layer/versions.hpp>
 #include <weft/core/array/transfer.hpp>
-#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::mpi {
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <weft/algorithms/distributed/grid.hpp>
-#include <weft/core/launch/for_packs.hpp>
 #include <weft/core/launch/hints.hpp>
+#include <weft/core/launch/packs/for_packs.hpp>
 
 namespace weft {
 

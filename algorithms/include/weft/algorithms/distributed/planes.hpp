@@ -9,7 +9,7 @@
 #include <bit>
 #include <weft/algorithms/distributed/exchange.hpp>
 #include <weft/core/array/mirror.hpp>
-#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::mpi {
 

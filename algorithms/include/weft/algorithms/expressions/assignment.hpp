@@ -3,8 +3,8 @@
 
 #include <weft/algorithms/expressions/chunks.hpp>
 #include <weft/algorithms/expressions/tiling.hpp>
-#include <weft/core/launch/for_each.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::expressions {
 

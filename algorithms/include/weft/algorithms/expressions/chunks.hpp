@@ -3,8 +3,8 @@
 
 #include <weft/algorithms/expressions/expression.hpp>
 #include <weft/algorithms/tuning.hpp>
+#include <weft/core/launch/groups/tile.hpp>
 #include <weft/core/launch/parameters.hpp>
-#include <weft/core/launch/tile.hpp>
 
 namespace weft::detail::expressions {
 

@@ -4,7 +4,7 @@
 #include <weft/algorithms/expressions/chunks.hpp>
 #include <weft/algorithms/indexed/bins.hpp>
 #include <weft/algorithms/tuning.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
 
 namespace weft::detail::expressions {
 

@@ -2,7 +2,7 @@
 // ordered by its arrays, it appears in the profile, and a failed assertion in it reaches the caller.
 #pragma once
 
-#include <weft/core/launch/chain.hpp>
+#include <weft/core/launch/deferred/chain.hpp>
 #include <weft/core/launch/launch_state.hpp>
 
 namespace weft::detail {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/core/array/array.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
 
 namespace weft::detail {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 #include <weft/core/device.hpp>
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 
 namespace weft {
 class Progress;

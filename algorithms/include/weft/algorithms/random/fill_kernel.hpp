@@ -3,7 +3,7 @@
 
 #include <weft/algorithms/expressions/walk.hpp>
 #include <weft/algorithms/random/random.hpp>
-#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::expressions {
 

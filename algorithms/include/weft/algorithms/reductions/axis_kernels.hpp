@@ -4,8 +4,8 @@
 #include <weft/algorithms/reductions/reducers.hpp>
 #include <weft/algorithms/tuning.hpp>
 #include <weft/core/contract/reduce_tree.hpp>
-#include <weft/core/launch/for_each.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::expressions {
 

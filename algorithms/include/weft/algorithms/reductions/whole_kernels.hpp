@@ -3,7 +3,7 @@
 
 #include <weft/algorithms/expressions/chunks.hpp>
 #include <weft/algorithms/reductions/reducers.hpp>
-#include <weft/core/launch/reduce.hpp>
+#include <weft/core/launch/reductions/reduce.hpp>
 
 namespace weft::detail::expressions {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/scans/scan.hpp>
-#include <weft/core/launch/reduce.hpp>
+#include <weft/core/launch/reductions/reduce.hpp>
 
 namespace weft {
 

@@ -7,7 +7,7 @@
 
 #include <weft/algorithms/sequences/tile_sizes.hpp>
 #include <weft/core/array/array.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
 #include <weft/core/values/operators.hpp>
 
 namespace weft::detail {

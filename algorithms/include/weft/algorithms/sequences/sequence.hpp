@@ -4,8 +4,8 @@
 #include <weft/algorithms/expressions/expression.hpp>
 #include <weft/algorithms/sequences/sequence_checks.hpp>
 #include <weft/core/array/transfer.hpp>
-#include <weft/core/launch/for_each.hpp>
-#include <weft/core/launch/tile.hpp>
+#include <weft/core/launch/groups/tile.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 #include <weft/core/values/operators.hpp>
 
 namespace weft::detail {

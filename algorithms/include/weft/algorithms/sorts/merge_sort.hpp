@@ -5,7 +5,7 @@
 
 #include <weft/algorithms/sequences/sequence.hpp>
 #include <weft/algorithms/sequences/tile_sizes.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
 
 namespace weft::detail {
 

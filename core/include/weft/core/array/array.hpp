@@ -4,7 +4,7 @@
 #include <weft/core/array/handle.hpp>
 #include <weft/core/contract/access_hooks.hpp>
 #include <weft/core/launch/assert.hpp>
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 #include <weft/core/values/pack/traits.hpp>
 
 namespace weft {

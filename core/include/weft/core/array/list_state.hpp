@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/array/handle.hpp>
-#include <weft/core/launch/box_table.hpp>
+#include <weft/core/launch/ranges/box_table.hpp>
 
 namespace weft::detail {
 

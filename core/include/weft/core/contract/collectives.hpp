@@ -3,7 +3,7 @@
 #pragma once
 
 #include <weft/core/contract/fold.hpp>
-#include <weft/core/launch/tile.hpp>
+#include <weft/core/launch/groups/tile.hpp>
 
 namespace weft::detail {
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include <concepts>
-#include <weft/core/launch/box_table.hpp>
 #include <weft/core/launch/launch_state.hpp>
+#include <weft/core/launch/ranges/box_table.hpp>
 
 namespace weft::detail {
 

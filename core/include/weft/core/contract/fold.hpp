@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/contract/contract.hpp>
-#include <weft/core/launch/tile.hpp>
+#include <weft/core/launch/groups/tile.hpp>
 
 namespace weft::detail {
 

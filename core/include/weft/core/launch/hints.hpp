@@ -1,7 +1,7 @@
 // What a launch may ask of a GPU's blocks. No hint changes a result, and the host ignores them.
 #pragma once
 
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
 
 namespace weft {
 

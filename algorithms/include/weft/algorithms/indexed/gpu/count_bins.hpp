@@ -4,7 +4,7 @@
 
 #include <weft/algorithms/indexed/count_bins.hpp>
 #include <weft/algorithms/layer/gpu/primitives.hpp>
-#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::expressions {
 

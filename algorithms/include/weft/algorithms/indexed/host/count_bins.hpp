@@ -5,7 +5,7 @@
 #include <weft/algorithms/indexed/count_bins.hpp>
 #include <weft/algorithms/indexed/host/tally.hpp>
 #include <weft/core/contract/buffer_bound.hpp>
-#include <weft/core/launch/for_each.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::expressions {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/layer/gpu/primitives.hpp>
-#include <weft/core/launch/chain.hpp>
+#include <weft/core/launch/deferred/chain.hpp>
 
 namespace weft::detail {
 

@@ -3,7 +3,7 @@
 
 #include <weft/core/array/array.hpp>
 #include <weft/core/contract/reduce_tree.hpp>
-#include <weft/core/launch/for_groups.hpp>
+#include <weft/core/launch/groups/for_groups.hpp>
 #include <weft/core/values/operators.hpp>
 
 namespace weft::detail {

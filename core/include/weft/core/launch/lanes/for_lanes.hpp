@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/launch/dispatch.hpp>
-#include <weft/core/launch/lane_pack.hpp>
+#include <weft/core/launch/lanes/lane_pack.hpp>
 
 // Compilers keep to half of AVX-512's width unless asked. That suits code which waits for memory; lanes do
 // not.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/core/launch/dispatch.hpp>
-#include <weft/core/launch/group.hpp>
+#include <weft/core/launch/groups/group.hpp>
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 // Many boxes as one row of items, box after box.
 #pragma once
 
-#include <weft/core/launch/range.hpp>
+#include <weft/core/launch/ranges/range.hpp>
 
 namespace weft::detail {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <weft/core/array/array_list.hpp>
-#include <weft/core/launch/reduce.hpp>
+#include <weft/core/launch/reductions/reduce.hpp>
 
 namespace weft {
 

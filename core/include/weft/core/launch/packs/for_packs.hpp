@@ -1,7 +1,7 @@
 // Launches whose kernel computes several neighbouring items at once.
 #pragma once
 
-#include <weft/core/launch/reduce.hpp>
+#include <weft/core/launch/reductions/reduce.hpp>
 #include <weft/core/values/pack.hpp>
 
 namespace weft {

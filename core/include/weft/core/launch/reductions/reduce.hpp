@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/core/launch/for_each.hpp>
-#include <weft/core/launch/reduce_groups.hpp>
+#include <weft/core/launch/items/for_each.hpp>
+#include <weft/core/launch/reductions/reduce_groups.hpp>
 
 namespace weft {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <string_view>
-#include <weft/core/launch/chain.hpp>
+#include <weft/core/launch/deferred/chain.hpp>
 #include <weft/core/launch/launch_state.hpp>
 
 namespace weft {
