@@ -9,7 +9,7 @@
 
 #include "../cpu/backend.hpp"
 #include "../serial/scheduler.hpp"
-#include "run.hpp"
+#include "launch/run.hpp"
 
 namespace weft::detail::checked {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "run.hpp"
+#include "../launch/run.hpp"
 #include "shadow.hpp"
 
 namespace weft::detail::checked {

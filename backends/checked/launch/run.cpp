@@ -7,13 +7,13 @@
 #include <numeric>
 #include <weft/core/error.hpp>
 
-#include "../cpu/loops/loops.hpp"
-#include "../openmp/scheduler.hpp"
-#include "../serial/scheduler.hpp"
+#include "../../cpu/loops/loops.hpp"
+#include "../../openmp/scheduler.hpp"
+#include "../../serial/scheduler.hpp"
+#include "../memory/watcher.hpp"
+#include "../reports/ledger.hpp"
 #include "checker.hpp"
-#include "ledger.hpp"
 #include "order.hpp"
-#include "watcher.hpp"
 
 namespace weft::detail::checked {
 

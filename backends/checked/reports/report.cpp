@@ -4,7 +4,7 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/queue_state.hpp>
 
-#include "timeline.hpp"
+#include "../races/timeline.hpp"
 
 namespace weft::detail::checked {
 

@@ -7,7 +7,7 @@
 
 #include <cstring>
 
-#include "hooks.hpp"
+#include "../hooks.hpp"
 
 namespace weft::detail::checked {
 

@@ -4,8 +4,8 @@
 
 #include <unordered_set>
 
-#include "rehearsal.hpp"
-#include "report.hpp"
+#include "../dry_runs/rehearsal.hpp"
+#include "../reports/report.hpp"
 
 namespace weft::detail::checked {
 

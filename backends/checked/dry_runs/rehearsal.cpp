@@ -10,7 +10,7 @@
 #include <csignal>
 #include <weft/core/error.hpp>
 
-#include "order.hpp"
+#include "../launch/order.hpp"
 
 namespace weft::detail::checked {
 

@@ -1,10 +1,10 @@
 #include "reach.hpp"
 
-#include "ledger.hpp"
+#include "../reports/ledger.hpp"
 
 #include <cstdlib>
 
-#include "timeline.hpp"
+#include "../races/timeline.hpp"
 
 namespace weft::detail::checked {
 

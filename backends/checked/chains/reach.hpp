@@ -5,8 +5,8 @@
 #include <optional>
 #include <weft/runtime/pending_launches.hpp>
 
-#include "report.hpp"
-#include "run.hpp"
+#include "../launch/run.hpp"
+#include "../reports/report.hpp"
 
 namespace weft::detail::checked {
 

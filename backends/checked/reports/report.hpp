@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "touches.hpp"
+#include "../launch/touches.hpp"
 
 namespace weft::detail::checked {
 

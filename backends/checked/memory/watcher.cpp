@@ -1,9 +1,9 @@
 #include "watcher.hpp"
 
+#include "../reports/ledger.hpp"
+#include "../reports/settings.hpp"
 #include "halos.hpp"
-#include "ledger.hpp"
 #include "poison.hpp"
-#include "settings.hpp"
 
 namespace weft::detail::checked {
 

@@ -1,7 +1,7 @@
 // The questions that a rehearsal answers.
 #include <algorithm>
 
-#include "checker.hpp"
+#include "../launch/checker.hpp"
 
 namespace weft::detail::checked {
 

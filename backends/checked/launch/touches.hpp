@@ -4,8 +4,8 @@
 #include <cstring>
 #include <vector>
 
-#include "hooks.hpp"
-#include "shadow.hpp"
+#include "../hooks.hpp"
+#include "../races/shadow.hpp"
 
 namespace weft::detail::checked {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "order.hpp"
+#include "../launch/order.hpp"
 
 namespace weft::detail::checked {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "settings.hpp"
+#include "../reports/settings.hpp"
 
 namespace weft::detail::checked {
 

@@ -7,8 +7,8 @@
 #include <optional>
 #include <unordered_map>
 
-#include "timeline.hpp"
-#include "touches.hpp"
+#include "../launch/touches.hpp"
+#include "../races/timeline.hpp"
 
 namespace weft::detail::checked {
 

@@ -8,8 +8,8 @@
 #include <weft/core/contract/link_guard.hpp>
 #include <weft/runtime/driver.hpp>
 
-#include "../serial/scheduler.hpp"
-#include "settings.hpp"
+#include "../../serial/scheduler.hpp"
+#include "../reports/settings.hpp"
 #include "watcher.hpp"
 
 WEFT_DETAIL_DEFINES_BACKEND(checked)

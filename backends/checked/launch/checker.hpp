@@ -11,11 +11,11 @@
 #include <optional>
 #include <unordered_map>
 
+#include "../chains/reach.hpp"
+#include "../races/handovers.hpp"
+#include "../races/members.hpp"
+#include "../races/timeline.hpp"
 #include "frame.hpp"
-#include "handovers.hpp"
-#include "members.hpp"
-#include "reach.hpp"
-#include "timeline.hpp"
 
 namespace weft::detail::checked {
 

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "halos.hpp"
-#include "ledger.hpp"
+#include "../memory/halos.hpp"
+#include "../reports/ledger.hpp"
+#include "../reports/settings.hpp"
 #include "order.hpp"
-#include "settings.hpp"
 
 namespace weft::detail::checked {
 

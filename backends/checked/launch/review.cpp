@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <weft/runtime/allocation.hpp>
 
+#include "../memory/halos.hpp"
+#include "../memory/poison.hpp"
+#include "../memory/watcher.hpp"
+#include "../reports/settings.hpp"
 #include "checker.hpp"
-#include "halos.hpp"
-#include "poison.hpp"
-#include "settings.hpp"
-#include "watcher.hpp"
 
 namespace weft::detail::checked {
 

@@ -5,11 +5,11 @@
 #include <weft/core/values/vec.hpp>
 #include <weft/runtime/allocation.hpp>
 
+#include "../memory/halos.hpp"
+#include "../memory/poison.hpp"
+#include "../memory/watcher.hpp"
+#include "../reports/ledger.hpp"
 #include "checker.hpp"
-#include "halos.hpp"
-#include "ledger.hpp"
-#include "poison.hpp"
-#include "watcher.hpp"
 
 namespace weft::detail::checked {
 

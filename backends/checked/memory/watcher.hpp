@@ -4,7 +4,7 @@
 #include <optional>
 #include <weft/runtime/allocation.hpp>
 
-#include "hooks.hpp"
+#include "../hooks.hpp"
 
 namespace weft::detail::checked {
 
