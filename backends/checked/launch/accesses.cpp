@@ -117,7 +117,7 @@ Source* Checker::source_of(const Site& site) {
   }
   Source& source = arrays_[allocation];
   source.array = site.array;
-  if (!light_ && rehearsal_ == nullptr) source.halos = Halos::of(site.array);
+  if (!light_ && dry_run_ == nullptr) source.halos = Halos::of(site.array);
   if (allocation != nullptr) source.begin = bytes_of(allocation->block.data);
   if (site.array.is(Reference::counted)) {
     // The kernel could drop its last handle before the review.
@@ -153,9 +153,9 @@ bool Checker::is_fresh(const Source& source, const std::byte* address, const std
 void Checker::touch(Source& source, std::byte* address, Element element, const Site& site) {
   if (cursor_.item < 0) return;
   cursor_.needs_review = true;
-  if (rehearsal_ != nullptr) {
+  if (dry_run_ != nullptr) {
     const Actor actor = timeline_.actor_of(timeline_.stamp(cursor_.item));
-    if (source.tile == 0) rehearsal_->touch(address, element.size, actor, site);
+    if (source.tile == 0) dry_run_->touch(address, element.size, actor, site);
     return;
   }
   if (source.element_size != element.size) {
@@ -275,7 +275,7 @@ Touch* Checker::atomic_begins(const void* target, AtomicUse use, bool changes) {
   if (failed_) limit_work_after_fault();
   if (failed_ || cursor_.item < 0) return nullptr;
   cursor_.needs_review = true;
-  if (rehearsal_ != nullptr) rehearsal_->around_atomic(target);
+  if (dry_run_ != nullptr) dry_run_->around_atomic(target);
   if (use == store && changes && !light_) {
     const Stamp own = timeline_.stamp(cursor_.item);
     handovers_.store(target, timeline_.party_of(own), timeline_.end_of_step());
@@ -309,7 +309,7 @@ Touch* Checker::atomic_begins(const void* target, AtomicUse use, bool changes) {
 }
 
 void Checker::atomic_ends(const void* target, const Touch* touch) {
-  if (rehearsal_ != nullptr && cursor_.item >= 0) rehearsal_->around_atomic(target);
+  if (dry_run_ != nullptr && cursor_.item >= 0) dry_run_->around_atomic(target);
   if (touch == nullptr) return;
   note_members(*touch);
   touches_.note_bytes(*touch);

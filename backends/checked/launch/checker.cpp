@@ -47,16 +47,16 @@ void leave_assertion_to_queue(Launch& launch) {
 constinit thread_local bool runs_groups = false;
 constinit thread_local std::uintptr_t watched_bits = ~std::uintptr_t{0};
 
-Checker::Checker(const Work& work, Depth depth, Rehearsal* rehearsal)
+Checker::Checker(const Work& work, Depth depth, DryRun* dry_run)
     : work_(work),
       launch_(work.launch),
       light_(depth == Depth::light),
-      rehearsal_(rehearsal),
+      dry_run_(dry_run),
       running_(&launch_),
       on_device_(!launch_.device().is_host()),
-      chain_(light_ || rehearsal != nullptr ? nullptr : ChainWatch::for_launch(launch_, work.space)),
+      chain_(light_ || dry_run != nullptr ? nullptr : ChainWatch::for_launch(launch_, work.space)),
       timeline_(work.space, work.group_sizes),
-      shadow_(!light_ && rehearsal == nullptr) {
+      shadow_(!light_ && dry_run == nullptr) {
   if (timeline_.has_groups()) shuffle(item_order_, timeline_.group_size());
   if (on_device_ && !light_) {
     const auto* const bytes = static_cast<const std::byte*>(work.captures.bytes);
@@ -127,7 +127,7 @@ void Checker::run_group(Index position, std::byte* scratch, std::size_t scratch_
   next_step(timeline_.once_slot());
 
   // A group of one has one copy of its locals on a GPU too.
-  const bool watching = timeline_.group_size() > 1 && !light_ && rehearsal_ == nullptr;
+  const bool watching = timeline_.group_size() > 1 && !light_ && dry_run_ == nullptr;
   if (watching) frames_.begin_phase(bottom);
   bool watch_each = watching;
   const std::size_t steps = is_once ? 1 : item_order_.size();
@@ -163,7 +163,7 @@ void Checker::fail(Report report) {
 
 void Checker::fail_finally(Report report) {
   if (failed_) return;
-  if (rehearsal_ != nullptr) return rehearsal_->note(report.heading.data(), report.heading.size());
+  if (dry_run_ != nullptr) return dry_run_->note(report.heading.data(), report.heading.size());
   if (settings().goes_on) return deliver(report);
   if (!suspect_) follows_assertion_ = has_failed_assertion(launch_);
   report_ = std::move(report);

@@ -41,7 +41,7 @@ bool conclude(Launch& launch, const Verdict& verdict);
 class Checker {
  public:
   // While it lives it is this thread's current one.
-  Checker(const Work& work, Depth depth, Rehearsal* rehearsal = nullptr);
+  Checker(const Work& work, Depth depth, DryRun* dry_run = nullptr);
   ~Checker();
   Checker(const Checker&) = delete;
   Checker& operator=(const Checker&) = delete;
@@ -50,7 +50,7 @@ class Checker {
   // The course of the launch (checker.cpp).
   Cursor& cursor() { return cursor_; }
   bool is_light() const { return light_; }
-  Rehearsal* rehearsal() const { return rehearsal_; }
+  DryRun* dry_run() const { return dry_run_; }
   void begin_block(Index first);
   void run_group(Index position, std::byte* scratch, std::size_t scratch_bytes,
                  void (*group)(const void*, Index, void*), const void* context);
@@ -123,9 +123,9 @@ class Checker {
   Between between(bool in_different_units) const;
   void note_members(const Touch& touch);
 
-  // What needs a second run (doubts.cpp).
-  void rehearse(Rehearsal& rehearsal, Index position) const;
-  double time_to_rehearse() const;
+  // What needs a second run (suspected_faults.cpp).
+  void run_dry(DryRun& dry_run, Index position) const;
+  double time_for_dry_runs() const;
   // Whether an access that left an element as it is, stored that value.
   bool stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch = false);
   void settle_members();
@@ -139,7 +139,7 @@ class Checker {
   const Work& work_;
   Launch& launch_;
   const bool light_;
-  Rehearsal* const rehearsal_;
+  DryRun* const dry_run_;
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   Bytes captures_;
   const Launch::Running running_;

@@ -23,7 +23,7 @@ bool clash(Access a, Access b, bool in_one_group) {
 }  // namespace
 
 void Checker::review() {
-  if (rehearsal_ != nullptr) rehearsal_->end_step();
+  if (dry_run_ != nullptr) dry_run_->end_step();
   for (Source* const source : newly_held_) source->temporary = source->array.allocation()->references == 1;
   if (chain_ != nullptr) chain_->begin_item(first_item_ + cursor_.item);
   for (const Touch& touch : touches_.list()) {
@@ -194,7 +194,7 @@ Between Checker::between(bool in_different_units) const {
   const bool across_groups =
       elsewhere && (access == Access::group_update || others_access == Access::group_update);
   if (touch.element.poison == Poison::structure && in_array && !across_groups)
-    return members_.doubt(touch.address, make_report);
+    return members_.suspect(touch.address, make_report);
   // What looks like a read may have stored the value that was there.
   if (in_array && !failed_ && !std::exchange(touch.source->has_raced, true)) {
     if (access == Access::read && stored(timeline_.stamp(cursor_.item), touch.address, touch.element.size))

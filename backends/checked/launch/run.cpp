@@ -83,7 +83,7 @@ Block::Block(Checker& checker, Index first, int count, const std::uint16_t* orde
       first_(first),
       count_(count),
       has_company_(checker.is_light()),
-      is_rehearsed_(checker.rehearsal() != nullptr) {
+      is_dry_run_(checker.dry_run() != nullptr) {
   checker.begin_block(first);
 }
 
@@ -92,7 +92,7 @@ bool Block::review_item() {
   return !checker_.failed();
 }
 
-void Block::rehearse_value(const void* value, std::size_t bytes) { checker_.rehearsal()->note(value, bytes); }
+void Block::note_in_dry_run(const void* value, std::size_t bytes) { checker_.dry_run()->note(value, bytes); }
 
 bool run_items(Launch& launch, const Space& items, int light_block, Captures captures,
                void (*run)(const void*, Block&), const void* context) {

@@ -37,7 +37,7 @@ struct Cursor {
 
 class Checker;
 
-// Some of a launch's items, which are a block of `reduce` unless one is being rehearsed.
+// Some of a launch's items, which are a block of `reduce` but in a dry run.
 class Block {
  public:
   Block(Checker& checker, Index first, int count, const std::uint16_t* order);
@@ -63,19 +63,19 @@ class Block {
 
   // What the running item returned.
   void note_value(const void* value, std::size_t bytes) {
-    if (is_rehearsed_) rehearse_value(value, bytes);
+    if (is_dry_run_) note_in_dry_run(value, bytes);
   }
 
  private:
   bool review_item();
-  void rehearse_value(const void* value, std::size_t bytes);
+  void note_in_dry_run(const void* value, std::size_t bytes);
 
   Checker& checker_;
   Cursor& cursor_;
   const std::uint16_t* order_;
   Index first_;
   int count_;
-  bool has_company_, is_rehearsed_;
+  bool has_company_, is_dry_run_;
 };
 
 // The launch's copy of a kernel, which on a device must not change.

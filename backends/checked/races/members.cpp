@@ -13,7 +13,7 @@ void Members::rewind(const Timeline& timeline) {
   for (const Change& change : changes_) {
     Bytes bits(bits_.data() + change.start, bits_.data() + change.start + change.size);
     toggle(change.address, bits);
-    if (!doubted_.contains(change.address)) continue;
+    if (!suspected_.contains(change.address)) continue;
     History& history = histories_[change.address];
     history.bits.resize(std::max<std::size_t>(history.bits.size(), change.size));
     toggle(history.bits.data(), bits);

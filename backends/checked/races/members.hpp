@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "../dry_runs/rehearsal.hpp"
+#include "../dry_runs/dry_run.hpp"
 #include "../reports/report.hpp"
 
 namespace weft::detail::checked {
@@ -16,13 +16,13 @@ class Members {
 
   // `make_report` gives the race as it would be reported without regard to members.
   template <class MakeReport>
-  void doubt(const std::byte* address, const MakeReport& make_report) {
-    if (!first_doubt_) first_doubt_ = make_report();
-    doubted_.insert(address);
+  void suspect(const std::byte* address, const MakeReport& make_report) {
+    if (!first_suspected_) first_suspected_ = make_report();
+    suspected_.insert(address);
   }
-  const std::optional<Report>& first_doubt() const { return first_doubt_; }
+  const std::optional<Report>& first_suspected() const { return first_suspected_; }
 
-  // The rest is for a copy of the process. This takes back every change, and indexes those in doubt.
+  // The rest is for a copy of the process. This takes back every change, and indexes the suspected ones.
   void rewind(const Timeline& timeline);
   // The bits that others changed with no order to the actor.
   Bytes changed_by_others(const std::byte* address, const Actor& actor) const;
@@ -48,8 +48,8 @@ class Members {
 
   std::vector<Change> changes_;
   Bytes bits_;
-  std::unordered_set<const std::byte*> doubted_;
-  std::optional<Report> first_doubt_;
+  std::unordered_set<const std::byte*> suspected_;
+  std::optional<Report> first_suspected_;
   std::unordered_map<const std::byte*, History> histories_;
 };
 

@@ -1,5 +1,5 @@
 // Comparing bytes cannot show which members an item read, nor that it stored the value that was there. To
-// settle such a doubt the item or group is run again with some bytes changed, in a copy of the process, so
+// confirm a fault the item or group is run again with some bytes changed, in a copy of the process, so
 // that the program sees nothing of it.
 #pragma once
 
@@ -21,7 +21,7 @@ using Bytes = std::vector<std::byte>;
 void toggle(std::byte* a, const Bytes& b);
 
 // Takes the place of the checks while one item or group runs again.
-class Rehearsal {
+class DryRun {
  public:
   // The bits of an element that are to be flipped while an actor uses it; none if it is empty.
   using Disguise = std::function<Bytes(const std::byte* address, const Actor& actor)>;
@@ -31,7 +31,7 @@ class Rehearsal {
     SavedSite site;
   };
 
-  explicit Rehearsal(Disguise disguise = {}) : disguise_(std::move(disguise)) {}
+  explicit DryRun(Disguise disguise = {}) : disguise_(std::move(disguise)) {}
 
   void touch(std::byte* address, std::uint32_t size, const Actor& actor, const Site& site);
   // Before and after an atomic operation, which must meet the true value.

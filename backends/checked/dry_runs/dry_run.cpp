@@ -1,4 +1,4 @@
-#include "rehearsal.hpp"
+#include "dry_run.hpp"
 
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -61,7 +61,7 @@ void toggle(std::byte* a, const Bytes& b) {
   for (std::size_t at = 0; at < b.size(); ++at) a[at] ^= b[at];
 }
 
-void Rehearsal::touch(std::byte* address, std::uint32_t size, const Actor& actor, const Site& site) {
+void DryRun::touch(std::byte* address, std::uint32_t size, const Actor& actor, const Site& site) {
   if (!in_step_.try_emplace(address, uses_.size()).second) {
     if (!disguise_) second_touches_.try_emplace(address, address, address + size);
     return;
@@ -73,7 +73,7 @@ void Rehearsal::touch(std::byte* address, std::uint32_t size, const Actor& actor
   disguised_.push_back({address, actor, SavedSite(site)});
 }
 
-void Rehearsal::around_atomic(const void* target) {
+void DryRun::around_atomic(const void* target) {
   for (std::size_t at = uses_.size(); at-- > step_start_;) {
     const Use& use = uses_[at];
     const auto distance =
@@ -82,7 +82,7 @@ void Rehearsal::around_atomic(const void* target) {
   }
 }
 
-void Rehearsal::end_step() {
+void DryRun::end_step() {
   for (; step_start_ < uses_.size(); ++step_start_) {
     const Use& use = uses_[step_start_];
     toggle(use.address, use.flipped);
@@ -93,17 +93,17 @@ void Rehearsal::end_step() {
   in_step_.clear();
 }
 
-void Rehearsal::note(const void* bytes, std::size_t size) {
+void DryRun::note(const void* bytes, std::size_t size) {
   for (std::size_t at = 0; at < size; ++at)
     outcome_ = scramble(outcome_ + static_cast<const unsigned char*>(bytes)[at] + 1);
 }
 
-const Bytes* Rehearsal::at_second_touch(const std::byte* address) const {
+const Bytes* DryRun::at_second_touch(const std::byte* address) const {
   const auto found = second_touches_.find(address);
   return found == second_touches_.end() ? nullptr : &found->second;
 }
 
-void Rehearsal::undo() {
+void DryRun::undo() {
   for (std::size_t at = uses_.size(); at-- > 0;)
     std::copy(uses_[at].before.begin(), uses_[at].before.end(), uses_[at].address);
 }

@@ -1,22 +1,22 @@
-// The questions that a rehearsal answers.
+// The suspected faults that a dry run confirms or clears.
 #include <algorithm>
 
 #include "../launch/checker.hpp"
 
 namespace weft::detail::checked {
 
-void Checker::rehearse(Rehearsal& rehearsal, Index position) const {
-  Checker again(work_, Depth::full, &rehearsal);
+void Checker::run_dry(DryRun& dry_run, Index position) const {
+  Checker again(work_, Depth::full, &dry_run);
   work_.run_one(again, position);
 }
 
-double Checker::time_to_rehearse() const {
+double Checker::time_for_dry_runs() const {
   return 10 + 50 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
 
 // The item stored the value if it brings that back from another.
 bool Checker::stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch) {
-  const auto answer = in_copy_of_process(time_to_rehearse(), [&] {
+  const auto answer = in_copy_of_process(time_for_dry_runs(), [&] {
     const Bytes value(address, address + size);
     for (const Touch& touch : touches_.list()) {
       const bool is_own = stamp == timeline_.stamp(cursor_.item);
@@ -26,9 +26,9 @@ bool Checker::stored(Stamp stamp, std::byte* address, std::uint32_t size, bool b
     // Only low bits, so that a count or an index stays near what it was.
     for (std::uint32_t at = 0; at < std::min(size, 2U); ++at)
       address[at] ^= std::byte{size == 1 ? std::uint8_t{1} : std::uint8_t{0x5A}};
-    Rehearsal rehearsal;
-    rehearse(rehearsal, timeline_.actor_of(stamp).position);
-    const Bytes* const seen = before_second_touch ? rehearsal.at_second_touch(address) : nullptr;
+    DryRun dry_run;
+    run_dry(dry_run, timeline_.actor_of(stamp).position);
+    const Bytes* const seen = before_second_touch ? dry_run.at_second_touch(address) : nullptr;
     return std::equal(value.begin(), value.end(), seen != nullptr ? seen->data() : address) ? "stored" : "";
   });
   return answer == "stored";
@@ -36,32 +36,32 @@ bool Checker::stored(Stamp stamp, std::byte* address, std::uint32_t size, bool b
 
 // Each item or group runs with the members that others changed, and without. A race shows in what it does.
 void Checker::settle_members() {
-  if (failed_ || !members_.first_doubt()) return;
+  if (failed_ || !members_.first_suspected()) return;
   const auto find_race = [&]() -> std::string {
     members_.rewind(timeline_);
     const auto run_disguised = [&](Index position, const std::byte* only) {
-      Rehearsal rehearsal([&, only](const std::byte* address, const Actor& actor) {
+      DryRun dry_run([&, only](const std::byte* address, const Actor& actor) {
         return only == nullptr || address == only ? members_.changed_by_others(address, actor) : Bytes();
       });
-      rehearse(rehearsal, position);
-      return rehearsal;
+      run_dry(dry_run, position);
+      return dry_run;
     };
     for (Index position = 0; position < size_of(work_.space); ++position) {
-      Rehearsal disguised = run_disguised(position, nullptr);
+      DryRun disguised = run_disguised(position, nullptr);
       if (disguised.disguised().empty()) continue;
       disguised.undo();
-      Rehearsal plain;
-      rehearse(plain, position);
+      DryRun plain;
+      run_dry(plain, position);
       if (plain.outcome() == disguised.outcome()) continue;
       plain.undo();
-      const auto matters = [&](const Rehearsal::Disguised& one) {
-        Rehearsal alone = run_disguised(position, one.address);
+      const auto matters = [&](const DryRun::Disguised& one) {
+        DryRun alone = run_disguised(position, one.address);
         alone.undo();
         return alone.outcome() != plain.outcome();
       };
       const auto& all = disguised.disguised();
       const auto found = std::find_if(all.begin(), all.end(), matters);
-      const Rehearsal::Disguised& blamed = found != all.end() ? *found : all.front();
+      const DryRun::Disguised& blamed = found != all.end() ? *found : all.front();
       const Stamp other = members_.other_than(blamed.address, blamed.actor);
       const Report report =
           member_race({launch_.label().describe(), timeline_.describe(blamed.actor)}, blamed.site,
@@ -71,8 +71,8 @@ void Checker::settle_members() {
     return "";
   };
   // Items that wait for each other cannot be run out of turn.
-  const auto answer = handovers_.empty() ? in_copy_of_process(time_to_rehearse(), find_race) : std::nullopt;
-  if (!answer) return fail(*members_.first_doubt());
+  const auto answer = handovers_.empty() ? in_copy_of_process(time_for_dry_runs(), find_race) : std::nullopt;
+  if (!answer) return fail(*members_.first_suspected());
   if (const std::size_t cut = answer->find('\0'); cut != std::string::npos)
     fail({answer->substr(cut + 1), answer->substr(0, cut)});
 }
