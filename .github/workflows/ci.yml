@@ -28,7 +28,7 @@ jobs:
           - command: matrix gcc-latest clang-latest cuda12
             conda: true
           - command: matrix sanitize tsan
-          - command: matrix checked kokkos bench
+          - command: matrix checked kokkos
           - command: matrix hip-sim hip
           - command: matrix cuda-sim cuda
             image: nvidia/cuda:13.0.0-devel-ubuntu24.04
