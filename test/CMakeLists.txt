@@ -4,7 +4,7 @@ set(WEFT_TEST_FILES "" CACHE STRING "Build only the files of test/suite and test
 # One doctest program from a folder, and a test for each of its files.
 function(weft_add_doctest_folder program folder)
   weft_glob_below(sources test/${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/test/host/(compile_errors|fuzz)/")
   if(WEFT_TEST_FILES)
     list(FILTER sources INCLUDE REGEX "/test/${folder}/.*(${WEFT_TEST_FILES})")
   endif()
@@ -80,18 +80,17 @@ if(TARGET weft_doctest)
   endif()
 endif()
 
-# Every other folder with a CMakeLists.txt decides for itself which back ends it applies to. The simulator was added
-# with the back ends, and test/package is a project of its own.
-weft_glob(folders test/*/CMakeLists.txt)
-list(TRANSFORM folders REPLACE "^.*/([^/]+)/CMakeLists\\.txt$" "\\1")
-list(REMOVE_ITEM folders gpu_sim package)
-foreach(folder IN LISTS folders)
-  if(folder MATCHES "^(bench|codegen)$")
-    string(TOUPPER WEFT_BUILD_${folder} switch)
-    if(${switch})
-      add_subdirectory(${folder})
-    endif()
-  elseif(TARGET weft_doctest)
+# Each of these folders decides for itself which back ends it applies to. The simulator was added with the back ends,
+# and test/package is a project of its own.
+if(TARGET weft_doctest)
+  foreach(folder IN ITEMS backends/checked backends/kokkos backends/openmp host/compile_errors host/fuzz
+                          interop interop/mdspan interop/mpi programs/endurance programs/examples programs/observe)
     add_subdirectory(${folder})
-  endif()
-endforeach()
+  endforeach()
+endif()
+if(WEFT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
+if(WEFT_BUILD_CODEGEN)
+  add_subdirectory(codegen)
+endif()

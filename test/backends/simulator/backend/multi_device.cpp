@@ -1,4 +1,4 @@
-#include "../../../examples/multi_device.hpp"
+#include "../../../../examples/multi_device.hpp"
 
 #include <weft_sim/control.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <weft/weft.hpp>
 
-#include "../suite/support.hpp"
+#include "../../suite/support.hpp"
 
 using weft::Index;
 

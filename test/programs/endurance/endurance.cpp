@@ -9,7 +9,7 @@
 #include <thread>
 #include <weft/weft.hpp>
 
-#include "../../examples/options.hpp"
+#include "../../../examples/options.hpp"
 
 namespace {
 

@@ -7,7 +7,7 @@ if(NOT WEFT_BUILD_HOST_TESTS OR NOT language STREQUAL "CXX" OR CMAKE_CXX_FLAGS M
 endif()
 
 # Never built: it is here for its flags.
-add_library(weft_compile_errors OBJECT EXCLUDE_FROM_ALL ../suite/main.cpp)
+add_library(weft_compile_errors OBJECT EXCLUDE_FROM_ALL ../../suite/main.cpp)
 weft_link(weft_compile_errors)
 set_target_properties(weft_compile_errors PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set(command ${CMAKE_CURRENT_BINARY_DIR}/command_$<CONFIG>_CXX.txt)
@@ -17,7 +17,7 @@ file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/command_$<CONFIG>_$<COMPILE_LAN
 $<$<BOOL:$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>:-D$<JOIN:$<TARGET_PROPERTY:COMPILE_DEFINITIONS>,;-D>>"
   TARGET weft_compile_errors)
 
-weft_glob(sources test/compile_errors/*.cpp)
+weft_glob(sources test/host/compile_errors/*.cpp)
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_test(NAME compile_error.${name} COMMAND ${CMAKE_COMMAND} -DCOMMAND_FILE=${command} -DSOURCE=${source}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# shellcheck source=test/programs/common.sh
+# shellcheck source=test/programs/examples/common.sh
 source "$(dirname "$0")/common.sh"
 export LC_ALL=C OMP_WAIT_POLICY=passive
 

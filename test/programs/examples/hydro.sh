@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The answers have the same bits on any number of ranks.
-# shellcheck source=test/programs/common.sh
+# shellcheck source=test/programs/examples/common.sh
 source "$(dirname "$0")/common.sh"
 
 for ranks in 1 2 3 4 6; do

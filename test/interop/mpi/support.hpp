@@ -3,7 +3,7 @@
 
 #include <weft/distributed.hpp>
 
-#include "../suite/support.hpp"
+#include "../../suite/support.hpp"
 
 inline int rank_in(MPI_Comm communicator = MPI_COMM_WORLD) {
   int rank = 0;

@@ -1,5 +1,5 @@
 // <weft/kokkos.hpp>: Views as arrays and back.
-#include "../conditional.hpp"
+#include "../../conditional.hpp"
 
 #include <weft/kokkos.hpp>
 

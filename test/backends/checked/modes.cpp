@@ -1,4 +1,4 @@
-// The program that test/checked/modes.sh runs under each setting. It prints what is thrown.
+// The program that test/backends/checked/modes.sh runs under each setting. It prints what is thrown.
 #include <cstdio>
 #include <string_view>
 #include <weft/core.hpp>

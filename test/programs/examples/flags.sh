@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An example explains itself, and names a flag that it does not know.
-# shellcheck source=test/programs/common.sh
+# shellcheck source=test/programs/examples/common.sh
 source "$(dirname "$0")/common.sh"
 
 expect 0 "Usage: " --help
