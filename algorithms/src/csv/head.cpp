@@ -15,14 +15,15 @@ constexpr std::size_t sample_rows = 64, sample_lines = 1000, sample_bytes = 1 <<
 
 // A line as one separator divides it.
 struct Shape {
-  const Line* line;
+  const SampledLine* line;
   bool comment, sound;
   std::vector<std::string_view> cells;
   std::size_t filled = 0, numbers = 0, words = 0, damaged = 0;
   std::size_t width = 0;  // up to the last filled cell
   std::size_t first_text = npos;
 
-  Shape(const Line& of, char separator, const Markers& markers) : line(&of), comment(is_comment(of.text)) {
+  Shape(const SampledLine& of, char separator, const Markers& markers)
+      : line(&of), comment(is_comment(of.text)) {
     sound = split(std::string_view(of.text).substr(comment ? 1 : 0), separator, cells);
     for (std::size_t k = 0; k < cells.size(); ++k) {
       const CellKind kind = kind_of_cell(cells[k], markers);
@@ -54,11 +55,11 @@ bool is_prose(std::string_view text) {
 bool is_one_number(std::string_view text) { return kind_of_cell(trimmed(text)) == CellKind::number; }
 
 // Returns whether the file ended. Lines of nothing but separators and spaces go to `blanks`.
-bool read_sample(Records& records, std::size_t least_lines, std::vector<Line>& lines,
-                 std::vector<Line>& blanks) {
+bool read_sample(RecordReader& records, std::size_t least_lines, std::vector<SampledLine>& lines,
+                 std::vector<SampledLine>& blanks) {
   std::size_t rows = 0, bytes = 0;
   bool gap = false;
-  for (Record record; records.next(record);) {
+  for (TextRecord record; records.next(record);) {
     if (record.text.find_first_not_of(" \t,;|") == npos) {
       if (gap && blanks.back().text == record.text) {
         ++blanks.back().repeats;
@@ -85,13 +86,13 @@ bool read_sample(Records& records, std::size_t least_lines, std::vector<Line>& l
 
 // The separator that makes the most lines into rows of numbers, or else that divides the most. A comma loses
 // ties, because it may be a decimal mark, and a space is the last resort, because it may pad any other.
-char choose_separator(const std::vector<Line>& lines, const CsvOptions& options) {
+char choose_separator(const std::vector<SampledLine>& lines, const CsvOptions& options) {
   char best = options.decimal == ',' ? ';' : ',';
   std::size_t best_rows = 0, best_divided = 0;
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
     if (separator == ' ' && best_rows > 0) break;
     std::size_t rows = 0, divided = 0;
-    for (const Line& line : lines) {
+    for (const SampledLine& line : lines) {
       if (line.text.find(separator) == npos) continue;
       if (separator == ',' && options.decimal == ',' && line.text.find('"') == npos) continue;
       const Shape shape(line, separator, options.missing);
@@ -112,7 +113,7 @@ char choose_separator(const std::vector<Line>& lines, const CsvOptions& options)
 // Tells the titles, the header and the table's first row apart.
 class HeaderSearch {
  public:
-  HeaderSearch(const Records& records, const std::vector<Shape>& shapes, char separator)
+  HeaderSearch(const RecordReader& records, const std::vector<Shape>& shapes, char separator)
       : records_(records), shapes_(shapes), separator_(separator) {
     while (first_row < shapes.size() && !shapes[first_row].is_data()) ++first_row;
     model_ = &shapes[first_row < shapes.size() ? first_row : shapes.size() - 1];
@@ -202,7 +203,7 @@ class HeaderSearch {
                   shown(shape.cells[shape.first_text]) + " is not a number; " + remedy);
   }
 
-  const Records& records_;
+  const RecordReader& records_;
   const std::vector<Shape>& shapes_;
   char separator_;
   const Shape* model_;  // the first row of numbers, or else the last line
@@ -210,8 +211,8 @@ class HeaderSearch {
 };
 
 // "1,5" below a single name, or "1 500", is two cells or one number.
-void reject_split_numbers(const Records& records, const std::vector<Shape>& shapes, std::size_t first_row,
-                          const Shape* header, char separator) {
+void reject_split_numbers(const RecordReader& records, const std::vector<Shape>& shapes,
+                          std::size_t first_row, const Shape* header, char separator) {
   if (separator == ',') {
     if (first_row == 0 || first_row == shapes.size()) return;
     const Shape& above = shapes[first_row - 1];
@@ -240,11 +241,11 @@ std::string name_in(std::string_view cell) {
 
 }  // namespace
 
-Head read_head(Records& records, const CsvOptions& options) {
-  Record skipped;
+Head read_head(RecordReader& records, const CsvOptions& options) {
+  TextRecord skipped;
   for (Index k = 0; k < options.skip_lines && records.next(skipped, false);) ++k;
   const auto header_rows = static_cast<std::size_t>(options.header_rows.value_or(0));
-  std::vector<Line> lines, blanks;
+  std::vector<SampledLine> lines, blanks;
   const bool ended = read_sample(records, header_rows + 8, lines, blanks);
 
   // Excel's own way to name the separator.
@@ -261,7 +262,7 @@ Head read_head(Records& records, const CsvOptions& options) {
 
   std::vector<Shape> shapes;
   bool gap = false, only_comments = true;
-  for (Line& line : lines) {
+  for (SampledLine& line : lines) {
     Shape shape(line, head.separator, options.missing);
     line.after_gap |= gap;
     gap = shape.filled == 0;
@@ -293,13 +294,13 @@ Head read_head(Records& records, const CsvOptions& options) {
   const Index top = header != nullptr   ? shapes[first_row - 1].line->number
                     : head.rows.empty() ? INT64_MAX
                                         : head.rows[0].number;
-  for (Line& blank : blanks) {
+  for (SampledLine& blank : blanks) {
     // One of another separator is no row of this table.
     if (blank.text.find_first_not_of(std::string{' ', '\t', '"', head.separator}) != npos) blank.text.clear();
     if (blank.number > top) head.rows.push_back(std::move(blank));
   }
   std::sort(head.rows.begin(), head.rows.end(),
-            [](const Line& a, const Line& b) { return a.number < b.number; });
+            [](const SampledLine& a, const SampledLine& b) { return a.number < b.number; });
   return head;
 }
 

@@ -9,7 +9,7 @@
 namespace weft::detail::csv {
 
 // A record that outlives the reading of the next.
-struct Line {
+struct SampledLine {
   std::string text;
   Index number = 0;
   bool after_gap = false;  // an empty row stands above it
@@ -20,10 +20,10 @@ struct Head {
   char separator = ',';
   std::vector<std::string> names;  // empty without a header
   Index header_line = 0;
-  std::vector<Line> rows;  // the rows of the table that were read to find this out
+  std::vector<SampledLine> rows;  // the rows of the table that were read to find this out
 };
 
 // Throws rather than take for a title or a header what could be a damaged row.
-Head read_head(Records& records, const CsvOptions& options);
+Head read_head(RecordReader& records, const CsvOptions& options);
 
 }  // namespace weft::detail::csv

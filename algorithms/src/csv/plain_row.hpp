@@ -1,5 +1,5 @@
 // The quick way through a row of ordinary numbers: one pass that splits and converts. It only ever declines,
-// and leaves every error and every doubt to the careful reader.
+// and leaves every error and ambiguity to the careful reader.
 #pragma once
 
 #include <charconv>

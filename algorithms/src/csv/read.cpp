@@ -21,7 +21,7 @@ struct Witness {
 };
 
 // The cells in which one mark, as in 1,234, may mark decimals or group thousands.
-struct Doubts {
+struct AmbiguousCells {
   struct Whole {
     std::size_t place;
     std::uint64_t bytes;
@@ -31,7 +31,7 @@ struct Doubts {
   Witness unfit;  // the first whose fraction the type cannot hold
 };
 
-struct Tally {
+struct RowCount {
   Index count = 0, first_line = 0;
 
   void add(Index line) {
@@ -39,9 +39,9 @@ struct Tally {
   }
 };
 
-class Table {
+class TableBuilder {
  public:
-  Table(const Records& records, const Head& head, Type type, const CsvOptions& options)
+  TableBuilder(const RecordReader& records, const Head& head, Type type, const CsvOptions& options)
       : records_(records),
         head_(head),
         format_(format_of(type)),
@@ -55,7 +55,7 @@ class Table {
     while (named_ > 0 && head.names[named_ - 1].empty()) --named_;
   }
 
-  void add(const Record& record) {
+  void add(const TextRecord& record) {
     line_ = record.line;
     if (rows_ > 0 && empty_lines_.count == 0 && !numbers_mark_) {
       const std::size_t width =
@@ -81,9 +81,9 @@ class Table {
     std::byte* value = next_row();
     for (column_ = 0; column_ < columns_; ++column_, value += format_.size) {
       const std::string_view cell = cells_[column_];
-      const bool beyond_doubt =
+      const bool unambiguous =
           (decimal_ == '.' || cell.find('.') == npos) && !(numbers_mark_ && is_missing(cell, markers_));
-      if (!beyond_doubt || format_.convert(cell, value) != Conversion::done) convert_carefully(cell, value);
+      if (!unambiguous || format_.convert(cell, value) != Conversion::done) convert_carefully(cell, value);
     }
     ++rows_;
   }
@@ -107,7 +107,7 @@ class Table {
   }
 
  private:
-  void check_width(const Record& record, std::size_t width) {
+  void check_width(const TextRecord& record, std::size_t width) {
     const std::size_t count = cells_.size(), header_count = head_.names.size();
     const auto reject = [&](std::size_t expected, Index line) {
       records_.fail(
@@ -126,7 +126,7 @@ class Table {
 
   // Those above the row at hand. In a table of one column, an empty line is such a row.
   void settle_empty_rows() {
-    const Tally empty = columns_ == 1 ? empty_lines_ : empty_rows_;
+    const RowCount empty = columns_ == 1 ? empty_lines_ : empty_rows_;
     empty_lines_ = empty_rows_ = {};
     if (!keeps_empty_rows_) {
       contents_.skipped_rows += empty.count;
@@ -200,29 +200,30 @@ class Table {
   // Stores 1,234 as a fraction and keeps the whole number, until the rest of the file shows which it is.
   void convert_both_ways(std::string_view cell, std::byte* value) {
     const bool point = cell.find('.') != npos;
-    Doubts& doubts = point ? points_ : commas_;
-    if (doubts.first.line == 0) doubts.first = witness(cell);
-    if (format_.convert(point ? by_point_ : by_comma_, value) != Conversion::done && doubts.unfit.line == 0)
-      doubts.unfit = witness(cell);
-    Doubts::Whole whole{rows_ * columns_ + column_, 0};
+    AmbiguousCells& ambiguous = point ? points_ : commas_;
+    if (ambiguous.first.line == 0) ambiguous.first = witness(cell);
+    if (format_.convert(point ? by_point_ : by_comma_, value) != Conversion::done &&
+        ambiguous.unfit.line == 0)
+      ambiguous.unfit = witness(cell);
+    AmbiguousCells::Whole whole{rows_ * columns_ + column_, 0};
     if (format_.convert(point ? by_comma_ : by_point_, &whole.bytes) != Conversion::done)
       reject(witness(cell), std::string("is out of the range of ") + format_.name + "; read a signed type");
-    doubts.wholes.push_back(whole);
+    ambiguous.wholes.push_back(whole);
   }
 
-  void settle(const Doubts& doubts, char mark) {
-    if (doubts.first.line == 0) return;
+  void settle(const AmbiguousCells& ambiguous, char mark) {
+    if (ambiguous.first.line == 0) return;
     // Without evidence a point is a decimal point, except between semicolons, which hint at decimal commas.
     if (decimal_ == mark || (decimal_ == 0 && mark == '.' && head_.separator != ';')) {
-      if (doubts.unfit.line != 0) reject_fraction(doubts.unfit);
+      if (ambiguous.unfit.line != 0) reject_fraction(ambiguous.unfit);
       return;
     }
     // The other mark's being decimal is not enough, because two kinds of file may have been pasted together.
     // A quoted comma among commas and decimal points, though, is how a spreadsheet saves its groups.
     if (decimal_ == 0 || !(has_groups_ || (mark == ',' && head_.separator == ',' && columns_ > 1)))
-      reject(doubts.first, std::string("is ambiguous: its '") + mark +
-                               "' may mark decimals or group thousands; set decimal to '.' or ','");
-    for (const Doubts::Whole& whole : doubts.wholes)
+      reject(ambiguous.first, std::string("is ambiguous: its '") + mark +
+                                  "' may mark decimals or group thousands; set decimal to '.' or ','");
+    for (const AmbiguousCells::Whole& whole : ambiguous.wholes)
       std::memcpy(static_cast<std::byte*>(contents_.values.get()) + whole.place * format_.size, &whole.bytes,
                   format_.size);
   }
@@ -243,7 +244,7 @@ class Table {
     reject(cell, "is a missing value, which an integer cannot hold; read the table as double");
   }
 
-  const Records& records_;
+  const RecordReader& records_;
   const Head& head_;
   const Format& format_;
   char decimal_;  // 0 until it is known
@@ -251,10 +252,10 @@ class Table {
   const Markers& markers_;
   bool numbers_mark_ = false;
   bool keeps_empty_rows_;
-  Tally empty_lines_, empty_rows_;  // since the last row: all, and those with a separator
+  RowCount empty_lines_, empty_rows_;  // since the last row: all, and those with a separator
   bool has_groups_ = false;  // some cell has the other mark, and can only be grouping thousands with it
   Witness evidence_;
-  Doubts points_, commas_;
+  AmbiguousCells points_, commas_;
   Witness unnamed_gap_;  // in a table of integers, the leftmost empty cell whose column may yet be dropped
 
   Contents contents_;
@@ -287,13 +288,13 @@ struct Close {
 Contents read(std::FILE* stream, const std::string& name, Type type, const CsvOptions& options) {
   const FloatModeScope plain_mode;
   check(options);
-  Records records(stream, name);
+  RecordReader records(stream, name);
   const Head head = read_head(records, options);
-  Table table(records, head, type, options);
-  for (const Line& line : head.rows) {
+  TableBuilder table(records, head, type, options);
+  for (const SampledLine& line : head.rows) {
     for (Index k = 0; k < line.repeats; ++k) table.add({line.text, line.number + k});
   }
-  for (Record record; records.next(record);) table.add(record);
+  for (TextRecord record; records.next(record);) table.add(record);
   return table.finish();
 }
 

@@ -55,13 +55,13 @@ Extent scan_quotes(std::string_view text) {
 
 }  // namespace
 
-void Records::fail(Index line, Index column, const std::string& reason) const {
+void RecordReader::fail(Index line, Index column, const std::string& reason) const {
   throw CsvError("read_csv: " + name_ + ", line " + std::to_string(line) + ", column " +
                      std::to_string(column) + ": " + reason,
                  line, column);
 }
 
-bool Records::next(Record& record, bool quotes) {
+bool RecordReader::next(TextRecord& record, bool quotes) {
   for (;; refill()) {
     const std::string_view rest = std::string_view(text_).substr(start_);
     Extent extent{rest.find('\n')};
@@ -84,7 +84,7 @@ bool Records::next(Record& record, bool quotes) {
   }
 }
 
-void Records::refill() {
+void RecordReader::refill() {
   text_.erase(0, start_);
   start_ = 0;
   // An unfinished record is scanned again, so reads double to keep the time linear.
@@ -107,7 +107,7 @@ void Records::refill() {
   unify_line_ends(kept);
 }
 
-void Records::detect_encoding() {
+void RecordReader::detect_encoding() {
   const std::string_view start = raw_;
   if (start.starts_with("PK\3\4") || start.starts_with("\xd0\xcf\x11\xe0"))
     fail(1, 1, "this is a workbook or a zip archive, not text; save the table as CSV");
@@ -138,7 +138,7 @@ void Records::detect_encoding() {
 }
 
 // What is no character becomes U+FFFD, which no number holds.
-void Records::decode_wide_units() {
+void RecordReader::decode_wide_units() {
   constexpr std::uint32_t replacement = 0xfffd;
   const auto unit_at = [this](std::size_t at) {
     std::uint32_t value = 0;
@@ -163,7 +163,7 @@ void Records::decode_wide_units() {
   if (ended_ && !raw_.empty()) append_utf8(text_, replacement);
 }
 
-void Records::unify_line_ends(std::size_t from) {
+void RecordReader::unify_line_ends(std::size_t from) {
   char* const data = text_.data();
   std::size_t to = from;
   while (from < text_.size()) {

@@ -9,18 +9,18 @@
 namespace weft::detail::csv {
 
 // A line, or several if quotes hold line breaks. A line end or a zero byte follows its text in memory.
-struct Record {
+struct TextRecord {
   std::string_view text;
   Index line = 0;
 };
 
 // Gives UTF-8 records whatever the encoding and the line ends, and holds little more than one at a time.
-class Records {
+class RecordReader {
  public:
-  Records(std::FILE* stream, std::string name) : stream_(stream), name_(std::move(name)) {}
+  RecordReader(std::FILE* stream, std::string name) : stream_(stream), name_(std::move(name)) {}
 
   // The text is valid until the next call. Without `quotes`, a record is always one line.
-  bool next(Record& record, bool quotes = true);
+  bool next(TextRecord& record, bool quotes = true);
 
   [[noreturn]] void fail(Index line, Index column, const std::string& reason) const;
 
