@@ -7,6 +7,9 @@
 #include "../../layer/host/vectors.hpp"
 
 #ifdef WEFT_HAVE_HIGHWAY
+// Highway 1.0.3 rejects its own list of targets under a -march with all of AVX-512, unless it is asked for
+// them.
+#define HWY_WANT_AVX3_DL
 #include <hwy/contrib/sort/vqsort.h>
 #include <hwy/targets.h>
 #endif
