@@ -6,9 +6,9 @@ set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 
 install(DIRECTORY core/include/ algorithms/include/ TYPE INCLUDE)
 # Back ends include each other's headers by relative path, so their folders keep their shape. The user's
-# project compiles team.cpp, against its own Kokkos.
+# project compiles workers.cpp, against its own Kokkos.
 install(DIRECTORY backends DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/weft FILES_MATCHING PATTERN *.hpp PATTERN *.h
-  PATTERN dependencies.cmake PATTERN team.cpp)
+  PATTERN dependencies.cmake PATTERN workers.cpp)
 install(DIRECTORY docs/ TYPE DOC OPTIONAL)
 
 set(WEFT_INSTALLED_BACKENDS "")

@@ -1,5 +1,5 @@
 # Kokkos belongs to the application: its version and options decide its binary interface, and loading its package
-# changes settings. So it is looked for only when this back end is used, and the one file that includes it, team.cpp,
+# changes settings. So it is looked for only when this back end is used, and the one file that includes it, workers.cpp,
 # is compiled then, even for an installed weft.
 
 # Defines Kokkos::kokkos unless the application has, and sets `reason` if it cannot.
@@ -26,11 +26,11 @@ function(weft_find_kokkos reason)
 endfunction()
 
 # Empty until the back end is used.
-function(_weft_find_kokkos_team)
-  add_library(weft::kokkos_team INTERFACE IMPORTED GLOBAL)
+function(_weft_find_kokkos_workers)
+  add_library(weft::kokkos_workers INTERFACE IMPORTED GLOBAL)
 endfunction()
 
-function(_weft_build_kokkos_team reason)
+function(_weft_build_kokkos_workers reason)
   weft_find_kokkos(obstacle)
   foreach(space IN ITEMS CUDA HIP)
     if(Kokkos_ENABLE_${space})
@@ -50,10 +50,10 @@ Views in host memory through <weft/kokkos.hpp>")
     return()
   endif()
 
-  add_library(weft_kokkos_team STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/team.cpp")
-  target_compile_features(weft_kokkos_team PRIVATE cxx_std_20)
-  set_target_properties(weft_kokkos_team PROPERTIES
+  add_library(weft_kokkos_workers STATIC EXCLUDE_FROM_ALL "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/workers.cpp")
+  target_compile_features(weft_kokkos_workers PRIVATE cxx_std_20)
+  set_target_properties(weft_kokkos_workers PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET default CXX_EXTENSIONS OFF UNITY_BUILD OFF)
-  target_link_libraries(weft_kokkos_team PUBLIC Kokkos::kokkos)
-  set_property(TARGET weft::kokkos_team PROPERTY INTERFACE_LINK_LIBRARIES weft_kokkos_team)
+  target_link_libraries(weft_kokkos_workers PUBLIC Kokkos::kokkos)
+  set_property(TARGET weft::kokkos_workers PROPERTY INTERFACE_LINK_LIBRARIES weft_kokkos_workers)
 endfunction()

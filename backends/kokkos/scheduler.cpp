@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "../cpu/scheduler/sharing.hpp"
-#include "team.hpp"
+#include "workers.hpp"
 
 namespace weft::detail::kokkos {
 

@@ -5,7 +5,7 @@
 #include <weft/runtime/machine.hpp>
 
 #include "contention.hpp"
-#include "team_job.hpp"
+#include "division.hpp"
 #include "thresholds.hpp"
 
 namespace weft::detail::cpu {

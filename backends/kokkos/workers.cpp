@@ -1,4 +1,4 @@
-#include "team.hpp"
+#include "workers.hpp"
 
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-#include "team_job.hpp"
+#include "division.hpp"
 
 #include <exception>
 #include <vector>

@@ -1,4 +1,4 @@
-// The threads of Kokkos's host execution space. team.cpp is compiled against the application's Kokkos and
+// The threads of Kokkos's host execution space. workers.cpp is compiled against the application's Kokkos and
 // needs nothing else of weft.
 #pragma once
 
