@@ -22,13 +22,13 @@ void fork_or_work_alone(int threads, Work work, void* context) {
 
 }  // namespace
 
-int Scheduler::threads() { return team_size(); }
+int Scheduler::threads() { return worker_count(); }
 
 void Scheduler::run(const Job& job) {
   // Making and copying arrays does not start Kokkos, since the application may be about to.
   if (job.launch != nullptr) start();
-  static constexpr cpu::Team team{team_size, fork_or_work_alone};
-  cpu::run_shared(job, team);
+  static constexpr cpu::Workers workers{worker_count, fork_or_work_alone};
+  cpu::run_shared(job, workers);
 }
 
 }  // namespace weft::detail::kokkos

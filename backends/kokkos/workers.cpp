@@ -80,7 +80,7 @@ bool can_fork() {
   return Kokkos::is_initialized() && !is_barred_thread();
 }
 
-int team_size() {
+int worker_count() {
   if (can_fork()) {
     static const int pool = Space().concurrency();  // Making a Space allocates.
     return pool;
@@ -92,7 +92,7 @@ int team_size() {
 }
 
 void fork(int threads, Work work, void* context) {
-  // One index for every thread of the pool, so that a part is on the same thread whatever the team's size.
+  // One index for every thread of the pool, so that a part is on the same thread however many take part.
   const int pool = Space().concurrency();
   const int size = threads < pool ? threads : pool;
   Kokkos::RangePolicy<Space, Kokkos::Schedule<Kokkos::Static>, Kokkos::IndexType<int>> everyone(0, pool);

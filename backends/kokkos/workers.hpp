@@ -9,12 +9,12 @@ void start();
 
 // How many threads `fork` would use if this thread called it now. Before Kokkos starts, how many it will
 // have.
-int team_size();
+int worker_count();
 
 // Whether `fork` may be called: Kokkos is running, and this thread is not inside one of its kernels.
 bool can_fork();
 
-using Work = void (*)(void* context, int thread, int team_size);
+using Work = void (*)(void* context, int thread, int worker_count);
 
 // Calls `work` on the first `threads` threads of the pool, or on all if it has fewer. One thread at a time
 // may call it.

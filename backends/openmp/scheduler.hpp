@@ -4,7 +4,7 @@
 
 namespace weft::detail::openmp {
 
-// Runs a job on the calling thread or on an OpenMP team, whichever its measured cost favours.
+// Runs a job on the calling thread or in a parallel region, whichever its measured cost favours.
 struct Scheduler {
   static constexpr const char* name = "openmp";
   static void run(const Job& job);

@@ -45,7 +45,7 @@ class Crowd {
   int size_;
 };
 
-// Where other processes hold the cores, a team waits whole time slices for its last member. Once forks have
+// Where other processes hold the cores, a fork waits whole time slices for its last worker. Once forks have
 // lost a few of those, short jobs stay on the calling thread for a while.
 class Stalls {
  public:

@@ -13,7 +13,7 @@ namespace {
 
 Index clamped(Index value, Index low, Index high) { return value < low ? low : value > high ? high : value; }
 
-// A job cut into grains, and those into one part per thread. A member of the team needs only this cache line.
+// A job cut into grains, and those into one part per thread. A worker needs only this cache line.
 class alignas(64) Division {
  public:
   Division(const Job& job, Index first, int threads)
@@ -40,16 +40,17 @@ class alignas(64) Division {
     if (begin < end) run_(context_, first_ + begin * grain_, end == grains_ ? last_ : first_ + end * grain_);
   }
 
-  void report_busy(int thread, int team_size, Ticks busy_nanoseconds) const {
-    observe_thread(launch_->observation(), thread, team_size, static_cast<double>(busy_nanoseconds) * 1e-9);
+  void report_busy(int thread, int worker_count, Ticks busy_nanoseconds) const {
+    observe_thread(launch_->observation(), thread, worker_count,
+                   static_cast<double>(busy_nanoseconds) * 1e-9);
   }
 
-  // Calls share(thread, team_size) on every member, as part of the launch.
+  // Calls share(thread, worker_count) on every worker, as part of the launch.
   template <class Share>
-  void fork(const Team& team, Share& share) {
-    team.fork(
+  void fork(const Workers& workers, Share& share) {
+    workers.fork(
         threads_,
-        [](void* context, int thread, int team_size) noexcept {
+        [](void* context, int thread, int worker_count) noexcept {
           Share& own = *static_cast<Share*>(context);
           Division& division = own.division;
           __builtin_prefetch(division.context_);
@@ -57,11 +58,11 @@ class alignas(64) Division {
           try {
             const FloatModeScope mode(&division.mode_);
             const Launch::Running running(division.launch_);
-            own.work(thread, team_size);
+            own.work(thread, worker_count);
           } catch (...) {
             if (!division.failed_.exchange(true)) own.failure = std::current_exception();
           }
-          if (division.observed_) own.note_busy(thread, team_size, nanoseconds() - start);
+          if (division.observed_) own.note_busy(thread, worker_count, nanoseconds() - start);
         },
         &share);
     if (share.failure) std::rethrow_exception(share.failure);
@@ -84,16 +85,16 @@ struct EqualParts {
   std::exception_ptr failure = {};
   Ticks first_part_ticks = 0;
 
-  void work(int thread, int team_size) {
+  void work(int thread, int worker_count) {
     const Ticks start = thread == 0 ? now() : 0;
-    for (int part = thread; part < division.threads(); part += team_size) {
+    for (int part = thread; part < division.threads(); part += worker_count) {
       division.run_grains(division.start_of(part), division.start_of(part + 1));
     }
-    if (thread == 0) first_part_ticks = (now() - start) * team_size;
+    if (thread == 0) first_part_ticks = (now() - start) * worker_count;
   }
 
-  void note_busy(int thread, int team_size, Ticks time) const {
-    division.report_busy(thread, team_size, time);
+  void note_busy(int thread, int worker_count, Ticks time) const {
+    division.report_busy(thread, worker_count, time);
   }
 };
 
@@ -102,7 +103,7 @@ struct Balanced {
     std::atomic<Index> taken{0};
     Ticks busy = 0;
     Ticks observed_nanoseconds = 0;
-    int observed_team_size = 0;
+    int observed_worker_count = 0;
   };
 
   Balanced(const Job& job, Index first, float pace, int threads)
@@ -135,10 +136,10 @@ struct Balanced {
     }
   }
 
-  void work(int thread, int team_size) {
+  void work(int thread, int worker_count) {
     const Ticks start = now();
     const int threads = division.threads();
-    for (int part = thread; part < threads; part += team_size) drain(part, 0);
+    for (int part = thread; part < threads; part += worker_count) drain(part, 0);
     // After a long part of its own, a thread can afford to look everywhere.
     const int reach =
         static_cast<float>(now() - start) < threshold::work_per_look * static_cast<float>(threads)
@@ -149,9 +150,9 @@ struct Balanced {
   }
 
   // The caller reads this cache line anyway, and reports for all. The observation's lines then stay with it.
-  void note_busy(int thread, int team_size, Ticks time) const {
+  void note_busy(int thread, int worker_count, Ticks time) const {
     parts[thread].observed_nanoseconds = time;
-    parts[thread].observed_team_size = team_size;
+    parts[thread].observed_worker_count = worker_count;
   }
 
   static constexpr int few = 4;
@@ -169,26 +170,26 @@ struct Balanced {
 
 }  // namespace
 
-Ticks run_in_equal_parts(const Job& job, Index first, const Team& team, int threads) {
+Ticks run_in_equal_parts(const Job& job, Index first, const Workers& workers, int threads) {
   EqualParts share{Division(job, first, threads)};
   const Ticks start = now();
-  share.division.fork(team, share);
-  // The first part stands for all, unless the team took much longer than it did.
+  share.division.fork(workers, share);
+  // The first part stands for all, unless the fork took much longer than it did.
   const Ticks together = (now() - start) * threads;
   const bool even = static_cast<float>(together - share.first_part_ticks) <
                     threshold::uneven_parts * static_cast<float>(threads);
   return even ? share.first_part_ticks : together;
 }
 
-Ticks run_balanced(const Job& job, Index first, float pace, const Team& team, int threads) {
+Ticks run_balanced(const Job& job, Index first, float pace, const Workers& workers, int threads) {
   Balanced share(job, first, pace, threads);
-  share.division.fork(team, share);
+  share.division.fork(workers, share);
   Ticks total = 0;
   for (int thread = 0; thread < threads; ++thread) {
     const Balanced::Part& part = share.parts[thread];
     total += part.busy;
-    if (part.observed_team_size > 0)
-      share.division.report_busy(thread, part.observed_team_size, part.observed_nanoseconds);
+    if (part.observed_worker_count > 0)
+      share.division.report_busy(thread, part.observed_worker_count, part.observed_nanoseconds);
   }
   return total;
 }

@@ -12,7 +12,7 @@ namespace weft::detail::cpu {
 
 namespace {
 
-// The least work that repays waking and joining a team.
+// The least work that repays waking and joining the workers.
 float worth_a_fork(int threads) {
   return threshold::fork_cost + threshold::fork_cost_per_thread * static_cast<float>(threads);
 }
@@ -22,8 +22,8 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
 }
 
 // Runs the units from `first` on, whose pace is known unless negative.
-[[gnu::noinline]] void run_large(const Job& job, const Team& team, Index first, float pace) {
-  const int available = team.size();
+[[gnu::noinline]] void run_large(const Job& job, const Workers& workers, Index first, float pace) {
+  const int available = workers.size();
   int threads = available < thread_state.thread_limit ? available : thread_state.thread_limit;
   const Index units = job.units - first;
   const float expected = pace * static_cast<float>(units);
@@ -33,7 +33,7 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
   // Only a kernel that is new or long gets more threads than there are cores.
   const bool is_brief = job.history == nullptr ||
                         (pace >= 0 && expected < threshold::brief_per_thread * static_cast<float>(threads));
-  if (threads > 1 && is_brief && team.cores != nullptr) threads = std::min(threads, team.cores());
+  if (threads > 1 && is_brief && workers.cores != nullptr) threads = std::min(threads, workers.cores());
 
   const Crowd crowd(available > 1);
   threads = crowd.share_of(threads);
@@ -42,8 +42,8 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
   if (threads > 1) {
     const bool is_short =
         pace >= 0 && expected < threshold::balancing_per_thread * static_cast<float>(threads);
-    ticks = job.history == nullptr || is_short ? run_in_equal_parts(job, first, team, threads)
-                                               : run_balanced(job, first, pace, team, threads);
+    ticks = job.history == nullptr || is_short ? run_in_equal_parts(job, first, workers, threads)
+                                               : run_balanced(job, first, pace, workers, threads);
     Stalls::note(now() - start - ticks);
   } else {
     job.run(job.context, first, job.units);
@@ -67,7 +67,7 @@ bool is_slow(Ticks ticks, Index done, Index left) {
 
 // The cost may depend on data that has changed since the last run. So the job runs in timed pieces, and forks
 // once a piece shows that the rest would repay it.
-void run_small(const Job& job, const Team& team) {
+void run_small(const Job& job, const Workers& workers) {
   const Index opening = opening_of(job);
   const Ticks start = now();
   Ticks before = start;
@@ -77,7 +77,7 @@ void run_small(const Job& job, const Team& team) {
     const Ticks after = now();
     done += length;
     if (is_slow(after - before, length, job.units - done))
-      return run_large(job, team, done, static_cast<float>(after - before) / static_cast<float>(length));
+      return run_large(job, workers, done, static_cast<float>(after - before) / static_cast<float>(length));
     before = after;
   }
   if ((start & threshold::sampling_bits) == 0 || is_slow(before - start, 1, 1))
@@ -86,7 +86,7 @@ void run_small(const Job& job, const Team& team) {
 
 }  // namespace
 
-void run_shared(const Job& job, const Team& team) {
+void run_shared(const Job& job, const Workers& workers) {
   struct Restore {
     Launch* outer;
     ~Restore() { thread_state.running = outer; }
@@ -94,8 +94,8 @@ void run_shared(const Job& job, const Team& team) {
 
   if (job.units == 1) return job.run(job.context, 0, 1);
   const float pace = job.history == nullptr ? -1 : job.history->pace();
-  if (pace >= 0 && pace * static_cast<float>(job.units) < worth_a_fork(2)) return run_small(job, team);
-  run_large(job, team, 0, pace);
+  if (pace >= 0 && pace * static_cast<float>(job.units) < worth_a_fork(2)) return run_small(job, workers);
+  run_large(job, workers, 0, pace);
 }
 
 }  // namespace weft::detail::cpu

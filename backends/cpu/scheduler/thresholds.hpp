@@ -9,8 +9,8 @@ namespace weft::detail::cpu::threshold {
 
 // Whether to fork.
 
-// Waking and joining a team costs about this much, so cheaper jobs stay on the calling thread. A launch of 64
-// items then takes 78 ns.
+// Waking and joining the workers costs about this much, so cheaper jobs stay on the calling thread. A launch
+// of 64 items then takes 78 ns.
 inline constexpr float fork_cost = 3 * microsecond;
 inline constexpr float fork_cost_per_thread = 0.1F * microsecond;
 // A job that was cheap forks after all once its rest looks like this many forks, so that new data cannot
@@ -26,9 +26,10 @@ inline constexpr Ticks sampling_bits = 0x1F0;
 
 // Threads beyond the cores only take turns, and waking them is dear. Under this much for each they sleep on.
 inline constexpr float brief_per_thread = 1000 * microsecond;
-// Threads that launched together divide the team for this long, since each uses a core between launches too.
+// Threads that launched together divide the workers for this long, since each uses a core between launches
+// too.
 inline constexpr auto crowd_memory = static_cast<Ticks>(20'000 * microsecond);
-// What a team waits for a member whose core another process holds. A job that is shorter is faster alone.
+// What a fork waits for a worker whose core another process holds. A job that is shorter is faster alone.
 inline constexpr auto time_slice = static_cast<Ticks>(4000 * microsecond);
 // A fork that loses this much has stalled. Stalls add up, so that a single one changes nothing.
 inline constexpr Ticks stall = time_slice / 4;

@@ -72,7 +72,7 @@ Driver* span_listener() {
 }
 
 // Asked once: a thread that launches during exit would find the OpenMP runtime gone.
-std::size_t most_team_members() {
+std::size_t most_workers() {
   static const int most = std::max(std::max(64, os::core_count()), backend_runtime().host_threads());
   return static_cast<std::size_t>(most);
 }
@@ -102,8 +102,8 @@ Observation* begin_observing(const Activity& activity) {
                 .queue = activity.queue,
                 .thread = this_thread_number()};
   if (record.kind == Kind::kernel && record.label.empty()) record.label = "kernel";
-  const bool has_team = records && record.kind == Kind::kernel && record.device < 0;
-  std::vector<double> busy(has_team ? most_team_members() : 0);
+  const bool may_fork = records && record.kind == Kind::kernel && record.device < 0;
+  std::vector<double> busy(may_fork ? most_workers() : 0);
   const bool has_span = listener != nullptr && (record.kind == Kind::kernel || record.kind == Kind::region);
   if (has_span) listener->begin_span(display::printable(record.label).c_str());
 
@@ -136,11 +136,11 @@ void observe_past(const Activity& activity, double ago, double seconds, double b
   end_observing(observation);
 }
 
-void observe_thread(Observation* observation, int thread, int team_size, double busy_seconds) noexcept {
+void observe_thread(Observation* observation, int thread, int worker_count, double busy_seconds) noexcept {
   if (observation == nullptr || static_cast<std::size_t>(thread) >= observation->busy.size()) return;
   observation->busy[static_cast<std::size_t>(thread)] += busy_seconds;
-  if (observation->team_size.load(std::memory_order_relaxed) < team_size) {
-    observation->team_size.store(team_size, std::memory_order_relaxed);
+  if (observation->worker_count.load(std::memory_order_relaxed) < worker_count) {
+    observation->worker_count.store(worker_count, std::memory_order_relaxed);
   }
 }
 

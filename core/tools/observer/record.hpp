@@ -16,7 +16,7 @@ struct Record {
   int thread = 0;    // that asked for it, from 1
   double start = 0;  // as display::now()
   double seconds = 0;
-  // Of a kernel on the host: its team, and how long the average and the busiest member worked.
+  // Of a kernel on the host: its threads, and how long the average and the busiest worked.
   int threads = 1;
   double mean_busy = 0;
   double most_busy = 0;

@@ -66,10 +66,10 @@ void Session::end(Observation& observation) {
     (observation.newer != nullptr ? observation.newer->older : newest_) = observation.older;
     record.seconds = now - record.start;
     if (observation.past) std::tie(record.start, record.seconds) = *observation.past;
-    if (const int team_size = observation.team_size; team_size > 0) {
-      record.threads = team_size;
+    if (const int worker_count = observation.worker_count; worker_count > 0) {
+      record.threads = worker_count;
       for (const double seconds : observation.busy) {
-        record.mean_busy += seconds / team_size;
+        record.mean_busy += seconds / worker_count;
         record.most_busy = std::max(record.most_busy, seconds);
       }
     }

@@ -17,9 +17,9 @@ namespace weft::detail {
 class Observation {
  public:
   Record record;
-  // For a kernel on the host: how long each thread has worked, and how many were in a team.
+  // For a kernel on the host: how long each thread has worked, and how many shared the kernel.
   std::vector<double> busy;
-  std::atomic<int> team_size{0};
+  std::atomic<int> worker_count{0};
   // Its start and length, where they are not those of the calls that begin and end it.
   std::optional<std::pair<double, double>> past;
   // For work on a device's queue.

@@ -15,7 +15,7 @@ std::string name_of(const ProfileRow& row) {
 
 double mean_seconds(const ProfileRow& row) { return row.seconds / static_cast<double>(row.calls); }
 
-// Below this, starting a team of threads or a GPU costs about as much as the kernel.
+// Below this, waking the threads or a GPU costs about as much as the kernel.
 bool is_small(const ProfileRow& row) { return mean_seconds(row) < (row.device < 0 ? 5e-6 : 10e-6); }
 
 // A set of kernel rows.
@@ -33,7 +33,7 @@ struct Tally {
 }  // namespace
 
 std::vector<std::string> profile_findings(const ProfileSummary& summary) {
-  Tally all, small, on_host, on_team, uneven;
+  Tally all, small, on_host, on_threads, uneven;
   const ProfileRow* slowest_copy = nullptr;
   // The time between small launches that launching and measuring them would explain.
   double launching = 0;
@@ -42,7 +42,7 @@ std::vector<std::string> profile_findings(const ProfileSummary& summary) {
     if (row.kind != Kind::kernel) continue;
     all.add(row);
     if (row.device < 0) on_host.add(row);
-    if (row.most_threads > 1) on_team.add(row);
+    if (row.most_threads > 1) on_threads.add(row);
     if (is_small(row)) {
       small.add(row);
       launching += static_cast<double>(row.calls) * (row.device < 0 ? 1e-6 : 10e-6);
@@ -88,13 +88,13 @@ std::vector<std::string> profile_findings(const ProfileSummary& summary) {
                   "find the slow one.",
                   percent(summary.elsewhere()), 100 - percent(summary.elsewhere())));
   }
-  if (on_team.calls > 0 && summary.host_threads >= summary.cores + 1) {
+  if (on_threads.calls > 0 && summary.host_threads >= summary.cores + 1) {
     findings.push_back(
         formatted("%d threads share %.3g core%s, so they wait for each other. Lower OMP_NUM_THREADS.",
                   summary.host_threads, summary.cores, summary.cores == 1 ? "" : "s"));
   }
-  if (percent(on_team.seconds) >= 25 &&
-      summary.processor_seconds < 0.75 * std::min(on_team.seconds, summary.run)) {
+  if (percent(on_threads.seconds) >= 25 &&
+      summary.processor_seconds < 0.75 * std::min(on_threads.seconds, summary.run)) {
     findings.push_back(
         formatted("Kernels had several threads, yet the process got only %.0f%% of one core. Other programs "
                   "are using the cores, "

@@ -1,4 +1,4 @@
-// The sharing of a job among a team, with teams that the test provides. No case depends on the machine's
+// The sharing of a job among workers, which the test provides. No case depends on the machine's
 // speed beyond a sleep being slower than a fork is worth.
 #include <algorithm>
 #include <atomic>
@@ -12,7 +12,7 @@ using weft::Index;
 using weft::detail::CostHistory;
 using weft::detail::Job;
 using weft::detail::cpu::run_shared;
-using weft::detail::cpu::Team;
+using weft::detail::cpu::Workers;
 
 namespace {
 
@@ -23,20 +23,20 @@ int granted = 4;
 int forks = 0;
 thread_local int member = -1;
 
-int team_size() { return offered; }
+int worker_count() { return offered; }
 
 void in_threads(int threads, Work work, void* context) {
   ++forks;
   const int size = threads < granted ? threads : granted;
-  std::vector<std::thread> team;
-  team.reserve(size);
+  std::vector<std::thread> workers;
+  workers.reserve(size);
   for (int k = 0; k < size; ++k) {
-    team.emplace_back([=] {
+    workers.emplace_back([=] {
       member = k;
       work(context, k, size);
     });
   }
-  for (std::thread& thread : team) thread.join();
+  for (std::thread& thread : workers) thread.join();
 }
 
 // Runs a job, and returns which member ran each unit: -1 for the caller, -2 for nobody and -3 for several.
@@ -50,7 +50,7 @@ std::vector<int> owners_in(Index units, Index grain, CostHistory* history, const
   const auto run = [](const void* context, Index begin, Index end) {
     for (Index at = begin; at < end; ++at) (*static_cast<decltype(body)*>(context))(at);
   };
-  run_shared(Job{run, &body, units, grain, history, nullptr}, Team{team_size, in_threads});
+  run_shared(Job{run, &body, units, grain, history, nullptr}, Workers{worker_count, in_threads});
   return owners;
 }
 
@@ -62,7 +62,7 @@ bool eventually(const Condition& holds) {
   return holds();
 }
 
-void reset_team(int size, int allowed) {
+void reset_workers(int size, int allowed) {
   offered = size;
   granted = allowed;
   forks = 0;
@@ -72,9 +72,9 @@ void reset_team(int size, int allowed) {
 
 }  // namespace
 
-TEST_CASE("every unit runs once, for any team, however few threads are granted") {
+TEST_CASE("every unit runs once, for any number of workers, however few threads are granted") {
   for (const auto& [size, allowed] : {std::pair{2, 2}, {7, 7}, {128, 128}, {128, 3}}) {
-    reset_team(size, allowed);
+    reset_workers(size, allowed);
     for (const Index units : {1, 5, 64, 1000, 100'003}) {
       for (const Index grain : {1, 64, 777}) {
         CostHistory history;
@@ -89,12 +89,12 @@ TEST_CASE("every unit runs once, for any team, however few threads are granted")
 }
 
 TEST_CASE("a first touch gives each thread its own equal part") {
-  reset_team(4, 4);
+  reset_workers(4, 4);
   CHECK(owners_in(8, 1, nullptr, [](Index) {}) == std::vector{0, 0, 1, 1, 2, 2, 3, 3});
 }
 
 TEST_CASE("eight slow items use eight threads, each starting on its own") {
-  reset_team(8, 8);
+  reset_workers(8, 8);
   CostHistory history;
   std::atomic<int> started{0};
   const auto owners = owners_in(8, 64, &history, [&](Index) {
@@ -105,7 +105,7 @@ TEST_CASE("eight slow items use eight threads, each starting on its own") {
 }
 
 TEST_CASE("a thread that is held up has its part done by the others") {
-  reset_team(2, 2);
+  reset_workers(2, 2);
   CostHistory history;
   std::atomic<Index> done{0};
   std::atomic<bool> helped{false};
@@ -117,7 +117,7 @@ TEST_CASE("a thread that is held up has its part done by the others") {
 }
 
 TEST_CASE("a job that was cheap runs inline, and forks when it turns out slow") {
-  reset_team(4, 4);
+  reset_workers(4, 4);
   // A run can be interrupted and look slow, but not every one of these.
   bool ran_inline = false;
   for (int tries = 0; tries < 100 && !ran_inline; ++tries) {
@@ -135,7 +135,7 @@ TEST_CASE("a job that was cheap runs inline, and forks when it turns out slow") 
 }
 
 TEST_CASE("a job that was cheap forks wherever its slow items lie") {
-  reset_team(4, 4);
+  reset_workers(4, 4);
   for (const auto& [from, to] : {std::pair<Index, Index>{16, 64}, {0, 32}, {32, 64}}) {
     const auto slow = [first = from, last = to](Index at) {
       if (at >= first && at < last) std::this_thread::sleep_for(std::chrono::microseconds(100));
@@ -149,23 +149,23 @@ TEST_CASE("a job that was cheap forks wherever its slow items lie") {
 }
 
 TEST_CASE("a brief job wakes no more threads than there are cores, and a long one wakes all") {
-  reset_team(64, 64);
+  reset_workers(64, 64);
   static int woken = 0;
-  const Team team{team_size,
-                  [](int threads, Work work, void* context) {
-                    woken = threads;
-                    for (int k = 0; k < threads; ++k) work(context, k, threads);
-                  },
-                  [] { return 2; }};
+  const Workers workers{worker_count,
+                        [](int threads, Work work, void* context) {
+                          woken = threads;
+                          for (int k = 0; k < threads; ++k) work(context, k, threads);
+                        },
+                        [] { return 2; }};
   for (const auto& [pace, threads] : {std::pair{1e3F, 2}, {1e7F, 64}}) {
     CostHistory history{pace};
-    run_shared(Job{[](const void*, Index, Index) {}, nullptr, 30'000, 1, &history, nullptr}, team);
+    run_shared(Job{[](const void*, Index, Index) {}, nullptr, 30'000, 1, &history, nullptr}, workers);
     CHECK(woken == threads);
   }
 }
 
-TEST_CASE("threads that launch at the same time divide the team") {
-  reset_team(2, 2);
+TEST_CASE("threads that launch at the same time divide the workers") {
+  reset_workers(2, 2);
   CostHistory first;
   CostHistory second;
   std::vector<int> meanwhile;
@@ -177,17 +177,17 @@ TEST_CASE("threads that launch at the same time divide the team") {
 }
 
 TEST_CASE("a launch inside another does not count as a second launching thread") {
-  reset_team(4, 4);
+  reset_workers(4, 4);
   CostHistory outer;
   owners_in(4, 1, &outer, [](Index) {
     const Job inner{[](const void*, Index, Index) {}, nullptr, 2, 1, nullptr, nullptr};
-    run_shared(inner, Team{[] { return 1; }, in_threads});
+    run_shared(inner, Workers{[] { return 1; }, in_threads});
   });
   CHECK(owners_in(4, 1, nullptr, [](Index) {}) == support::counting<int>(4));
 }
 
-TEST_CASE("HostThreadScope limits the team") {
-  reset_team(8, 8);
+TEST_CASE("HostThreadScope limits the workers") {
+  reset_workers(8, 8);
   const weft::HostThreadScope two(2);
   CHECK(owners_in(4, 1, nullptr, [](Index) {}) == std::vector{0, 0, 1, 1});
   CHECK(weft::host_thread_count() <= 2);

@@ -71,10 +71,10 @@ TEST_CASE("the profile's rows are bounded, and lose no call") {
 }
 
 TEST_CASE("the profile's table has the figures of its records") {
-  const Record team{
+  const Record shared{
       .label = "axpy", .amount = 1000000, .seconds = 0.002, .threads = 8, .mean_busy = 0.9, .most_busy = 1};
   const Record alone{.label = "axpy", .amount = 1000000, .seconds = 0.002};
-  const std::string text = weft::detail::profile_report(run_of({{300, team}, {100, alone}}));
+  const std::string text = weft::detail::profile_report(run_of({{300, shared}, {100, alone}}));
   INFO(text);
   CHECK(text.find("  kernel  device  calls    time  of run     each  items/s  threads  balance\n"
                   "  axpy    host      400  800 ms   80.0%  2.00 ms    500 M      1-8      90%\n") !=

@@ -11,8 +11,8 @@
 [[gnu::weak]] void set_blas_threads(int threads) asm("openblas_set_num_threads");
 [[gnu::weak]] int blas_threading() asm("openblas_get_parallel");
 // Null without an OpenMP runtime.
-[[gnu::weak]] int team_threads() asm("omp_get_max_threads");
-[[gnu::weak]] void set_team_threads(int threads) asm("omp_set_num_threads");
+[[gnu::weak]] int openmp_threads() asm("omp_get_max_threads");
+[[gnu::weak]] void set_openmp_threads(int threads) asm("omp_set_num_threads");
 #endif
 
 namespace weft::detail {
@@ -22,21 +22,21 @@ namespace {
 
 // An OpenBLAS built on OpenMP follows the calling thread's OpenMP setting, which is weft's own too.
 bool blas_follows_openmp() {
-  return blas_threading != nullptr && blas_threading() == 2 && team_threads != nullptr &&
-         set_team_threads != nullptr;
+  return blas_threading != nullptr && blas_threading() == 2 && openmp_threads != nullptr &&
+         set_openmp_threads != nullptr;
 }
 
 // Keeps such a BLAS on this thread.
-class TeamOfOne {
+class OneThread {
  public:
-  TeamOfOne() : outer_(blas_follows_openmp() ? team_threads() : 1) {
-    if (outer_ > 1) set_team_threads(1);
+  OneThread() : outer_(blas_follows_openmp() ? openmp_threads() : 1) {
+    if (outer_ > 1) set_openmp_threads(1);
   }
-  ~TeamOfOne() {
-    if (outer_ > 1) set_team_threads(outer_);
+  ~OneThread() {
+    if (outer_ > 1) set_openmp_threads(outer_);
   }
-  TeamOfOne(const TeamOfOne&) = delete;
-  TeamOfOne& operator=(const TeamOfOne&) = delete;
+  OneThread(const OneThread&) = delete;
+  OneThread& operator=(const OneThread&) = delete;
 
  private:
   int outer_;
@@ -145,7 +145,7 @@ void multiply(Task& task, const Gemm& gemm) {
   const float operations = static_cast<float>(gemm.m) * static_cast<float>(gemm.n) *
                            static_cast<float>(gemm.k) * static_cast<float>(gemm.batch);
   const auto run = [](const void* context, Index begin, Index end) {
-    const TeamOfOne alone;
+    const OneThread alone;
     static_cast<const Panels*>(context)->multiply(begin, end);
   };
   task.share(panels.count(), operations / 8 / static_cast<float>(panels.count()), run, &panels);

@@ -32,8 +32,8 @@ void end_observing(Observation* observation) noexcept;
 // A kernel on the host that began `ago` seconds ago and took `seconds`, of which its threads worked `busy` in
 // all.
 void observe_past(const Activity& activity, double ago, double seconds, double busy);
-// Each thread of a host launch's team calls this once per job. A launch that runs inline does not.
-void observe_thread(Observation* observation, int thread, int team_size, double busy_seconds) noexcept;
+// Each thread that shares a host launch calls this once per job. A launch that runs inline does not.
+void observe_thread(Observation* observation, int thread, int worker_count, double busy_seconds) noexcept;
 
 // Observes one activity while it lives.
 class Observed {
