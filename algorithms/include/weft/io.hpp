@@ -20,20 +20,6 @@ struct CsvTable {
 
   /// The column of that name, from 0. Throws unless exactly one has it.
   Index column(std::string_view name) const { return detail::csv::find_column(names, name); }
-
-  /// For `auto [values, names]`.
-  template <std::size_t Number>
-  auto& get() {
-    if constexpr (Number == 0) {
-      return values;
-    } else {
-      return names;
-    }
-  }
-  template <std::size_t Number>
-  const auto& get() const {
-    return const_cast<CsvTable&>(*this).get<Number>();
-  }
 };
 
 /// Reads a table into a new array on the current device, labelled with the path. An empty cell or NA is NaN,
@@ -73,13 +59,6 @@ void write_csv(const std::string& path, const CsvTable<T>& table) {
 }
 
 }  // namespace weft
-
-template <class T>
-struct std::tuple_size<weft::CsvTable<T>> : std::integral_constant<std::size_t, 2> {};
-
-template <std::size_t Number, class T>
-struct std::tuple_element<Number, weft::CsvTable<T>>
-    : std::conditional<Number == 0, weft::Array<T, 2>, std::vector<std::string>> {};
 
 // Others' macros are back from here on.
 #include <weft/core/contract/restore_macros.hpp>

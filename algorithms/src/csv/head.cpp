@@ -16,15 +16,16 @@ constexpr std::size_t sample_rows = 64, sample_lines = 1000, sample_bytes = 1 <<
 // A line as one separator divides it.
 struct Shape {
   const SampledLine* line;
+  std::string_view text;  // without the remark after a row of numbers
   bool comment, sound;
   std::vector<std::string_view> cells;
   std::size_t filled = 0, numbers = 0, words = 0, damaged = 0;
   std::size_t width = 0;  // up to the last filled cell
-  std::size_t first_text = npos;
+  std::size_t first_text = npos, first_word = npos;
 
-  Shape(const SampledLine& of, char separator, const Markers& markers)
-      : line(&of), comment(is_comment(of.text)) {
-    sound = split(std::string_view(of.text).substr(comment ? 1 : 0), separator, cells);
+  Shape(const SampledLine& of, std::string_view part, char separator, const Markers& markers)
+      : line(&of), text(part), comment(is_comment(part)) {
+    sound = split(text.substr(comment ? 1 : 0), separator, cells);
     for (std::size_t k = 0; k < cells.size(); ++k) {
       const CellKind kind = kind_of_cell(cells[k], markers);
       if (kind == CellKind::empty) continue;
@@ -34,12 +35,24 @@ struct Shape {
       words += kind == CellKind::word;
       damaged += kind == CellKind::damaged;
       if (first_text == npos && words + damaged > 0) first_text = k;
+      if (first_word == npos && words > 0) first_word = k;
     }
   }
 
   bool is_data() const { return !comment && filled > 0 && first_text == npos; }
   bool is_names() const { return numbers == 0 && words > 0; }
+  // As "1 2 ! first" does, and not "2024 results".
+  bool begins_like_data() const {
+    return numbers > 0 && !cells[0].empty() && first_text > 0 && first_word > 1;
+  }
 };
+
+// A name may hold a '#', so only a row of numbers has a remark.
+Shape shape_of(const SampledLine& line, char separator, const Markers& markers) {
+  Shape row(line, without_remark(line.text, separator), separator, markers);
+  if (row.is_data() || row.text.size() == line.text.size()) return row;
+  return {line, line.text, separator, markers};
+}
 
 // Whether there is a word here: two letters in a row, as no number has, or no digit at all.
 bool is_prose(std::string_view text) {
@@ -95,7 +108,7 @@ char choose_separator(const std::vector<SampledLine>& lines, const CsvOptions& o
     for (const SampledLine& line : lines) {
       if (line.text.find(separator) == npos) continue;
       if (separator == ',' && options.decimal == ',' && line.text.find('"') == npos) continue;
-      const Shape shape(line, separator, options.missing);
+      const Shape shape = shape_of(line, separator, options.missing);
       // A tab at the end of a line may be mere white space.
       if (shape.comment || (separator == '\t' ? shape.width : shape.cells.size()) < 2) continue;
       rows += shape.is_data();
@@ -153,6 +166,7 @@ class HeaderSearch {
   }
 
   void check_title(const Shape& shape) const {
+    if (shape.begins_like_data()) reject_text(shape);
     if (is_prose(shape.cells[0]) || (separator_ == ' ' && shape.words > 0)) return;
     if (shape.numbers > 0 || shape.words == 0 || shape.filled > 1) reject_text(shape);
   }
@@ -180,8 +194,7 @@ class HeaderSearch {
   // Its separators are followed by spaces, as in a sentence, and the table's are not.
   bool is_sentence(const Shape& shape) const {
     const char spaced[] = {separator_, ' ', 0};
-    return shape.line->text.find(spaced) != npos && model_->line->text.find(spaced) == npos &&
-           model_->is_data();
+    return shape.line->text.find(spaced) != npos && model_->text.find(spaced) == npos && model_->is_data();
   }
 
   // pandas writes ",0,1,2" above columns that have no names.
@@ -223,7 +236,7 @@ void reject_split_numbers(const RecordReader& records, const std::vector<Shape>&
   const Shape* divided = nullptr;
   for (std::size_t k = first_row; k < shapes.size(); ++k) {
     if (!shapes[k].is_data() || shapes[k].cells.size() == 1) continue;
-    if (!is_one_number(shapes[k].line->text)) return;
+    if (!is_one_number(shapes[k].text)) return;
     if (divided == nullptr) divided = &shapes[k];
   }
   if (divided == nullptr) return;
@@ -263,7 +276,7 @@ Head read_head(RecordReader& records, const CsvOptions& options) {
   std::vector<Shape> shapes;
   bool gap = false, only_comments = true;
   for (SampledLine& line : lines) {
-    Shape shape(line, head.separator, options.missing);
+    Shape shape = shape_of(line, head.separator, options.missing);
     line.after_gap |= gap;
     gap = shape.filled == 0;
     if (gap && !shape.comment) blanks.push_back(line);

@@ -62,9 +62,22 @@ bool take_groups(std::string_view& text, std::string_view first, char decimal, s
       plain += group;
     }
     // Nobody groups the digits before an exponent.
-    return last == 3 && text.find_first_of("eEdD") == std::string_view::npos;
+    return last == 3 && text.find_first_of("eEdDqQ") == std::string_view::npos;
   }
   return true;
+}
+
+// Besides e, Fortran has 1.5D+03, 1.Q3 and 1d-3. Not 2d6, which may be a name.
+bool take_exponent_letter(std::string_view& text, bool after_mark) {
+  if (take_any_case(text, "e")) return true;
+  return (after_mark || text.find_first_of("+-") == 1) &&
+         (take_any_case(text, "d") || take_any_case(text, "q"));
+}
+
+// Fortran drops the letter to make room for a third digit, as in 0.1250-100. Not 0.5-100, which may be a
+// range.
+bool is_bare_exponent(std::string_view text, std::string_view fraction) {
+  return fraction.size() >= 2 && text.size() == 4 && (text[0] == '-' || text[0] == '+') && text[1] != '0';
 }
 
 // What follows "nan": nothing, or the fraction's bits as "(0x...)". Other brackets, such as "(ind)", set
@@ -212,15 +225,15 @@ bool to_plain(std::string_view cell, char decimal, std::string& plain) {
   plain += whole;
   if (!take_groups(cell, whole, decimal, plain)) return false;
   std::string_view fraction;
-  if (take(cell, {&decimal, 1})) {
+  const bool has_mark = take(cell, {&decimal, 1});
+  if (has_mark) {
     fraction = take_digits(cell);
     // A comma without digits on both sides is a separator.
     if (decimal == ',' && (whole.empty() || fraction.empty())) return false;
     plain.append(".").append(fraction);
   }
   if (whole.empty() && fraction.empty()) return false;
-  // Fortran writes 1.5D+03.
-  if (take_any_case(cell, "e") || (!fraction.empty() && take_any_case(cell, "d"))) {
+  if (take_exponent_letter(cell, has_mark) || (whole.size() <= 3 && is_bare_exponent(cell, fraction))) {
     plain.append("e").append(take_sign(cell));
     const std::string_view power = take_digits(cell);
     if (power.empty()) return false;
@@ -229,12 +242,37 @@ bool to_plain(std::string_view cell, char decimal, std::string& plain) {
   return cell.empty();
 }
 
+std::string_view without_remark(std::string_view record, char separator) {
+  const auto ends_cell = [&](char c) { return c == separator && separator != ' '; };
+  bool quoted = false;
+  for (std::size_t at = record.find('#') == std::string_view::npos ? record.size() : 0; at < record.size();
+       ++at) {
+    quoted ^= record[at] == '"';
+    if (quoted || record[at] != '#' || at == 0) continue;
+    std::string_view row = record.substr(0, at);
+    while (!row.empty() && (row.back() == ' ' || row.back() == '\t') && !ends_cell(row.back()))
+      row.remove_suffix(1);
+    const bool opens_cell = row.empty() || ends_cell(row.back());
+    const std::string_view word = record.substr(at, record.find_first_of(" \t", at) - at);
+    // Not "1.#INF", and not a spreadsheet's "#N/A" or "#REF!".
+    const bool is_remark = word == "#"
+                               ? opens_cell || row.size() < at || is_digit(row.back())
+                               : !opens_cell && !row.ends_with('.') && kind_of_cell(word) == CellKind::word;
+    // A quote in a remark may have drawn the next rows into this record.
+    if (is_remark && record.find('\n', at) == std::string_view::npos)
+      return row.substr(0, row.size() - (opens_cell && !row.empty() ? 1 : 0));
+  }
+  return record;
+}
+
 CellKind kind_of_cell(std::string_view cell, const Markers& markers) {
   if (is_missing(cell, markers)) return cell.empty() ? CellKind::empty : CellKind::missing;
   std::string plain;
   if (to_plain(cell, '.', plain) || to_plain(cell, ',', plain)) return CellKind::number;
   if (cell[0] == '#' && (cell.ends_with('!') || cell.ends_with('?') || cell.ends_with("##")))
     return CellKind::damaged;
+  // Fortran fills the field of a number that does not fit with stars.
+  if (cell.size() > 2 && cell.find_first_not_of('*') == std::string_view::npos) return CellKind::damaged;
   for (const char* currency : {"\xe2\x82\xac", "\xc2\xa3", "\xc2\xa5"}) take(cell, currency);
   take_sign(cell);
   const std::size_t first = cell.find_first_not_of("+-.,$(<>~'\" ");

@@ -24,6 +24,9 @@ enum class CellKind {
 };
 CellKind kind_of_cell(std::string_view cell, const Markers& markers = {});
 
+// A row up to its "# remark", and without the separator before that.
+std::string_view without_remark(std::string_view record, char separator);
+
 struct PlainRow;
 
 enum class Conversion { done, not_plain, out_of_range, not_whole };

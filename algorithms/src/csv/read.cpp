@@ -66,7 +66,9 @@ class TableBuilder {
       }
     }
     if (is_comment(record.text)) return;
-    split(record.text, head_.separator, cells_);
+    const std::string_view row = without_remark(record.text, head_.separator);
+    if (row.empty() && !record.text.empty()) return;
+    split(row, head_.separator, cells_);
     std::size_t width = cells_.size();
     while (width > 0 && cells_[width - 1].empty()) --width;
     if (width == 0) {

@@ -14,14 +14,6 @@ constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t usual_read = 64 << 10;
 constexpr auto line_limit = static_cast<std::size_t>(csv_line_limit);
 
-void append_utf8(std::string& text, std::uint32_t code) {
-  if (code < 0x80) return text.push_back(static_cast<char>(code));
-  const int following = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text.push_back(static_cast<char>((0xff80U >> following) | (code >> (6 * following))));
-  for (int k = following - 1; k >= 0; --k)
-    text.push_back(static_cast<char>(0x80 | ((code >> (6 * k)) & 0x3f)));
-}
-
 // Where the record at the start of `text` ends, and whether it stops within quotes, and in which cell.
 struct Extent {
   std::size_t end = npos;
@@ -102,7 +94,7 @@ void RecordReader::refill() {
     text_ += raw_;
     raw_.clear();
   } else {
-    decode_wide_units();
+    decode();
   }
   unify_line_ends(kept);
 }
@@ -113,54 +105,49 @@ void RecordReader::detect_encoding() {
     fail(1, 1, "this is a workbook or a zip archive, not text; save the table as CSV");
   if (start.starts_with("\x1f\x8b")) fail(1, 1, "this file is compressed with gzip; unpack it first");
 
-  constexpr struct {
-    std::string_view mark;
-    std::size_t unit;
-    bool big_endian;
-  } encodings[] = {{"\xef\xbb\xbf", 1, false},
-                   {"\xff\xfe\0\0"sv, 4, false},
-                   {"\0\0\xfe\xff"sv, 4, true},
-                   {"\xff\xfe", 2, false},
-                   {"\xfe\xff", 2, true}};
-  for (const auto& encoding : encodings) {
-    if (!start.starts_with(encoding.mark)) continue;
-    unit_ = encoding.unit;
-    big_endian_ = encoding.big_endian;
-    raw_.erase(0, encoding.mark.size());
-    return;
-  }
   // UTF-16 without a mark shows in its digits and separators, whose high bytes are zero.
   std::size_t zeros[2] = {};
-  for (std::size_t at = 0; at < start.size() && at < 1024; ++at) zeros[at % 2] += start[at] == 0;
-  big_endian_ = zeros[0] > zeros[1];
-  const std::size_t units = (start.size() < 1024 ? start.size() : 1024) / 2;
-  unit_ = 2 * zeros[big_endian_ ? 0 : 1] > units + 2 * zeros[big_endian_ ? 1 : 0] ? 2 : 1;
+  const std::string_view sample = start.substr(0, 1024);
+  for (std::size_t at = 0; at < sample.size(); ++at) zeros[at % 2] += sample[at] == 0;
+  const auto mostly_zero = [&](int high) {
+    return 2 * zeros[high] > sample.size() / 2 + 2 * zeros[1 - high];
+  };
+  const struct {
+    const char* name;
+    std::size_t unit;
+    std::string_view mark;
+    bool possible = true;
+  } encodings[] = {{"UTF-8", 1, "\xef\xbb\xbf"},        {"UTF-32LE", 4, "\xff\xfe\0\0"sv},
+                   {"UTF-32BE", 4, "\0\0\xfe\xff"sv},   {"UTF-16LE", 2, "\xff\xfe"},
+                   {"UTF-16BE", 2, "\xfe\xff"},         {"UTF-16LE", 2, "", mostly_zero(1)},
+                   {"UTF-16BE", 2, "", mostly_zero(0)}, {"UTF-8", 1, ""}};
+  const auto* found = encodings;
+  while (!found->possible || !start.starts_with(found->mark)) ++found;
+  unit_ = found->unit;
+  raw_.erase(0, found->mark.size());
+  if (unit_ == 1) return;
+  iconv_t opened = iconv_open("UTF-8", found->name);
+  if (reinterpret_cast<std::intptr_t>(opened) == -1)
+    fail(1, 1, std::string("this system's iconv cannot read ") + found->name + "; save the table as UTF-8");
+  decoder_.reset(opened);
 }
 
-// What is no character becomes U+FFFD, which no number holds.
-void RecordReader::decode_wide_units() {
-  constexpr std::uint32_t replacement = 0xfffd;
-  const auto unit_at = [this](std::size_t at) {
-    std::uint32_t value = 0;
-    for (std::size_t k = 0; k < unit_; ++k)
-      value = value << 8 | static_cast<unsigned char>(raw_[at + (big_endian_ ? k : unit_ - 1 - k)]);
-    return value;
-  };
-  std::size_t at = 0;
-  for (; at + unit_ <= raw_.size(); at += unit_) {
-    std::uint32_t code = unit_at(at);
-    if (unit_ == 2 && code >> 10 == 0xd800 >> 10) {
-      const bool has_next = at + 4 <= raw_.size();
-      if (!has_next && !ended_) break;
-      if (has_next && unit_at(at + 2) >> 10 == 0xdc00 >> 10) {
-        at += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(at) & 0x3ff));
-      }
-    }
-    append_utf8(text_, code > 0x10ffff || code >> 11 == 0xd800 >> 11 ? replacement : code);
+// What is no character becomes U+FFFD, which a title or a name may hold, but no number.
+void RecordReader::decode() {
+  constexpr std::string_view replacement = "\xef\xbf\xbd";
+  const std::size_t kept = text_.size();
+  std::size_t left = raw_.size(), room = replacement.size() * (left / unit_ + 1) + left;
+  text_.resize(kept + room);
+  char *from = raw_.data(), *to = text_.data() + kept;
+  while (iconv(decoder_.get(), &from, &left, &to, &room) == npos && (errno == EILSEQ || ended_)) {
+    const std::size_t skipped = left < unit_ ? left : unit_;
+    from += skipped;
+    left -= skipped;
+    to += replacement.copy(to, replacement.size());
+    room -= replacement.size();
   }
-  raw_.erase(0, at);
-  if (ended_ && !raw_.empty()) append_utf8(text_, replacement);
+  text_.resize(text_.size() - room);
+  raw_.erase(0, raw_.size() - left);
 }
 
 void RecordReader::unify_line_ends(std::size_t from) {

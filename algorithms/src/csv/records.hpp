@@ -1,6 +1,8 @@
 // From a file's bytes to its records.
 #pragma once
 
+#include <iconv.h>
+
 #include <cstdio>
 #include <string>
 #include <string_view>
@@ -27,7 +29,7 @@ class RecordReader {
  private:
   void refill();
   void detect_encoding();
-  void decode_wide_units();
+  void decode();
   void unify_line_ends(std::size_t from);
 
   std::FILE* stream_;
@@ -38,7 +40,7 @@ class RecordReader {
   std::size_t read_size_ = 1024;  // grows, so that a small file costs little
   Index line_ = 1;
   std::size_t unit_ = 0;  // bytes in a code unit; 0 before the first read
-  bool big_endian_ = false;
+  std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> decoder_{nullptr, iconv_close};
   bool after_return_ = false;
   bool ended_ = false;
 };

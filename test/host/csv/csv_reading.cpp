@@ -91,6 +91,57 @@ TEST_CASE("a CSV file as people save it reads like a clean one") {
   CHECK(reading(csv_support::widened("1,2\n", 2, true)) == "1,2\n");
 }
 
+TEST_CASE("what is no character in UTF-16 or UTF-32 harms only its own cell") {
+  for (const int unit : {2, 4}) {
+    const auto wide = [&](std::string_view text) { return csv_support::widened(text, unit, false); };
+    const std::string half_a_pair = wide("\xed\xa0\x80");
+    CHECK(reading(wide("\ufeffa") + half_a_pair + wide(",b\n1,2\n")) == "[a\ufffd][b]1,2\n");
+    CHECK(reading(wide("\ufeff1,2\n# cut short ") + half_a_pair + "x") == "1,2\n");
+    CHECK(reading(wide("\ufeff1,2\n3,4") + half_a_pair).starts_with("line 2, column 2: '4\ufffd'"));
+  }
+}
+
+TEST_CASE("a row that ends in a remark is read or refused, and never taken for a title") {
+  for (const char* bytes : {
+           "1.5 2 # first\n3 4\n",
+           "1.5 2 # first, of two; or so\n3 4 # second\n",
+           "A longer title\n1.5 2   #first row\n  # alone\n3 4#\n",
+           "1.5\t2\t# first\n3\t4\n",
+           "1.5,2 # first\n3,4,# second\n",
+           "1,5;2 # a 5\" pipe\n3;4\n",
+           "\"1.5\",\"2\" # first\n3,4# second\n",
+       }) {
+    check_files({{bytes, "1.5,2\n3,4\n"}});
+  }
+  std::string many;
+  for (int row = 0; row < 1500; ++row) many += "1 2 # remark\n";
+  const Scratch file;
+  CHECK(weft::read_csv(file.holding(many + "3 4\n")).extent(0) == 1501);
+  check_files({{"1.5 # first\n2.5\n", "1.5\n2.5\n"},
+               {"run # 1,item #\n1,2 # first\n", "[run # 1][item #]1,2\n"},
+               {"1 #N/A # first\n3 4\n", "1,NaN\n3,4\n"},
+               {"2024 results # final\nx y z\n1 2 3\n", "[x][y][z]1,2,3\n"},
+               {"1 2 ! first\n3 4\n", "line 1, column 3: '!' is not a number"},
+               {"1 2% of it all\n3 4\n", "line 1, column 2: '2%' is not a number"},
+               {"1 2 first row\n3 4 5\n", "line 1, column 3: 'first' is not a number"},
+               {"1,2\n3,#4\n", "line 2, column 2: '#4' is not a number"},
+               {"1 2\n3 4 #REF!\n", "line 2, column 3:"},
+               {"1 2\n3 1.#INF\n", "line 2, column 2: '1.#INF' is not a number"},
+               {"1,2\n3,4 # so,\"\n5,6 # \"\n", "line 2, column 3:"}});
+}
+
+TEST_CASE("numbers as Fortran writes them") {
+  check_files(
+      {{" 0.1250-100 -0.1250+101\n 1.2500-101 .12-300\n", "1.25e-101,-1.25e+100\n1.25e-101,1.2e-301\n"},
+       {"0,1250-100;1\n", "1.25e-101,1\n"},
+       {"1.D3,1d-3,2.5Q+01,0.1E+003,-Infinity\n", "1000,0.001,25,100,-inf\n"},
+       {"***** *****\n1 2\n", "line 1, column 1: '*****' is not a number"}});
+  check_files<float>({{"0.1250-100\n", "0\n"}});
+  for (const std::string cell :
+       {"0.5-100", "10-100", "1.25-10", "1.25-010", "2024.01-100", "1.25-1.5", "2d6"})
+    CHECK(reading("1,2\n3," + cell).starts_with("line 2, column 2: '" + cell + "' is not a number"));
+}
+
 TEST_CASE("CSV headers, titles and missing values") {
   check_files({{"", ""},
                {"\n,\n", ""},
@@ -232,8 +283,9 @@ TEST_CASE("rows of empty cells are counted, or kept as missing values") {
   const Scratch file;
   const weft::CsvTable<double> skipped = weft::read_csv_table(file.holding(text + ",\n"));
   CHECK((skipped.skipped_rows == 3 && skipped.values.extent(0) == 297));
-  const auto [values, names] = weft::read_csv_table(file.path, keep);
+  const auto [values, names, skipped_rows] = weft::read_csv_table(file.path, keep);
   const std::vector<double> kept = weft::to_vector(values);
+  CHECK(skipped_rows == 0);
   CHECK((names.size() == 2 && kept.size() == 600 && std::isnan(kept[501]) && kept[502] == 1));
 }
 
