@@ -22,6 +22,7 @@
 #include <weft/core/region.hpp>
 #include <weft/core/values/atomic.hpp>
 #include <weft/core/values/complex.hpp>
+#include <weft/core/values/host_only.hpp>
 #include <weft/core/values/math.hpp>
 #include <weft/core/values/operators.hpp>
 #include <weft/core/values/vec.hpp>

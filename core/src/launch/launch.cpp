@@ -24,9 +24,14 @@ std::string expression_for(Device device) {
   const std::string first = anchor != nullptr
                                 ? " uses " + name_of(*anchor) + " on " + short_name(device) + " and "
                                 : " was sent to " + short_name(device) + ", but uses ";
+  const Reference on_host = anchor != nullptr && device.is_host() ? *anchor : stray;
+  const std::string kept_aside =
+      device_of(on_host).is_host() ? " If the kernel only carries " + name_of(on_host) +
+                                         " along, as a class does its mirror, hold that in a weft::HostOnly."
+                                   : "";
   throw WrongDevice(label.describe() + first + name_of(stray) + " on " + short_name(device_of(stray)) +
                     ". Work runs on one device: copy " + name_of(stray) + " there with .to(" +
-                    expression_for(device) + "), or make it a weft::unified array.");
+                    expression_for(device) + "), or make it a weft::unified array." + kept_aside);
 }
 
 }  // namespace
@@ -46,6 +51,10 @@ std::string describe_fault(const FaultRecord& fault, const std::string& kernel, 
                      std::to_string(fault.line) + ": " + fault.message;
   if (fault.has_value != 0) text += " (" + std::to_string(fault.value) + ")";
   return text;
+}
+
+bool stands_in_for_device() noexcept {
+  return thread_state.running != nullptr && !thread_state.running->device().is_host();
 }
 
 void record_host_fault(const Fault& fault) noexcept {

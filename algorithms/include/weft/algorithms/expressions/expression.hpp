@@ -29,25 +29,6 @@ struct Expression {
 
 namespace detail::expressions {
 
-// Values of mixed types, trivially copyable if they are, as std::tuple is not.
-template <int Number, class T>
-struct Member {
-  T value;
-};
-template <class Numbers, class... T>
-struct MembersOf;
-template <int... Numbers, class... T>
-struct MembersOf<std::integer_sequence<int, Numbers...>, T...> : Member<Numbers, T>... {};
-template <class... T>
-using NumbersOf = std::make_integer_sequence<int, sizeof...(T)>;
-template <class... T>
-using Members = MembersOf<NumbersOf<T...>, T...>;
-
-template <int Number, class T>
-WEFT_INLINE const T& member(const Member<Number, T>& members) {
-  return members.value;
-}
-
 // A node has a value_type, a count of operands, and `at<Slot>(cursor)`, where Slot is its first operand's.
 // `may_trap` says that it must not be evaluated where `where` does not choose it, and `is_custom` that it
 // calls a user's function.

@@ -10,16 +10,6 @@
 
 namespace weft {
 
-/// The results of `together`, for structured bindings or `get<k>()`.
-template <class... T>
-struct Results {
-  template <std::size_t Number>
-  WEFT_INLINE auto get() const {
-    return detail::expressions::member<static_cast<int>(Number)>(members);
-  }
-  detail::expressions::Members<T...> members;
-};
-
 namespace detail::expressions {
 
 template <class T>
@@ -264,18 +254,10 @@ struct Several<std::integer_sequence<int, Numbers...>, Reducers...> {
     return {{Reducers{}(member<Numbers>(a), member<Numbers>(b))}...};
   }
   WEFT_INLINE static Result finish(const State& state, Index count) {
-    return {{{Reducers::finish(member<Numbers>(state), count)}...}};
+    return {Reducers::finish(member<Numbers>(state), count)...};
   }
 };
 
 }  // namespace detail::expressions
 
 }  // namespace weft
-
-template <class... T>
-struct std::tuple_size<weft::Results<T...>> : std::integral_constant<std::size_t, sizeof...(T)> {};
-
-template <std::size_t Number, class... T>
-struct std::tuple_element<Number, weft::Results<T...>> {
-  using type = decltype(std::declval<weft::Results<T...>>().template get<Number>());
-};

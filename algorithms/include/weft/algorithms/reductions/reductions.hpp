@@ -111,6 +111,7 @@ auto run_reduction(const char* operation, const Source& source, Axis axis) {
 // One of the reductions that `together` does.
 template <class Reducer, class Source>
 struct Wanted {
+  using is_weft_reduction = void;
   Source source;
 };
 

@@ -6,6 +6,7 @@
 
 #include <weft/core/macros.hpp>
 #include "math.hpp"
+#include "results.hpp"
 #include "vec.hpp"
 
 namespace weft {
@@ -22,11 +23,19 @@ concept AppliesOperators = requires { typename T::is_weft_expression; } || requi
 
 template <class Op>
 struct Operator {
+  template <class>
+  using Each = Op;
+
   WEFT_CALLS_ANY_CODE
   template <class A, class B, class Self = Op>
     requires(!AppliesOperators<A> && !AppliesOperators<B>)
   WEFT_INLINE constexpr auto operator()(const A& a, const B& b) const -> decltype(Self::apply(a, b)) {
     return Self::apply(a, b);
+  }
+
+  template <class... A, class... B>
+  WEFT_INLINE constexpr auto operator()(const Results<A...>& a, const Results<B...>& b) const {
+    return Together<Each<A>...>{}(a, b);
   }
 
   template <class A, class B>
@@ -120,6 +129,25 @@ struct Extreme : Operator<Op> {
     return apply(b, a);
   }
 
+  WEFT_CALLS_ANY_CODE
+  template <class T>
+  WEFT_INLINE static constexpr Indexed<T> apply(const Indexed<T>& a, const Indexed<T>& b) {
+    const bool wins = beats(b.value, a.value), loses = beats(a.value, b.value);
+    const bool second = wins | (!loses & (b.index < a.index));
+    return {second ? b.value : a.value, second ? b.index : a.index};
+  }
+
+  WEFT_CALLS_ANY_CODE
+  template <class T>
+  WEFT_INLINE static constexpr bool beats(const T& a, const T& b) {
+    const bool by_order = Greatest ? b < a : a < b;
+    if constexpr (std::is_floating_point_v<T>) {
+      return by_order | ((a != a) & (b == b));
+    } else {
+      return by_order;
+    }
+  }
+
   template <class A, class B>
     requires AnyPacked<A, B>
   WEFT_INLINE static auto apply(const A& a, const B& b) {
@@ -149,13 +177,25 @@ struct Extreme : Operator<Op> {
     return a op b;                                                                    \
   }
 
-#define WEFT_OPERATOR_TYPE(Name, op)                                                      \
-  struct Name : detail::Operator<Name> {                                                  \
-    WEFT_CALLS_ANY_CODE                                                                   \
-    template <class A, class B>                                                           \
-    WEFT_INLINE static constexpr auto apply(const A& a, const B& b) -> decltype(a op b) { \
-      WEFT_DETAIL_RETURN_APPLIED(op)                                                      \
-    }                                                                                     \
+#define WEFT_APPLY(op)                                                                  \
+  WEFT_CALLS_ANY_CODE                                                                   \
+  template <class A, class B>                                                           \
+  WEFT_INLINE static constexpr auto apply(const A& a, const B& b) -> decltype(a op b) { \
+    WEFT_DETAIL_RETURN_APPLIED(op)                                                      \
+  }
+
+// A type that has only `+=` is added by that, and likewise for the others.
+#define WEFT_OPERATOR_TYPE(Name, op)                                                            \
+  struct Name : detail::Operator<Name> {                                                        \
+    WEFT_APPLY(op)                                                                              \
+    WEFT_CALLS_ANY_CODE                                                                         \
+    template <class T>                                                                          \
+      requires(!requires(const T& a) { a op a; }) && requires(T& a, const T& b) { a op## = b; } \
+    WEFT_INLINE static constexpr T apply(const T& a, const T& b) {                              \
+      T result = a;                                                                             \
+      result op## = b;                                                                          \
+      return result;                                                                            \
+    }                                                                                           \
   }
 WEFT_OPERATOR_TYPE(Plus, +);
 WEFT_OPERATOR_TYPE(Minus, -);
@@ -164,9 +204,15 @@ WEFT_OPERATOR_TYPE(Divides, /);
 WEFT_OPERATOR_TYPE(BitAnd, &);
 WEFT_OPERATOR_TYPE(BitOr, |);
 WEFT_OPERATOR_TYPE(BitXor, ^);
-WEFT_OPERATOR_TYPE(Less, <);
-WEFT_OPERATOR_TYPE(Greater, >);
 #undef WEFT_OPERATOR_TYPE
+
+struct Less : detail::Operator<Less> {
+  WEFT_APPLY(<)
+};
+struct Greater : detail::Operator<Greater> {
+  WEFT_APPLY(>)
+};
+#undef WEFT_APPLY
 
 struct LogicalAnd : detail::Operator<LogicalAnd> {
   template <class A, class B>
