@@ -99,14 +99,6 @@ CacheSizes cache_sizes(const std::string& root) {
   return sizes;
 }
 
-std::string mapped_memory_file(const std::string& beginning) {
-  const std::string maps = read_file("/proc/self/maps"), sought = "/memfd:" + beginning;
-  const std::size_t found = maps.find(sought);
-  if (found == std::string::npos) return {};
-  const std::size_t start = found + sought.size();
-  return maps.substr(start, maps.find(" (deleted)\n", start) - start);
-}
-
 std::string processor_name() { return std::string(field(read_file("/proc/cpuinfo"), "model name")); }
 
 int core_count() { return static_cast<int>(std::max(1L, sysconf(_SC_NPROCESSORS_ONLN))); }

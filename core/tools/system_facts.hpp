@@ -39,9 +39,6 @@ std::vector<CoreTicks> core_ticks(const std::string& root = "");
 std::optional<double> load_between(const std::vector<CoreTicks>& before, const std::vector<CoreTicks>& after,
                                    int core);
 
-// The rest of the name of a mapped memfd whose name begins so.
-std::string mapped_memory_file(const std::string& beginning);
-
 // The processor time of all this process's threads.
 double process_seconds();
 

@@ -87,10 +87,7 @@ void run_small(const Job& job, const Workers& workers) {
 }  // namespace
 
 void run_shared(const Job& job, const Workers& workers) {
-  struct Restore {
-    Launch* outer;
-    ~Restore() { thread_state.running = outer; }
-  } const restore{std::exchange(thread_state.running, job.launch)};
+  const Launch::Running running(job.launch);
 
   if (job.units == 1) return job.run(job.context, 0, 1);
   const float pace = job.history == nullptr ? -1 : job.history->pace();

@@ -1,5 +1,6 @@
 // Which of a chain's launches are deferred, and when they run.
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <weft/core/error.hpp>
 #include <weft/core/launch/deferred/chain.hpp>
@@ -7,6 +8,8 @@
 #include <weft/runtime/pending_launches.hpp>
 #include <weft/runtime/recording.hpp>
 
+#include "deferrable.hpp"
+#include "deferred_batch.hpp"
 #include "tiles.hpp"
 
 namespace weft::detail {
@@ -52,8 +55,14 @@ void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Ind
                            const std::function<Kept()>& keep) {
   const bool on_host = launch.resolve().is_host();
   const bool watched = type.chaining == Chaining::watched && launch.array_count() > 0;
-  const bool deferred = type.chaining == Chaining::in_parts && launch.array_count() > 0 && on_host &&
-                        has_modest_indices(box) && outgrows_cache(launch, items);
+  std::optional<SmallWrites> small_writes;
+  if (type.chaining == Chaining::in_parts && launch.array_count() > 0 && on_host && has_modest_indices(box) &&
+      outgrows_cache(launch, items) && has_lasting_memory(launch, type, work, wraps_before_)) {
+    for (int at = 0; at < launch.array_count(); ++at)
+      prepare_use(launch.arrays()[at].allocation(), access_of(launch.arrays()[at]));
+    small_writes.emplace(launch, type);
+  }
+  const bool deferred = small_writes && small_writes->are_ruled_out();
   const bool joins = watched || deferred;
   if (!joins || box.rank != rank_ || box.reversed != reversed_ || count_ == most_pending) run();
   if (joins) {
@@ -61,7 +70,10 @@ void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Ind
     reversed_ = box.reversed;
     ++count_;
   }
-  if (deferred) return launches_.push_back(keep());
+  if (deferred) {
+    if (batch_ == nullptr) batch_ = std::make_shared<DeferredBatch>(reach_);
+    return batch_->add(keep());
+  }
 
   if (watched) {
     for (int at = 0; at < launch.array_count(); ++at)
@@ -77,6 +89,7 @@ void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Ind
     throw;
   }
   launch.end();
+  if (small_writes) small_writes->learn();
 }
 
 void PendingLaunches::make_room(std::size_t bytes) {
@@ -92,7 +105,7 @@ void PendingLaunches::run() {
   const KeepersScope plainly;
   const std::vector<Handle> arrays = std::exchange(watched_arrays_, {});
   if (const std::unique_ptr<ReachWatch> watch = std::move(watch_)) watch->conclude();
-  run_in_tiles(std::exchange(launches_, {}), reach_);
+  if (batch_ != nullptr) batch_->run();
 }
 
 void run_pending() {
@@ -114,7 +127,7 @@ void run_in_chain(Reach reach, HostCode code) {
   }
   if (thread_state.running != nullptr) return code();
   run_pending();
-  PendingLaunches pending(reach.distance);
+  PendingLaunches pending(reach.distance, wrap_count());
   if (keepers.recording != nullptr) pending.number() = keepers.recording->new_chain();
   const KeepersScope inside({&pending, keepers.recording});
   try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <utility>
 #include <weft/core/error.hpp>
@@ -57,7 +58,11 @@ void replay(Entries entries) {
                          return entry.chain != number;
                        }));
     const auto each = [&] {
-      for (const auto& entry : same) entry.step->replay();
+      for (const auto& entry : same) {
+        std::optional<CallState::Scope> state;
+        if (entry.state != CallState::now()) state.emplace(entry.state);
+        entry.step->replay();
+      }
     };
     if (number == 0) {
       each();
@@ -126,6 +131,7 @@ class Segment {
 }  // namespace
 
 struct GraphState {
+  explicit GraphState(const void* frame) : recording(frame) {}
   std::atomic<int> references{1};
   std::string text;
   SourceLine source{};
@@ -133,37 +139,16 @@ struct GraphState {
   std::vector<std::unique_ptr<Segment>> segments;
 };
 
-bool is_recording() { return keepers.recording != nullptr && thread_state.running == nullptr; }
-
-void reject_wait(const std::string& call) {
-  throw Error(
-      call +
-      " waits for a GPU, and inside weft::record nothing has run yet. Move it after graph.run(), or leave "
-      "the result in an array, as weft::sum(a, total) and weft::reduce_into do.");
+void record_launch(std::shared_ptr<const KeptLaunch> launch) {
+  const KeptLaunch& kept = *launch;
+  keepers.recording->add_launch(std::make_shared<const LaunchStep>(std::move(launch)), kept);
 }
 
-void Recording::add(std::shared_ptr<const GraphStep> step) {
-  run_pending();
-  entries.push_back({std::move(step), 0, 0});
-}
-
-void Recording::add(std::shared_ptr<const KeptLaunch> launch) {
-  PendingLaunches* const chain = keepers.chain;
-  entries.push_back({std::make_shared<const LaunchStep>(std::move(launch)),
-                     chain != nullptr ? chain->number() : 0, chain != nullptr ? chain->reach() : 0});
-}
-
-void Recording::add(const std::vector<Entry>& others) {
-  const int before = chains_;
-  for (Entry entry : others) {
-    if (entry.chain != 0) chains_ = std::max(chains_, entry.chain += before);
-    entries.push_back(std::move(entry));
-  }
-}
-
-void record_host_code(void* object, void (*run)(void*), void (*destroy)(void*)) {
+void record_host_code(const Launch& holder, void* object, void (*run)(void*), void (*destroy)(void*)) {
   HostStep::Object owned(object, destroy);
-  keepers.recording->add(std::make_shared<const HostStep>(std::move(owned), run));
+  auto step = std::make_shared<HostStep>(std::move(owned), run);
+  for (int at = 0; at < holder.array_count(); ++at) step->arrays.push_back(handle_to(holder.arrays()[at]));
+  keepers.recording->add(std::move(step));
 }
 
 Graph record_graph(const Label& label, HostCode code) {
@@ -171,13 +156,14 @@ Graph record_graph(const Label& label, HostCode code) {
     throw Error("weft::record was called inside a kernel. Record the graph before the launch.");
   run_pending();
   Graph graph;
-  GraphState& state = *(graph.state_ = new GraphState);
+  GraphState& state = *(graph.state_ = new GraphState(__builtin_frame_address(0)));
   state.text = label.text.empty() ? "graph at " + label.name() : label.text;
   state.source = label.source;
   {
     const KeepersScope inside({nullptr, &state.recording});
     code();
   }
+  state.recording.finish();
 
   const bool has_graphs = machine().driver != nullptr && machine().driver->has_graphs();
   const auto device_of = [&](const Recording::Entry& entry) {
@@ -214,8 +200,9 @@ void Graph::run() const {
   using namespace detail;
   if (state_ == nullptr) return;
   run_pending();
-  if (is_recording()) return keepers.recording->add(state_->recording.entries);
+  if (is_recording()) return keepers.recording->add(state_->recording);
   const KeepersScope plainly;
+  const auto turn = state_->recording.take_turn();
   for (const auto& segment : state_->segments) segment->run({state_->text, state_->source});
 }
 

@@ -1,5 +1,6 @@
 // How a launch's work is run, or kept.
 #include <algorithm>
+#include <cstring>
 #include <typeinfo>
 #include <utility>
 #include <weft/core/error.hpp>
@@ -28,12 +29,15 @@ void throw_if_among(const std::exception& error, const std::string& text) {
 constinit thread_local Keepers keepers;
 
 Handle handle_to(Reference array) {
-  return array.allocation() == nullptr ? Handle() : Handle(share({array.bits | Reference::counted}));
+  return array.allocation() == nullptr
+             ? Handle()
+             : Handle(share({(array.bits & ~Reference::lent) | Reference::counted}));
 }
 
 void* Launch::lasting_room_for(const WorkType& type, void* local) {
   if (thread_state.running != nullptr) return local;
   room_ = ::operator new(type.size, std::align_val_t{type.alignment});
+  std::memset(room_, 0, type.size);  // so that its padding holds no stale address
   room_alignment_ = type.alignment;
   needs_cleaning_ = true;
   return room_;
@@ -63,7 +67,7 @@ void Launch::submit(const WorkType& type, void* work, Index items, const ItemBox
         " cannot be copied, so weft::record cannot keep it. Capture only what can be copied, such as a "
         "pointer.");
   }
-  keepers.recording->add(keep());
+  record_launch(keep());
 }
 
 KeptLaunch::KeptLaunch(Launch& launch, const WorkType& type, void* work, Index items, const ItemBox& box)
@@ -72,6 +76,7 @@ KeptLaunch::KeptLaunch(Launch& launch, const WorkType& type, void* work, Index i
       text_(launch.label().text),
       source_(launch.label().source),
       device_(launch.device()),
+      queue_(launch.place_.queue != nullptr ? launch.place_.queue : thread_state.scoped_queue),
       items_(items),
       rank_(box.rank),
       reversed_(box.reversed),

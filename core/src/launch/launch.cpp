@@ -4,6 +4,7 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/allocation.hpp>
 #include <weft/runtime/observer.hpp>
+#include <weft/runtime/recording.hpp>
 
 namespace weft::detail {
 
@@ -32,6 +33,13 @@ std::string expression_for(Device device) {
   throw WrongDevice(label.describe() + first + name_of(stray) + " on " + short_name(device_of(stray)) +
                     ". Work runs on one device: copy " + name_of(stray) + " there with .to(" +
                     expression_for(device) + "), or make it a weft::unified array." + kept_aside);
+}
+
+void run_all(Epilogue*& list) noexcept {
+  while (Epilogue* const first = list) {
+    list = first->next;
+    first->run(*first);
+  }
 }
 
 }  // namespace
@@ -70,15 +78,6 @@ void record_host_fault(const Fault& fault) noexcept {
   __atomic_store_n(&record.state, FaultRecord::ready, __ATOMIC_RELEASE);
 }
 
-Reference share(Reference counted) noexcept {
-  if (Launch* const launch = thread_state.capturing) {
-    launch->note(counted);
-    if (launch != thread_state.counting) return {counted.bits & ~Reference::counted};
-  }
-  counted.allocation()->references.fetch_add(1, std::memory_order_relaxed);
-  return counted;
-}
-
 Launch::Capturing::Capturing(Launch* launch)
     : outer_(std::exchange(thread_state.capturing, launch)), outer_counting_(thread_state.counting) {}
 
@@ -89,7 +88,22 @@ Launch::Capturing::~Capturing() {
 }
 
 Launch::Running::Running(Launch* launch) : outer_(std::exchange(thread_state.running, launch)) {}
-Launch::Running::~Running() { thread_state.running = outer_; }
+
+Launch::Running::~Running() {
+  thread_state.running = outer_;
+  run_all(thread_state.epilogues);
+}
+
+Launch* Launch::Running::launch() { return thread_state.running; }
+
+void Launch::Running::at_end(Epilogue& epilogue) {
+  epilogue.next = std::exchange(thread_state.epilogues, &epilogue);
+}
+
+void Launch::at_end(Epilogue& epilogue) noexcept {
+  epilogue.next = __atomic_exchange_n(&epilogues_, &epilogue, __ATOMIC_RELAXED);
+  if (epilogue.next == nullptr) needs_cleaning_ = true;
+}
 
 void Launch::note(Reference array) noexcept {
   if (array.allocation() == nullptr) return;
@@ -164,6 +178,13 @@ Device Launch::resolve() {
 
 void Launch::begin(Index items) {
   items_ = items;
+  const bool any_deferred = deferred_batches.load(std::memory_order_acquire) != 0;
+  for (int at = 0; at < array_count_; ++at) {
+    const Allocation* const memory = arrays_[at].allocation();
+    if (any_deferred || memory->maker != &this_copy_of_weft) [[unlikely]]
+      prepare_use(memory, access_of(arrays_[at]));
+  }
+  if (any_deferred && place_.queue != nullptr) run_deferred_on(*place_.queue);
   if (machine().driver != nullptr || may_be_observed.load(std::memory_order_relaxed)) begin_in_full();
 }
 
@@ -198,6 +219,10 @@ void Launch::end() {
 
 // Also runs if the back end threw, since part of the work may be on the stream by then.
 [[gnu::noinline]] void Launch::end_in_full() {
+  if (epilogues_ != nullptr) {
+    const KeepersScope plainly;
+    run_all(epilogues_);
+  }
   if (observation_ != nullptr) end_observing(std::exchange(observation_, nullptr));
   if (std::exchange(ticket_, 0) != 0) {
     const Use use = place_.queue->submitted();

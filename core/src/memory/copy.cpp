@@ -205,6 +205,8 @@ class CopyStep final : public GraphStep {
 };
 
 void copy_disjoint(const End& to, const End& from) {
+  prepare_use(to.memory, to.access(Access::write));
+  prepare_use(from.memory, from.access(Access::read));
   const Device device = device_for(to, from);
   const auto record = [&] { keepers.recording->add(std::make_shared<const CopyStep>(to, from, device)); };
   if (device.is_host()) {
@@ -258,12 +260,13 @@ bool is_download(const End& to, const End& from) {
 
 // Memory that is no array may be gone by the time that the graph runs, so the graph gets its values now.
 void record_values(const End& to, const End& from) {
-  const Temporary values(to.view, to.device, to.is_shared() ? to.memory->kind : MemoryKind::local);
+  std::optional<Temporary> values;
   {
     const KeepersScope plainly;
-    copy_disjoint(End(values.view()), from);
+    values.emplace(to.view, to.device, to.is_shared() ? to.memory->kind : MemoryKind::local);
+    copy_disjoint(End(values->view()), from);
   }
-  copy_disjoint(to, End(values.view()));
+  copy_disjoint(to, End(values->view()));
 }
 
 }  // namespace

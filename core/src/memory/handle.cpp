@@ -1,4 +1,4 @@
-// Making, describing and releasing the memory behind an Array.
+// Making and describing the memory behind an Array.
 #include <cstring>
 #include <utility>
 #include <weft/core/error.hpp>
@@ -99,36 +99,13 @@ void prepare(Allocation& memory, const ArrayRequest& request, QueueState* queue)
   }
 }
 
-// Zeroes an array that was made during `record`.
-class ZeroStep final : public GraphStep {
- public:
-  explicit ZeroStep(Allocation& memory) : memory_(memory) {
-    device = memory.device;
-    arrays.push_back(handle_to(reference_to(&memory)));
-  }
-
-  void replay() const override {
-    if (device.is_host()) {
-      memory_.uses.wait(Access::write);
-      if (memory_.bytes >= large_host_block) return zero_on_host(memory_.block.data, memory_.bytes);
-      std::memset(memory_.block.data, 0, memory_.bytes);
-    } else {
-      QueueState& queue = queue_for(device);
-      memory_.uses.order(queue, Access::write);
-      capture(queue.stream(), queue);
-      memory_.uses.record(queue.submitted(), Access::write);
-    }
-  }
-
-  void capture(Stream stream, QueueState& /*queue*/) const override {
-    machine().driver->zero(stream, memory_.block.data, memory_.bytes);
-  }
-
- private:
-  Allocation& memory_;
-};
+constinit std::atomic<std::uint64_t> wraps{0};
 
 }  // namespace
+
+const char this_copy_of_weft = 0;
+
+std::uint64_t wrap_count() { return wraps; }
 
 NewArray allocate(const ArrayRequest& request) {
   const std::size_t bytes = checked_bytes(request);
@@ -149,11 +126,12 @@ NewArray allocate(const ArrayRequest& request) {
   memory->device = device;
   memory->kind = request.kind;
   memory->home = home_of(request);
+  memory->first = static_cast<std::byte*>(memory->block.data);
+  memory->span = bytes;
   memory->freshness.element_size = 0;
   try {
     prepare(*memory, request, queue);
-    if (keepers.recording != nullptr && in_own_code && request.zeroed)
-      keepers.recording->add(std::make_shared<const ZeroStep>(*memory));
+    if (keepers.recording != nullptr && in_own_code) keepers.recording->note_new(*memory, request.zeroed);
   } catch (...) {
     memory->pool->give_back(memory);
     throw;
@@ -176,38 +154,21 @@ Reference wrap_memory(const ArrayRequest& request, const void* data, const Index
     }
     std::unique_ptr<Allocation> memory(new_record(request, device_for(request)));
     memory->bytes = bytes;
+    memory->first = static_cast<std::byte*>(const_cast<void*>(data));
+    memory->span = bytes == 0 ? 0 : request.element_size;
+    for (int axis = 0; axis < request.rank && bytes != 0; ++axis)
+      memory->span +=
+          static_cast<std::size_t>((request.extents[axis] - 1) * strides[axis]) * request.element_size;
+    memory->wrap_number = ++wraps;
     memory->owner = owner;
     if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->wrapped(*memory, data);
+    if (is_recording() && thread_state.capturing == nullptr && memory->is_borrowed())
+      keepers.recording->note_wrapped(*memory);
     return first_reference_to(memory.release());
   } catch (...) {
     if (owner.release != nullptr) owner.release(owner.object);
     throw;
   }
-}
-
-void release(Reference counted) noexcept {
-  if (thread_state.counting != nullptr) thread_state.counting->forget(counted);
-  Allocation* const memory = counted.allocation();
-  // The only handle cannot be copied meanwhile, which spares the usual case an atomic update.
-  if (memory->references.load(std::memory_order_acquire) != 1 &&
-      memory->references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
-    return;
-  }
-  if (memory->pool != nullptr) {
-    if (memory->owner.release != nullptr) {
-      std::exchange(memory->owner.release, nullptr)(memory->owner.object);
-      memory->halos.reset();
-    }
-    return memory->pool->give_back(memory);
-  }
-  if (memory->owner.release != nullptr) {
-    try {
-      memory->uses.wait_all();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the device is lost, and its work with it
-    }
-    memory->owner.release(memory->owner.object);
-  }
-  delete memory;
 }
 
 void set_owner(Reference array, Owner owner) noexcept { array.allocation()->owner = owner; }
@@ -248,6 +209,7 @@ std::string bounds_text(int rank, const Index* origin, const Index* extents) {
 void wait_for(Reference array) {
   settle("weft::wait");
   if (array.allocation() == nullptr) return;
+  prepare_use(array.allocation(), Access::write);
   array.allocation()->uses.wait_all();
   array.allocation()->uses.throw_fault();
 }

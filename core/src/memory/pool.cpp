@@ -319,6 +319,21 @@ void Pool::trim(Device device) {
   }
 }
 
+Allocation* Pool::share_array_at(Device device, const std::byte* address) {
+  for (const MemoryKind kind : kinds) {
+    Pool* const pool = slot_of(device, kind).load(std::memory_order_acquire);
+    if (pool == nullptr) continue;
+    const Locked locked(pool->lock_);
+    for (Allocation* memory = pool->live_.oldest; memory != nullptr; memory = memory->newer) {
+      const auto* const first = static_cast<const std::byte*>(memory->block.data);
+      if (std::less<>()(address, first) || !std::less<>()(address, first + memory->bytes)) continue;
+      ++memory->references;
+      return memory;
+    }
+  }
+  return nullptr;
+}
+
 PoolReport Pool::report(Device device) {
   PoolReport report;
   for (const MemoryKind kind : kinds) {

@@ -1,15 +1,9 @@
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <weft/core/error.hpp>
 #include <weft/runtime/process.hpp>
-
-#include "../../tools/system_facts.hpp"
 
 namespace weft::detail {
 
@@ -21,17 +15,6 @@ bool forked = false;
   pthread_atfork(nullptr, nullptr, [] { forked = true; });
 }
 
-// Copies that hide their symbols can meet only through the system. Each maps a page that bears its module's
-// name.
-constexpr const char* sign = "weft runtime in ";
-
-void put_up_sign(const std::string& module) {
-  const int file = memfd_create((sign + module).substr(0, 240).c_str(), MFD_CLOEXEC);
-  if (file < 0) return;
-  static_cast<void>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE, file, 0));
-  close(file);
-}
-
 }  // namespace
 
 void join_process() {
@@ -41,17 +24,6 @@ void join_process() {
   // fails.
   if (dlopen(module.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) == nullptr)
     dlerror();  // NOLINT(concurrency-mt-unsafe): per thread
-
-  const std::string other = os::mapped_memory_file(sign);
-  put_up_sign(module);
-  const char* const allowed = std::getenv("WEFT_ALLOW_COPIES");  // NOLINT(concurrency-mt-unsafe): read once
-  if (other.empty() || (allowed != nullptr && std::string_view(allowed) == "1")) return;
-  std::fprintf(
-      stderr,
-      "weft: %s has a copy of weft of its own, and so has %s. Each has its own pool, queues and chains, so "
-      "arrays must not pass between them. Build weft with -DWEFT_SHARED_LIBRARY=ON and link both to it, or "
-      "set WEFT_ALLOW_COPIES=1.\n",
-      module.c_str(), other.c_str());
 }
 
 bool is_forked() { return forked; }

@@ -1,6 +1,6 @@
 #include <utility>
 #include <weft/core/error.hpp>
-#include <weft/runtime/queue_state.hpp>
+#include <weft/runtime/allocation.hpp>
 
 namespace weft {
 
@@ -172,6 +172,7 @@ void* Queue::native() const { return state_->stream().handle; }
 
 void Queue::wait() const {
   detail::settle("Queue::wait");
+  detail::run_deferred_on(*state_);
   state_->wait_for_all();
   state_->throw_fault();
 }
@@ -185,6 +186,7 @@ void Queue::wait(const Event& event) const {
 
 Event Queue::record() const {
   detail::run_pending();
+  detail::run_deferred_on(*state_);
   Event event;
   if (device().is_host()) return event;
   state_->require_usable();

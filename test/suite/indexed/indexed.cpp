@@ -16,8 +16,8 @@ void deposit(const Grid& grid, Index particles) {
   // [scatter]
   const weft::Scatter density(grid);
   weft::for_each(particles, WEFT_KERNEL(Index p) { density(p % 3, p % 5) += 2; });
-  density.finish();
   // [/scatter]
+  density.finish();
 }
 
 void deposit_unfinished(const Grid& grid, Index particles, Index most_bytes) {

@@ -85,7 +85,7 @@ TEST_CASE_IF("a chain takes one tile through its launches before the next", supp
              "a host that defers") {
   const SmallCaches caches;
   const Index n = 40000;
-  const Array<int> clock(1), when(2 * n);
+  const Array<int> clock(n), when(2 * n);
   weft::chain(Reach{0}, [&] {
     for (const Index first : {Index{0}, n})
       weft::for_each(n, WEFT_KERNEL(Index i) { when(first + i) = weft::atomic_add(clock(0), 1); });

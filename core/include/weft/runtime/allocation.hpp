@@ -1,6 +1,7 @@
 // The memory that handles share, and the queued work that uses it.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <weft/runtime/queue_state.hpp>
 
@@ -72,12 +73,22 @@ struct Freshness {
   std::vector<unsigned char> written;  // a flag for each element, where its value cannot tell
 };
 
+// The host may use an array of this size while a chain has deferred launches that hold it.
+inline constexpr std::size_t small_array_bytes = std::size_t{64} << 10;
+
+// Its address tells this copy of weft from those in plugins.
+extern const char this_copy_of_weft;
+
 struct alignas(64) Allocation {
   std::atomic<Index> references{1};
+  const char* maker = &this_copy_of_weft;
   Device device;
   MemoryKind kind = MemoryKind::local;
   Home home = Home::unknown;
   std::size_t bytes = 0;  // as asked for
+  std::byte* first = nullptr;
+  std::size_t span = 0;           // from the first element to the end of the last
+  std::uint64_t wrap_number = 0;  // `wrap_count()` when it had been wrapped
   std::string label;
   UseLog uses;
 
@@ -93,7 +104,32 @@ struct alignas(64) Allocation {
 
   // Whether queued work can use the memory while the host can address it.
   bool is_shared() const { return kind != MemoryKind::local; }
+  bool is_on_host() const { return device.is_host() || is_shared(); }
+  bool is_small() const { return span != 0 && span <= small_array_bytes && span <= bytes; }
+  // Whether weft cannot keep the memory alive.
+  bool is_borrowed() const { return pool == nullptr && owner.release == nullptr && span != 0; }
+  bool overlaps(const Allocation& other) const {
+    return std::less<>()(first, other.first + other.span) && std::less<>()(other.first, first + span);
+  }
 };
+
+// How often this process has wrapped memory.
+std::uint64_t wrap_count();
+
+inline Handle handle_to(Allocation& memory) {
+  return Handle(share({reinterpret_cast<std::uintptr_t>(&memory) | Reference::counted}));
+}
+inline std::string name_of(const Allocation& memory) {
+  return name_of(Reference{reinterpret_cast<std::uintptr_t>(&memory)});
+}
+
+// Before any use of an array: runs what other threads' chains have deferred on it. Throws if another copy of
+// weft made it.
+void prepare_use(const Allocation* memory, Access access);
+// While this is 0, `prepare_use` has nothing to run.
+extern constinit std::atomic<int> deferred_batches;
+// Runs the launches that other threads' chains have deferred on a queue.
+void run_deferred_on(const QueueState& queue);
 
 // Whether the host has waited for all the work that was queued on an array.
 bool host_may_touch(Reference array);

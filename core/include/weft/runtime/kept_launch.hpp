@@ -20,6 +20,8 @@ class KeptLaunch {
 
   Label label() const { return {text_, source_}; }
   Device device() const { return device_; }
+  // The queue that the call named, if any. Only to compare with.
+  const QueueState* queue() const { return queue_; }
   Index items() const { return items_; }
   const WorkType& type() const { return type_; }
   void* work() const { return work_; }
@@ -39,6 +41,7 @@ class KeptLaunch {
   std::string text_;
   SourceLine source_;
   Device device_;
+  const QueueState* queue_;
   Index items_;
   int rank_;
   bool reversed_;

@@ -25,12 +25,14 @@ inline const Machine& machine() {
 std::string short_name(Device device);
 
 class ThreadQueues;
+struct Epilogue;
 
 // Has no destructor, so that it can be used while the thread or the program ends.
 struct ThreadState {
   Launch* capturing = nullptr;
   Launch* counting = nullptr;  // the same or an outer one, whose kernel's copy constructor has made an array
   Launch* running = nullptr;
+  Epilogue* epilogues = nullptr;  // for when it leaves that launch
   const Device* scoped_device = nullptr;
   QueueState* scoped_queue = nullptr;
   ThreadQueues* queues = nullptr;

@@ -23,13 +23,17 @@ class ReachWatch {
   virtual void conclude() const = 0;
 };
 
+class DeferredBatch;
+
 class PendingLaunches {
  public:
   using Kept = std::shared_ptr<const KeptLaunch>;
 
-  explicit PendingLaunches(Index reach) : reach_(reach) {}
+  // Memory that is wrapped after the first `wraps_before` wraps may die before the chain ends.
+  PendingLaunches(Index reach, std::uint64_t wraps_before) : reach_(reach), wraps_before_(wraps_before) {}
 
   Index reach() const { return reach_; }
+  const DeferredBatch* batch() const { return batch_.get(); }
   // Tells this chain from the others of a recording.
   int& number() { return number_; }
   // Null until the back end sets it, and again whenever all pending launches count as run.
@@ -51,12 +55,13 @@ class PendingLaunches {
   };
 
   Index reach_;
+  std::uint64_t wraps_before_;
   int number_ = 0;
   int count_ = 0;  // of the launches that are pending, or watched as if they were
   int rank_ = 0;
   bool reversed_ = false;
   std::size_t new_bytes_ = 0;
-  std::vector<Kept> launches_;
+  std::shared_ptr<DeferredBatch> batch_;  // null until a launch is deferred
   std::vector<Handle> watched_arrays_;
   std::unique_ptr<ReachWatch> watch_;
   std::vector<Seen> seen_;

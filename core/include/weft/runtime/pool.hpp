@@ -25,6 +25,8 @@ class Pool {
   // Pools are never destroyed, as arrays may outlive `main`.
   static Pool& of(Device device, MemoryKind kind);
   static PoolReport report(Device device);
+  // A new reference to the live array that holds an address, or null.
+  static Allocation* share_array_at(Device device, const std::byte* address);
   static void trim(Device device);
   static void lock_host_during_forks();
 

@@ -1,9 +1,9 @@
-// What weft must know of the process around it: forks, and the other copies of itself.
+// What weft must know of the process around it: forks and plugins.
 #pragma once
 
 namespace weft::detail {
 
-// Keeps the module that holds this copy of weft loaded, and warns if another copy has started. Called once.
+// Keeps the module that holds this copy of weft loaded. Called once.
 void join_process();
 
 // Whether this process is a fork of one in which weft had been loaded.

@@ -75,7 +75,6 @@ void launch_scatter(Portable version, std::string_view label, const Array<T, Ran
   const Scatter<T, Rank, Layout> sums(array, private_bytes);
   weft::for_each(version.device, label, Range<Rank, Order>(work.walk.space.template logical<Rank>()),
                  ScatterEach<Scatter<T, Rank, Layout>, Indices, Node, Rank>{work, sums});
-  sums.finish();
 }
 
 }  // namespace weft::detail::expressions

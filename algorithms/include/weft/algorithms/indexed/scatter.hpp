@@ -3,6 +3,7 @@
 
 #include <weft/algorithms/expressions/arrange.hpp>
 #include <weft/algorithms/indexed/host/private_copies.hpp>
+#include <weft/algorithms/layer/host/running_launch.hpp>
 #include <weft/algorithms/reductions/reducers.hpp>
 #include <weft/core/values/atomic.hpp>
 
@@ -33,7 +34,7 @@ template <class T, int Rank>
 struct MergeCopies {
   static constexpr Index stretch = tuning::host_tile_elements;
   Walk<1> grid;
-  const PrivateCopies* copies;
+  PrivateCopies::Used used;
 
   Index stretches() const { return (grid.space.size() + stretch - 1) / stretch; }
 
@@ -44,8 +45,13 @@ struct MergeCopies {
       const Cursor<Rank> cursor = grid.template cursor_at<Rank>(first);
       length = weft::min(grid.space.extents[0] - cursor.at[0], end - first);
       T* const line = &element_at<T>(cursor, 0);
-      for (int copy = 0; copy < copies->count(); ++copy) {
-        T* const own = static_cast<T*>(copies->at(copy)) + first;
+      for (int copy = 0; copy < used.count; ++copy) {
+        T* const own = static_cast<T*>(used.copies[copy]) + first;
+        if (used.atomically) {
+          for (Index k = 0; k < length; ++k)
+            add_components<true>(line[k * stride], std::exchange(own[k], T{}));
+          continue;
+        }
         for (Index k = 0; k < length; ++k) {
           line[k * stride] = wrapping<Plus>(line[k * stride], own[k]);
           own[k] = T{};
@@ -56,29 +62,29 @@ struct MergeCopies {
 };
 
 template <class T, int Rank>
-struct Deposits : PrivateCopies {
+class Deposits final : public PrivateCopies {
+ public:
   Deposits(const Operand& grid, Index most_bytes)
-      : PrivateCopies(grid.space.size() * grid.track.element_size, most_bytes),
-        merge{{{grid.hold}, grid.space, {grid.track}}, this} {
-    merge.grid.simplify(-1);
+      : PrivateCopies(grid.hold.key(), grid.space.size(), sizeof(T), most_bytes),
+        grid_{{grid.hold}, grid.space, {grid.track}} {
+    grid_.simplify(-1);
   }
 
-  // What was never finished is added now, so that it is not lost where a GPU would have kept it.
-  static void release(void* object) {
-    auto* const self = static_cast<Deposits*>(static_cast<PrivateCopies*>(object));
-    if (self->take_unmerged()) {
-      for (Index number = 0; number < self->merge.stretches(); ++number) self->merge(number);
-    }
-    delete self;
+  static void release(void* object) { delete static_cast<PrivateCopies*>(object); }
+
+ private:
+  void merge(const Used& used) const override {
+    const MergeCopies<T, Rank> kernel{grid_, used};
+    for_each(host(), "Scatter", kernel.stretches(), kernel);
   }
 
-  MergeCopies<T, Rank> merge;
+  Walk<1> grid_;
 };
 
 }  // namespace detail::expressions
 
 /// Lets a kernel's items add to any elements of a grid: `scatter(i, j) += value`. On the host each thread
-/// adds to a private copy, and on a GPU to the grid, atomically. Call `finish` before using the grid.
+/// adds to a private copy, and on a GPU to the grid, atomically. The grid has the sums after each launch.
 /// Elements are 32- or 64-bit numbers, or a Complex or Vec of them. A copy is the same Scatter.
 template <class T, int Rank = 1, class Layout = RowMajor>
 class Scatter {
@@ -114,8 +120,11 @@ class Scatter {
                    Index most_bytes = detail::tuning::private_copies_bytes)
       : grid_(grid), copy_strides_(detail::dense_strides<Layout>(grid.extents())) {
     using namespace detail;
-    if (!Hold(grid).is_for_host_alone() || grid.empty() || grid.size() * Index{sizeof(T)} > most_bytes)
+    // One that a kernel makes would not live to the launch's end.
+    if (!Hold(grid).is_for_host_alone() || grid.empty() || grid.size() * Index{sizeof(T)} > most_bytes ||
+        !RunningLaunch::here().empty()) {
       return;
+    }
     deposits_ =
         new Deposits(std::is_same_v<Layout, ColMajor> ? expressions::operand_of(weft::transposed(grid))
                                                       : expressions::operand_of(grid),
@@ -139,15 +148,8 @@ class Scatter {
     return {own + offset, false};
   }
 
-  /// Brings the grid up to date with the kernels before it. The Scatter can then be used again.
-  void finish() const {
-    if (deposits_ == nullptr) return;
-    const detail::Unchained unchained;
-    detail::run_or_record([deposits = deposits_, owner = owner_] {
-      if (deposits->take_unmerged())
-        for_each(host(), "Scatter::finish", deposits->merge.stretches(), deposits->merge);
-    });
-  }
+  /// Marks the end of the deposits for a reader. Every launch has already brought the grid up to date.
+  void finish() const {}
 
   WEFT_INLINE const Array<T, Rank, Layout>& grid() const { return grid_; }
 

@@ -36,6 +36,8 @@ class Hold {
   // See the function of that name.
   void note_exchange(bool is_over) const { detail::note_exchange(handle_.reference(), is_over); }
 
+  // The same for all parts of one array.
+  const void* key() const { return handle_.reference().allocation(); }
   bool empty() const { return handle_.reference().allocation() == nullptr; }
   Device device() const { return device_of(handle_.reference()); }
   const std::string& label() const { return label_of(handle_.reference()); }

@@ -49,8 +49,10 @@ auto with_version([[maybe_unused]] Device device, const Run& run) {
 template <class Code>
 void run_or_record(const Code& code) {
   if (!is_recording()) return code();
+  Launch holder({}, {{}, SourceLine(nullptr, 0)});
+  holder.capture(code);
   record_host_code(
-      new Code(code), [](void* kept) { (*static_cast<const Code*>(kept))(); },
+      holder, new Code(code), [](void* kept) { (*static_cast<const Code*>(kept))(); },
       [](void* kept) { delete static_cast<Code*>(kept); });
 }
 

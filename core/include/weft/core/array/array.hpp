@@ -103,13 +103,15 @@ class Array {
               other.strides()) {}
 
   Array(const Array&) = default;
-  Array& operator=(const Array&) = default;
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it copies first
+  WEFT_INLINE Array& operator=(const Array& other) noexcept { return *this = Array(other); }
   ~Array() = default;
   /// Leaves `other` empty.
   WEFT_INLINE Array(Array&& other) noexcept
       : Array(static_cast<detail::Handle&&>(other.handle_), other.data_, other.extents_, other.strides_) {
     other.data_ = nullptr;
     other.extents_ = {};
+    handle_.make_lasting();
   }
   WEFT_INLINE Array& operator=(Array&& other) noexcept {
     Array taken(static_cast<Array&&>(other));

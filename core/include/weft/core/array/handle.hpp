@@ -16,16 +16,20 @@ struct Reference {
   static constexpr std::uintptr_t counted = 1;  // clear in the copies that kernels hold
   static constexpr std::uintptr_t read_only = 2;
   static constexpr std::uintptr_t unordered = 4;
+  // Set in place of `counted` for a kernel on `host()`, which may store copies of the handle.
+  static constexpr std::uintptr_t lent = 8;
 
   std::uintptr_t bits;
 
   WEFT_INLINE bool is(std::uintptr_t flag) const { return (bits & flag) != 0; }
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the flags share the pointer's word to keep kernels small
-  Allocation* allocation() const { return reinterpret_cast<Allocation*>(bits & ~std::uintptr_t{7}); }
+  Allocation* allocation() const { return reinterpret_cast<Allocation*>(bits & ~std::uintptr_t{15}); }
 };
 
 // While a launch is copying its kernel, notes the array and returns an uncounted reference. Otherwise counts.
-Reference share(Reference counted) noexcept;
+Reference share(Reference array) noexcept;
+// Counts a kernel's reference, if this thread is running a kernel on the host.
+Reference count_in_kernel(Reference uncounted) noexcept;
 void release(Reference counted) noexcept;
 
 class Handle {
@@ -35,7 +39,9 @@ class Handle {
   WEFT_INLINE Handle(const Handle& other) noexcept : Handle(other, 0) {}
   WEFT_INLINE Handle(const Handle& other, std::uintptr_t flags) noexcept
       : reference_{other.reference_.bits | flags} {
-    WEFT_ON_DEVICE_ELSE(void(), is_counted() ? void(reference_ = share(reference_)) : void());
+    WEFT_ON_DEVICE_ELSE(void(), reference_.is(Reference::counted | Reference::lent)
+                                    ? void(reference_ = share(reference_))
+                                    : void());
   }
   WEFT_INLINE Handle(Handle&& other) noexcept : reference_(other.reference_) { other.reference_.bits = 0; }
   WEFT_INLINE Handle& operator=(Handle other) noexcept {
@@ -47,6 +53,13 @@ class Handle {
   WEFT_INLINE ~Handle() { WEFT_ON_DEVICE_ELSE(void(), is_counted() ? release(reference_) : void()); }
 
   WEFT_INLINE Reference reference() const { return reference_; }
+
+  // For a handle that may be stored where it outlives the kernel that made it.
+  WEFT_INLINE void make_lasting() {
+    WEFT_ON_DEVICE_ELSE(void(), is_counted() || reference_.allocation() == nullptr
+                                    ? void()
+                                    : void(reference_ = count_in_kernel(reference_)));
+  }
 
  private:
   WEFT_INLINE bool is_counted() const { return reference_.is(Reference::counted); }

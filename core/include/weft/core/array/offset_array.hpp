@@ -10,6 +10,8 @@ namespace detail {
 WEFT_INLINE Index first_of(All /*all*/, Index origin) { return origin; }
 WEFT_INLINE Index first_of(Span part, Index /*origin*/) { return part.begin; }
 
+struct Slicing {};
+
 }  // namespace detail
 
 /// A handle to an Array's memory, whose first element has the index `origin()`. `with_origin` makes one.
@@ -102,16 +104,21 @@ class OffsetArray {
     static_assert(!(std::is_same_v<Parts, StepSpan> || ...),
                   "A slice of a weft::OffsetArray keeps its elements' indices, which one with a step cannot. "
                   "Slice its base(), and give that an origin.");
-    OffsetArray<T, detail::slice_rank<Parts...>, detail::SliceLayout<Layout, Parts...>> result;
-    result.base_ = base_.slice_from(origin_, parts...);
-    int axis = 0, kept = 0;
-    (result.keep(kept, origin_[axis++], parts), ...);
-    return result;
+    return OffsetArray<T, detail::slice_rank<Parts...>, detail::SliceLayout<Layout, Parts...>>(
+        detail::Slicing{}, *this, parts...);
   }
 
  private:
   template <class, int, class>
   friend class OffsetArray;
+
+  // Makes the slice in place, since moving an Array in a host kernel is a call.
+  template <class Whole, class... Parts>
+  WEFT_INLINE OffsetArray(detail::Slicing /*tag*/, const Whole& whole, Parts... parts)
+      : shift_(0), base_(whole.base_.slice_from(whole.origin_, parts...)), origin_{} {
+    int axis = 0, kept = 0;
+    (keep(kept, whole.origin_[axis++], parts), ...);
+  }
 
   template <class Part>
   WEFT_INLINE void keep([[maybe_unused]] int& axis, [[maybe_unused]] Index origin,

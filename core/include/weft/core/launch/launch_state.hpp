@@ -78,6 +78,12 @@ struct FaultRecord {
 // Records a fault of the host kernel that this thread is running, or else for the thread's next wait.
 [[gnu::cold]] void record_host_fault(const Fault& fault) noexcept;
 
+// Something to do when a host launch ends, or when one thread's share of it does.
+struct Epilogue {
+  void (*run)(Epilogue& self) noexcept;
+  Epilogue* next = nullptr;
+};
+
 // Use: make the work in `room_for`, with a `capture` of the kernel, and `submit` it.
 class Launch {
  public:
@@ -119,7 +125,11 @@ class Launch {
   // Records the launch as its arrays' last use. On the host, throws the kernel's fault.
   void end();
 
+  // For any thread that runs the launch's items. `end` runs it.
+  void at_end(Epilogue& epilogue) noexcept;
+
   const Label& label() const { return label_; }
+  bool names_host() const { return place_.names_host; }
   Device device() const { return place_.device; }
   Index items() const { return items_; }
   const Reference* arrays() const { return arrays_; }
@@ -148,6 +158,11 @@ class Launch {
     ~Running();
     Running(const Running&) = delete;
     Running& operator=(const Running&) = delete;
+
+    // The launch whose items this thread is running, or null.
+    static Launch* launch();
+    // The thread runs it when it next leaves a launch.
+    static void at_end(Epilogue& epilogue);
 
    private:
     Launch* outer_;
@@ -184,6 +199,7 @@ class Launch {
   Index items_ = 0;
   std::uint64_t ticket_ = 0;
   Observation* observation_ = nullptr;
+  Epilogue* epilogues_ = nullptr;
   PendingLaunches* watching_chain_ = nullptr;
   void* capture_stream_ = nullptr;  // takes the work in place of the queue's own, to make a graph of it
   void* room_ = nullptr;            // on the heap, and not yet given away

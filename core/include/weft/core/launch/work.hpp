@@ -66,7 +66,8 @@ inline void settle(const char* call) {
 bool is_recording();
 
 // Keeps host code for the graph that is being recorded, and takes over `object`, also if it throws.
-void record_host_code(void* object, void (*run)(void*), void (*destroy)(void*));
+// `holder` has noted its arrays.
+void record_host_code(const Launch& holder, void* object, void (*run)(void*), void (*destroy)(void*));
 
 // While it lives, this thread's launches stay out of its chain.
 class Unchained {

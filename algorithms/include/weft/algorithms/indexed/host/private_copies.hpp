@@ -1,4 +1,5 @@
-// Zeroed blocks of host memory, one for each thread that asks.
+// Zeroed copies of a grid, one for each host thread that adds to it. Each launch ends by adding its threads'
+// copies to the grid.
 #pragma once
 
 #include <weft/core/index.hpp>
@@ -10,33 +11,41 @@ inline constinit thread_local int thread_number = 0;
 
 class PrivateCopies {
  public:
-  PrivateCopies(Index bytes_each, Index most_bytes);
-  ~PrivateCopies();
+  // Copies to add to the grid, and to clear.
+  struct Used {
+    void* const* copies;
+    int count;
+    bool atomically;  // since another launch is adding to the grid
+  };
+
+  // Grids that share memory have one `grid_key`.
+  PrivateCopies(const void* grid_key, Index cells, Index cell_bytes, Index most_bytes);
+  virtual ~PrivateCopies();
   PrivateCopies(const PrivateCopies&) = delete;
   PrivateCopies& operator=(const PrivateCopies&) = delete;
 
-  // This thread's block, or null if it cannot have one. The thread that uses a block touches it first.
+  // This thread's copy, or null if it is to add to the grid atomically. The thread that uses a copy touches
+  // it first.
   void* own() {
-    void* const block = in_use_[thread_number];
-    return __builtin_expect(block != nullptr, 1) ? block : claim();
+    void* const copy = in_use_[thread_number];
+    return __builtin_expect(copy != nullptr, 1) ? copy : claim();
   }
-
-  // Lists the blocks that were used since the last call, for `count` and `at`. False if there are none.
-  bool take_unmerged();
-  int count() const { return listed_count_; }
-  void* at(int number) const { return listed_[number]; }
 
   static constexpr int most_threads = 1024;
 
  private:
+  class Depositor;
+
+  virtual void merge(const Used& used) const = 0;
   void* claim() noexcept;
 
   void* in_use_[most_threads] = {};
-  void* blocks_[most_threads] = {};
-  void* listed_[most_threads];
-  int listed_count_ = 0;
+  Depositor* depositors_[most_threads] = {};
+  Depositor* at_work_ = nullptr;  // a list of those in a launch, under the grid's lock
+  const void* grid_key_;
+  Index cells_;
   Index bytes_each_;
-  Index blocks_left_;
+  Index copies_left_;
 };
 
 }  // namespace weft::detail::expressions
