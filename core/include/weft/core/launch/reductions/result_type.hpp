@@ -1,0 +1,87 @@
+// The type in which a reduction or a scan computes, and which it returns.
+#pragma once
+
+#include <weft/core/values/operators.hpp>
+#include <weft/core/values/results.hpp>
+
+namespace weft::detail {
+
+// Whether an integer type misses some values of another type of number. A `bool` keeps a truth, not a value.
+template <class Initial, class Value>
+concept TooNarrowFor = std::is_integral_v<Initial> && !std::is_same_v<Initial, bool> &&
+                       std::is_arithmetic_v<Value> && !requires(Value value) { Initial{value}; };
+
+template <class Initial, class Value>
+struct Widening : std::type_identity<Initial> {};
+
+// The type of the initial value, unless that is an integer too narrow for what the kernel returns: then their
+// common type. Values with members go member by member.
+template <class Initial, class Value>
+using Reduced = typename Widening<std::remove_cv_t<Initial>, std::remove_cvref_t<Value>>::type;
+
+template <class Initial, class Value>
+  requires TooNarrowFor<Initial, Value>
+struct Widening<Initial, Value> : std::common_type<Initial, Value> {};
+template <class Initial, class Value, int N>
+struct Widening<Vec<Initial, N>, Vec<Value, N>> : std::type_identity<Vec<Reduced<Initial, Value>, N>> {};
+template <class Initial, class Value>
+struct Widening<Indexed<Initial>, Indexed<Value>> : std::type_identity<Indexed<Reduced<Initial, Value>>> {};
+template <class... Initial, class... Value>
+  requires(sizeof...(Initial) == sizeof...(Value))
+struct Widening<Results<Initial...>, Results<Value...>>
+    : std::type_identity<Results<Reduced<Initial, Value>...>> {};
+
+template <class To>
+struct Conversion {
+  WEFT_CALLS_ANY_CODE
+  template <class From>
+  WEFT_INLINE static constexpr To of(const From& value) {
+    return static_cast<To>(value);
+  }
+};
+
+// Between a type and its Reduced, either way.
+template <class To, class From>
+WEFT_INLINE constexpr To converted(const From& value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else {
+    return Conversion<To>::of(value);
+  }
+}
+
+template <class T, int N>
+struct Conversion<Vec<T, N>> {
+  template <class U>
+  WEFT_INLINE static constexpr Vec<T, N> of(const Vec<U, N>& value) {
+    Vec<T, N> result{};
+    for (int k = 0; k < N; ++k) result[k] = detail::converted<T>(value[k]);
+    return result;
+  }
+};
+
+template <class... T>
+struct Conversion<Results<T...>> {
+  template <int... Numbers, class... U>
+  WEFT_INLINE static constexpr Results<T...> of(
+      const MembersOf<std::integer_sequence<int, Numbers...>, U...>& all) {
+    return {detail::converted<T>(detail::member<Numbers>(all))...};
+  }
+  template <class... U>
+  WEFT_INLINE static constexpr Results<T...> of(const Results<U...>& value) {
+    return of(value.members);
+  }
+};
+
+// The initial value in the result's type, to be combined with at least one other. A maximum of unsigned
+// values may start from -1, which must not become the greatest of them.
+template <class Result, class Op, class Initial>
+WEFT_INLINE constexpr Result starting_value(const Initial& initial) {
+  if constexpr (std::is_same_v<Op, Max> && std::is_integral_v<Initial>) {
+    return nearest<Result>(initial);
+  } else {
+    return detail::converted<Result>(initial);
+  }
+}
+
+}  // namespace weft::detail
