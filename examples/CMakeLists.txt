@@ -1,10 +1,6 @@
 # Each file, and each folder with a main.cpp, is a program and a test;
 # a `// test-args: ...` comment gives the test's arguments.
 
-if("examples/" MATCHES "${WEFT_OPTIMISED_TESTS}")
-  set(WEFT_PROGRAM_FLAGS "")
-endif()
-
 set(WEFT_EXAMPLE_FILES . CACHE STRING "Build and test by default only the examples whose names match this expression")
 
 function(weft_example_name result source)
