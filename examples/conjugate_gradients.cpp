@@ -40,13 +40,18 @@ WEFT_FUNCTION void visit_row(Index side, Index row, Entry entry) {
   }
 }
 
-// Counts each row's entries, scans the counts, and fills the rows.
+// A scan of the rows' lengths gives their starts and the arrays' size. Then the rows are filled.
 SparseMatrix laplacian(Index side) {
   const Index rows = side * side * side;
   const weft::Array<Index> starts("starts", rows + 1);
-  weft::for_each(
-      "count", rows, WEFT_KERNEL(Index row) { visit_row(side, row, [&](Index, double) { ++starts(row); }); });
-  const Index entries = weft::exclusive_scan(starts, starts, 0, weft::with_total);
+  const Index entries = weft::scan(
+      "count", rows + 1, Index{0}, weft::plus,
+      WEFT_KERNEL(Index row) {
+        Index count = 0;
+        if (row < rows) visit_row(side, row, [&](Index, double) { ++count; });
+        return count;
+      },
+      WEFT_KERNEL(Index row, Index before) { starts(row) = before; });
 
   const weft::Array<int> columns(weft::uninitialized, "columns", entries);
   const Vector values(weft::uninitialized, "values", entries);

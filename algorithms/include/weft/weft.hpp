@@ -14,6 +14,7 @@
 #include <weft/algorithms/random/random_fill.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
 #include <weft/algorithms/scans/by_key.hpp>
+#include <weft/algorithms/scans/kernel_scan.hpp>
 #include <weft/algorithms/scans/scan.hpp>
 #include <weft/algorithms/scans/select.hpp>
 #include <weft/algorithms/sorts/search.hpp>

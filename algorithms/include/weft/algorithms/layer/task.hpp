@@ -7,6 +7,9 @@
 
 namespace weft::detail {
 
+// An algorithm has a name, but no line in the caller's file.
+inline Label label_for(const char* operation) { return {operation, SourceLine(nullptr, 0)}; }
+
 class Task {
  public:
   // Work that may allocate or wait stays out of the vendors' graphs.
@@ -16,9 +19,13 @@ class Task {
   // graph keeps both, so outside `with_kept_version` the work captures by value.
   template <Does What = Does::anything, class Holder, class Work>
   static void run(Device device, const char* operation, Index items, const Holder& holder, const Work& work) {
+    run<What>(device, label_for(operation), items, holder, work);
+  }
+  template <Does What = Does::anything, class Holder, class Work>
+  static void run(Device device, const Label& label, Index items, const Holder& holder, const Work& work) {
     using Whole = Kept<Holder, Work>;
     const WorkType &type = type_of_work < Whole, false, What == Does::anything > ;
-    Launch launch(device, {operation, SourceLine(nullptr, 0)});
+    Launch launch(device, label);
     LocalRoom<Whole> local;
     launch.submit(type, ::new (launch.room_for(type, &local)) Whole{launch.capture(holder), work}, items);
   }

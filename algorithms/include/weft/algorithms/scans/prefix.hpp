@@ -39,6 +39,7 @@ struct Prefix {
   Array<T> total;         // one element, or none
 
   WEFT_INLINE T value(Index i) const { return static_cast<T>(read(i)); }
+  WEFT_CALLS_ANY_CODE
   WEFT_INLINE T combine(const T& a, const T& b) const { return static_cast<T>(op(a, b)); }
   WEFT_INLINE T start() const { return Exclusive ? initial[0] : value(0); }
 

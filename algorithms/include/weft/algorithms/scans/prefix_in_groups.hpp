@@ -56,10 +56,11 @@ struct ScanTile : P {
 };
 
 template <class P>
-void run_prefix(Portable version, const char* operation, const P& prefix) {
+void run_prefix(Portable version, const Label& label, const P& prefix) {
   const Index tiles = prefix.chunks_of(P::tile);
-  weft::for_groups<P::items>(version.device, operation, Groups{tiles},
-                             ScanTile<P>{prefix, {version.device, tiles, prefix.chunk_size() / P::tile}});
+  weft::for_groups<P::items>(version.device, label.text, Groups{tiles},
+                             ScanTile<P>{prefix, {version.device, tiles, prefix.chunk_size() / P::tile}},
+                             label.source);
 }
 
 }  // namespace weft::detail

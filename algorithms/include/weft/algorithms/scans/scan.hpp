@@ -22,7 +22,7 @@ concept NotTotalRequest = !TotalRequest<T>;
 
 template <class P>
 void run_prefix(const char* operation, Device device, const P& prefix) {
-  with_kept_version(device, [=](auto version) { run_prefix(version, operation, prefix); });
+  with_kept_version(device, [=](auto version) { run_prefix(version, label_for(operation), prefix); });
 }
 
 // An array of one element for the total, or an empty one where none is wanted.

@@ -35,8 +35,10 @@ inline constexpr int look_back_window = 64;
 // On the host, in elements. A thread of a scan or a selection draws one chunk of the input at a time, and its
 // current chunk and its next one fit in its cache together.
 inline constexpr Index host_scan_chunk = 16384;
-inline constexpr Index host_scan_share = 32768;  // the least that is worth another thread
-inline constexpr Index host_block = 1024;        // staged in the first-level cache
+inline constexpr Index host_scan_share = 32768;      // the least that is worth another thread
+inline constexpr Index host_block = 1024;            // staged in the first-level cache
+inline constexpr Index host_staged_bytes = 32768;    // of the integers that a scan's kernel gives for a chunk
+inline constexpr Index host_staged_chunks_each = 4;  // with fewer for a thread, all values are stored at once
 inline constexpr Index host_merge_piece = 4096;
 inline constexpr int host_search_batch = 16;  // searches whose cache misses overlap
 

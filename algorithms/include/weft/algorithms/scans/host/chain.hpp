@@ -84,12 +84,12 @@ struct ChainWorker {
 int chain_workers(Index elements);
 
 template <class Steps>
-void run_chain(const char* operation, const Steps& given, Index elements, Index chunks, int workers) {
+void run_chain(const Label& label, const Steps& given, Index elements, Index chunks, int workers) {
   using Value = typename Steps::Value;
   const Temporary memory =
       chunks < 2 ? Temporary() : Temporary(host(), "a scan's partial sums", 2 * (chunks - 1), sizeof(Value));
   auto* const sums = reinterpret_cast<Value*>(memory.data);
-  Task::run(host(), operation, elements, given, [&](Task& task, const Steps& steps) {
+  Task::run(host(), label, elements, given, [&](Task& task, const Steps& steps) {
     Chain chain(chunks);
     task.run_workers(workers, ChainWorker<Steps>{steps, chain, chunks, sums, sums + (chunks - 1)});
   });

@@ -7,12 +7,34 @@
 
 namespace weft::detail {
 
+// The elements from `first` on, in memory of the scan's own.
+template <class T>
+struct Window {
+  using value_type = T;
+  T* data;
+  Index first;
+  WEFT_INLINE T& operator()(Index i) const { return data[i - first]; }
+};
+
+template <class T>
+T* address_in(const Array<T>& array, Index i) {
+  return array.data() + i;
+}
+template <class T>
+T* address_in(const Window<T>& window, Index i) {
+  return window.data + (i - window.first);
+}
+
 // There is vector code for sums of dense arrays.
 template <class P>
-inline constexpr bool adds_into_dense = std::is_same_v<decltype(P::op), Plus> &&
-                                        std::is_same_v<decltype(P::write), StoreTo<Array<typename P::Value>>>;
+inline constexpr bool in_window = std::is_same_v<decltype(P::read), Window<typename P::Value>>;
 template <class P>
-inline constexpr bool reads_dense = std::is_same_v<decltype(P::read), Array<const typename P::Value>>;
+inline constexpr bool adds_into_dense =
+    std::is_same_v<decltype(P::op), Plus> &&
+    (in_window<P> || std::is_same_v<decltype(P::write), StoreTo<Array<typename P::Value>>>);
+template <class P>
+inline constexpr bool reads_dense =
+    in_window<P> || std::is_same_v<decltype(P::read), Array<const typename P::Value>>;
 
 template <class P>
 struct HostPrefix : P {
@@ -36,7 +58,8 @@ struct HostPrefix : P {
 
   // The input of a whole chunk, to be fetched early.
   const T* ahead(Index chunk) const {
-    return first_of(chunk + 1) <= this->size ? this->read.data() + first_of(chunk) : nullptr;
+    return !in_window<P> && first_of(chunk + 1) <= this->size ? address_in(this->read, first_of(chunk))
+                                                              : nullptr;
   }
 
   void write_ends(Index chunk, const T& before, const T& through) const {
@@ -56,20 +79,20 @@ struct ExactSteps : HostPrefix<P> {
   T sum(Index chunk, Memory& /*memory*/) const {
     const Index first = this->first_of(chunk);
     if constexpr (reads_words) {
-      return static_cast<T>(sum_words({this->read.data() + first, this->length, sizeof(T)}));
+      return static_cast<T>(sum_words({address_in(this->read, first), this->length, sizeof(T)}));
     } else {
       return this->fold(first, first + this->length);
     }
   }
 
   // Inlined into the chain, its running total can lose its register.
-  [[gnu::noinline]] void finish(Index chunk, const T& before, [[maybe_unused]] Index next,
-                                Memory& /*memory*/) const {
+  [[gnu::noinline]] T finish(Index chunk, const T& before, [[maybe_unused]] Index next,
+                             Memory& /*memory*/) const {
     const ExactSteps self = *this;
     const Index first = self.first_of(chunk), last = self.last_of(chunk);
     T running = before;
     if constexpr (reads_words) {
-      running = add_up(self.read.data() + first, first, last - first, running, self.ahead(next));
+      running = add_up(address_in(self.read, first), first, last - first, running, self.ahead(next));
     } else if constexpr (adds_words) {
       T staged[host_block];
       for (Index at = first; at < last; at += host_block) {
@@ -81,10 +104,11 @@ struct ExactSteps : HostPrefix<P> {
       running = self.scan(first, last, running);
     }
     self.write_ends(chunk, before, running);
+    return running;
   }
 
   T add_up(const T* in, Index first, Index count, T before, const T* upcoming) const {
-    return static_cast<T>(scan_words({in, count, sizeof(T)}, this->write.out.data() + first,
+    return static_cast<T>(scan_words({in, count, sizeof(T)}, address_in(this->write.out, first),
                                      static_cast<std::uint64_t>(before), P::exclusive,
                                      {upcoming, this->past_cache}));
   }
@@ -106,7 +130,7 @@ struct OrderedSteps : HostPrefix<P> {
     for (Index at = this->first_of(chunk); at + P::run <= last; at += P::tile, runs += P::items) {
       const int whole = static_cast<int>(least(Index{P::tile}, last - at)) / P::run;
       const int done = adds_floats ? whole / 16 * 16 : 0;
-      if constexpr (adds_floats) sum_runs(this->read.data() + at, done, runs);
+      if constexpr (adds_floats) sum_runs(address_in(this->read, at), done, runs);
       for (Index k = done; k < whole; ++k) runs[k] = this->fold(at + k * P::run, at + k * P::run + P::run);
       scan_group(runs, whole, this->op);
       result[0] = runs == memory.data() ? runs[whole - 1] : this->combine(result[0], runs[whole - 1]);
@@ -114,7 +138,7 @@ struct OrderedSteps : HostPrefix<P> {
     return result[0];
   }
 
-  void finish(Index chunk, const T& before, [[maybe_unused]] Index next, Memory& memory) const {
+  T finish(Index chunk, const T& before, [[maybe_unused]] Index next, Memory& memory) const {
     const Index first = this->first_of(chunk), last = this->last_of(chunk);
     const int whole = static_cast<int>(last - first) / P::run;
     Storage<T, P::items* int{most_tiles_in_chunk} + 1> starts;
@@ -128,24 +152,29 @@ struct OrderedSteps : HostPrefix<P> {
     if constexpr (adds_floats) {
       // The scan's very last run is left to the loop below, which gives the total.
       done = (last == this->size && whole > 0 ? whole - 1 : whole) / 16 * 16;
-      scan_runs(this->read.data() + first, done, starts.data(), this->write.out.data() + first, P::exclusive,
-                {this->ahead(next), this->past_cache});
+      scan_runs(address_in(this->read, first), done, starts.data(), address_in(this->write.out, first),
+                P::exclusive, {this->ahead(next), this->past_cache});
     }
     T running = before;
     Index at = first + Index{done} * P::run;
     for (int k = done; k < whole; ++k, at += P::run) running = this->scan(at, at + P::run, starts[k]);
     if (at < last) running = this->scan(at, last, starts[whole]);
     this->write_ends(chunk, before, running);
+    return running;
   }
 };
 
+// The `finish` of either returns the running total at the chunk's end.
 template <class P>
-void run_prefix(OnHost /*version*/, const char* operation, const P& prefix) {
+using StepsFor = std::conditional_t<scans_exactly<typename P::Value>, ExactSteps<P>, OrderedSteps<P>>;
+
+template <class P>
+void run_prefix(OnHost /*version*/, const Label& label, const P& prefix) {
   const int workers = chain_workers(prefix.size);
   const bool past_cache =
       adds_into_dense<P> && outgrows_cache(prefix.size * Index{sizeof(typename P::Value)});
   const auto run = [&](const auto& steps) {
-    run_chain(operation, steps, prefix.size, prefix.chunks_of(steps.length), workers);
+    run_chain(label, steps, prefix.size, prefix.chunks_of(steps.length), workers);
   };
   if constexpr (scans_exactly<typename P::Value>) {
     using Steps = ExactSteps<P>;

@@ -63,7 +63,7 @@ Index run_selection(OnHost /*version*/, const char* operation, const Selection<R
   const Array<Index> total(host(), uninitialized, "a selection's count", 1);
   const Index size = selection.read.size();
   const bool past_cache = outgrows_cache(selection.out.size() * Index{sizeof(typename Out::value_type)});
-  run_chain(operation, SelectionSteps<Read, Keep, Out>{selection, size, total, past_cache}, size,
+  run_chain(label_for(operation), SelectionSteps<Read, Keep, Out>{selection, size, total, past_cache}, size,
             (size - 1) / host_scan_chunk + 1, chain_workers(size));
   return *total.data();
 }

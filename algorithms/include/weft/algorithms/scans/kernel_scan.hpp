@@ -1,0 +1,177 @@
+// A scan whose values are computed by one kernel, and whose results are handed to another.
+#pragma once
+
+#include <string>
+#include <weft/algorithms/scans/host/kernel_prefix.hpp>
+#include <weft/algorithms/scans/scan.hpp>
+
+namespace weft {
+
+namespace detail {
+
+template <class T, class Value, class Use, class Op>
+inline constexpr bool is_device_only<ScanTile<KernelPrefix<T, Value, Use, Op>>> =
+    is_device_only<Value> || is_device_only<Use> || is_device_only<Op>;
+
+// The type in which a scan from a T combines the values of a kernel.
+template <class T, class Value>
+struct ScanValueOf : std::type_identity<T> {};
+template <class T, class Value>
+  requires std::is_integral_v<T> && (!is_device_only<Value>) &&
+           std::is_arithmetic_v<std::remove_cvref_t<std::invoke_result_t<Value&, Index>>>
+struct ScanValueOf<T, Value> {
+  using Given = std::remove_cvref_t<std::invoke_result_t<Value&, Index>>;
+  using type = std::conditional_t<std::is_floating_point_v<Given> || (sizeof(Given) > sizeof(T)),
+                                  std::common_type_t<T, Given>, T>;
+};
+template <class T, class Value>
+using ScanValue = typename ScanValueOf<T, Value>::type;
+
+template <class From, class To>
+struct ConvertTotal {
+  Array<const From> from;
+  Array<To> to;
+  WEFT_INLINE void operator()(Index /*i*/) const { to(0) = static_cast<To>(from(0)); }
+};
+
+template <class Where, class P>
+void run_kernel_prefix(Device device, const Label& label, const P& prefix) {
+  if constexpr (is_device_only<ScanTile<P>>) {
+    run_prefix(Portable{device}, label, prefix);
+  } else {
+    // A graph keeps this, so it owns the label.
+    const auto run = [prefix, text = std::string(label.text), source = label.source](auto version) {
+      run_prefix(version, Label{text, source}, prefix);
+    };
+    if constexpr (std::is_same_v<Where, Host> && IsTuned<HostBackend>) {
+      run_or_record([run] { run(OnHost{}); });
+    } else {
+      with_kept_version(device, run);
+    }
+  }
+}
+
+// Returns the total, or with a `target` leaves it there and does not wait.
+template <class Where, class Items, class Initial, class Op, class ValueCallable, class UseCallable>
+auto launch_scan(const Where& where, const Label& label, const Items& range, const Initial& initial,
+                 const Op& op, ValueCallable& value, UseCallable& use,
+                 const Array<Initial>* target = nullptr) {
+  using Value = Held<ValueCallable>;
+  using Use = Held<UseCallable>;
+  using T = ScanValue<Initial, Value>;
+  require_launchable<Where, Value>();
+  require_launchable<Where, Use>();
+  static_assert(std::is_trivially_copyable_v<T>, "The value of a scan must be trivially copyable.");
+  constexpr bool is_line = requires { Range<1>(range, RowMajor{}); };
+  static_assert(is_line, "weft::scan takes a count or a Range of rank 1.");
+  constexpr bool gives = [] {
+    if constexpr (is_device_only<Value>) {
+      return true;
+    } else {
+      return requires(Value& kernel, typename IndexFor<Value, 1, 0>::type i) { static_cast<T>(kernel(i)); };
+    }
+  }();
+  static_assert(gives, "The first kernel of a scan takes an index, and returns that item's value.");
+  constexpr bool uses = takes<Use, typename IndexFor<Use, 1, 0>::type, T&>();
+  static_assert(uses,
+                "The second kernel of a scan takes an index, and the combination of all values before it.");
+  T total = static_cast<T>(initial);
+  if constexpr (is_line && gives && uses) {
+    check_indices<Value>(label, range);
+    check_indices<Use>(label, range);
+    if (target == nullptr) settle("A scan that returns its total");
+    if (is_borrowed<Value> || is_borrowed<Use>) settle("A scan whose kernel cannot be copied");
+    const Unchained unchained;
+    KernelPrefix<T, Value, Use, Op> prefix{
+        {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), stored<T>(initial), {}};
+    const Array<Initial> wanted = target != nullptr ? *target : Array<Initial>();
+    const Device device = device_for(where, label, Both{prefix, wanted});
+    if constexpr (std::is_same_v<T, Initial>) prefix.total = wanted;
+    if (prefix.total.empty()) prefix.total = Array<T>(device, uninitialized, "a scan's total", 1);
+    run_kernel_prefix<Where>(device, label, prefix);
+    if (target == nullptr) return weft::value_at(prefix.total, 0);
+    if constexpr (!std::is_same_v<T, Initial>)
+      weft::for_each(device, label.text, 1, ConvertTotal<T, Initial>{prefix.total, wanted}, label.source);
+  }
+  return total;
+}
+
+template <class Where, class... Arguments>
+auto scan_at(const Where& where, Arguments&&... arguments) {
+  if constexpr (std::is_same_v<Where, Queue>) {
+    const QueueScope scope(where);
+    return launch_scan(where, arguments...);
+  } else {
+    return launch_scan(where, arguments...);
+  }
+}
+
+template <class Where, class T, class Items, class Op, class Value, class Use>
+void scan_into(const Where& where, const Array<T>& total, const Label& label, const Items& range,
+               const T& initial, const Op& op, Value& value, Use& use) {
+  check_one_element("scan_into", argument("total", total));
+  scan_at(where, label, as_range(range), initial, op, value, use, &total);
+}
+
+}  // namespace detail
+
+/// Calls `use(i, before)` once for every index of a count or a range of rank 1, in no promised order, where
+/// `before` combines `initial` and `value(j)` for all j below i. Waits, and returns the combination of all.
+/// `value(i)` may be called more than once, but never after `use(i, ...)`. The operator need only be
+/// associative. The type is chosen as by `reduce`, and the order of combination is `exclusive_scan`'s.
+/// A Device, Queue or `host()` and then a label may come first.
+template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
+auto scan(const Where& where, std::string_view label, const Items& range, T initial, Op op, Value&& value,
+          Use&& use, detail::SourceLine source = detail::SourceLine()) {
+  return detail::scan_at(where, detail::Label{label, source}, detail::as_range(range), initial, op, value,
+                         use);
+}
+
+template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
+auto scan(const Where& where, const Items& range, T initial, Op op, Value&& value, Use&& use,
+          detail::SourceLine source = detail::SourceLine()) {
+  return detail::scan_at(where, detail::Label{{}, source}, detail::as_range(range), initial, op, value, use);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Value, class Use>
+auto scan(std::string_view label, const Items& range, T initial, Op op, Value&& value, Use&& use,
+          detail::SourceLine source = detail::SourceLine()) {
+  return detail::scan_at(detail::Anywhere{}, detail::Label{label, source}, detail::as_range(range), initial,
+                         op, value, use);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Value, class Use>
+auto scan(const Items& range, T initial, Op op, Value&& value, Use&& use,
+          detail::SourceLine source = detail::SourceLine()) {
+  return detail::scan_at(detail::Anywhere{}, detail::Label{{}, source}, detail::as_range(range), initial, op,
+                         value, use);
+}
+
+/// As `scan`, but leaves the total in an array of one element, and on a GPU does not wait.
+template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
+void scan_into(const Where& where, const Array<T>& total, std::string_view label, const Items& range,
+               std::type_identity_t<T> initial, Op op, Value&& value, Use&& use,
+               detail::SourceLine source = detail::SourceLine()) {
+  detail::scan_into(where, total, {label, source}, range, initial, op, value, use);
+}
+
+template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
+void scan_into(const Where& where, const Array<T>& total, const Items& range, std::type_identity_t<T> initial,
+               Op op, Value&& value, Use&& use, detail::SourceLine source = detail::SourceLine()) {
+  detail::scan_into(where, total, {{}, source}, range, initial, op, value, use);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Value, class Use>
+void scan_into(const Array<T>& total, std::string_view label, const Items& range,
+               std::type_identity_t<T> initial, Op op, Value&& value, Use&& use,
+               detail::SourceLine source = detail::SourceLine()) {
+  detail::scan_into(detail::Anywhere{}, total, {label, source}, range, initial, op, value, use);
+}
+
+template <detail::RangeLike Items, class T, class Op, class Value, class Use>
+void scan_into(const Array<T>& total, const Items& range, std::type_identity_t<T> initial, Op op,
+               Value&& value, Use&& use, detail::SourceLine source = detail::SourceLine()) {
+  detail::scan_into(detail::Anywhere{}, total, {{}, source}, range, initial, op, value, use);
+}
+
+}  // namespace weft
