@@ -55,6 +55,12 @@ void check_origins(const char* operation, const Operand& a, const Operand& b) {
               ") does not. Pass its base().");
 }
 
+std::string text_of(Number number) {
+  char text[40];
+  std::snprintf(text, sizeof text, "%.*Lg", number.digits, number.value);
+  return text;
+}
+
 }  // namespace
 
 Index Space::size() const {
@@ -167,11 +173,15 @@ int checked_axis(const char* operation, Axis axis, int rank, const Operand* oper
 
 void reject_numbers(const char* operation, const Operand& array, const char* names, Number first,
                     Number second, const char* remedy) {
-  char numbers[80];
-  std::snprintf(numbers, sizeof numbers, "%.*Lg and %.*Lg", first.digits, first.value, second.digits,
-                second.value);
-  throw Error(std::string(operation) + ": " + names + " for " + array.describe() + " are " + numbers + ". " +
-              remedy);
+  throw Error(std::string(operation) + ": " + names + " for " + array.describe() + " are " + text_of(first) +
+              " and " + text_of(second) + ". " + remedy);
+}
+
+void reject_element(const char* operation, const char* name, Number value) {
+  throw Error(
+      std::string(operation) + ": " + name + " is " + text_of(value) +
+      ", which the array's integer elements cannot hold. Use an array of a wider type, or convert the "
+      "number yourself.");
 }
 
 bool overlaps(const Operand& a, const Operand& b) { return may_overlap(a.view(), b.view()); }

@@ -110,6 +110,27 @@ TEST_CASE("results can stay on the device") {
   CHECK(weft::count(x > 0) == 2);
 }
 
+TEST_CASE("every form of norm survives squares that overflow or underflow") {
+  const std::vector<double> roots{2e200, 2, 0, 2e-200};
+  std::vector<double> values;
+  for (const double root : roots) values.insert(values.end(), 4, root / 2);
+  const auto table = weft::from_host(values, 4, 4);
+  const auto first = table.slice(0, weft::all);
+  const Array<double> one(1);
+  const Array<weft::Results<Index, double>> both(1);
+  CHECK(weft::norm(first) == 2e200);
+  CHECK(weft::to_vector(weft::norm(table, Axis{1})) == roots);
+  CHECK(weft::together(weft::count_of(first), weft::norm_of(first)).get<1>() == 2e200);
+  weft::record([&] {
+    weft::norm(first, one);
+    weft::together_into(both, weft::count_of(first), weft::norm_of(first));
+  }).run();
+  CHECK(weft::value_at(one, 0) == 2e200);
+  CHECK(weft::value_at(both, 0).get<1>() == 2e200);
+  weft::norm(table, Axis{-1}, table.slice(weft::all, 0));
+  CHECK(weft::to_vector(table.slice(weft::all, 0)) == roots);
+}
+
 TEST_CASE("reductions say what is wrong") {
   std::string text = message_of<weft::Error>([] { weft::maximum(Array<float>("none", 0)); });
   CHECK(contains(text, "maximum: there are no elements to reduce in 'none' (0)"));

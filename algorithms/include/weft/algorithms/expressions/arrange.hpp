@@ -1,56 +1,71 @@
 // fill, iota and transpose, and the views that rearrange an array's axes.
 #pragma once
 
+#include <concepts>
 #include <weft/algorithms/expressions/assign.hpp>
+#include <weft/algorithms/expressions/conversion.hpp>
 #include <weft/core/array/transfer.hpp>
 
 namespace weft {
 
 namespace detail::expressions {
 
-template <class T, int Rank, class Layout>
+// Counts in the type of `start`: modulo its range for an integer, and else in double precision at least.
+template <class T, int Rank, class Layout, class Counter>
 struct Iota {
   Array<T, Rank, Layout> target;
   Extents<Rank> position_strides;
-  T start, step;
+  Counter start, step;
 
   template <class... Indices>
   WEFT_INLINE void operator()(Indices... indices) const {
     Index position = 0;
     int axis = 0;
     ((position += indices * (axis + 1 == Rank ? 1 : position_strides[axis]), ++axis), ...);
-    if constexpr (std::is_integral_v<T>) {
-      using Wrapping = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
-      target(indices...) = static_cast<T>(static_cast<Wrapping>(start) +
-                                          static_cast<Wrapping>(position) * static_cast<Wrapping>(step));
-    } else {
-      target(indices...) = static_cast<T>(start + static_cast<double>(position) * step);
-    }
+    using Factor = std::conditional_t<std::is_integral_v<Counter>, Counter, double>;
+    target(indices...) = static_cast<T>(start + static_cast<Factor>(position) * step);
   }
 };
 
+// Throws unless integer elements hold both ends of a count.
+template <class T>
+void check_count(Number start, Number step, Index size) {
+  const Number last(start.value + step.value * static_cast<long double>(size - 1), 20);
+  if (!is_in_range<T>(start.value)) reject_element("iota", "the start", start);
+  if (!is_in_range<T>(last.value)) reject_element("iota", "the last value", last);
+}
+
 }  // namespace detail::expressions
 
-/// Sets every element.
-template <class T, int Rank, class Layout>
-void fill(const Array<T, Rank, Layout>& target, const std::type_identity_t<T>& value) {
-  detail::expressions::assign_as("fill", target, value);
+/// Sets every element. Throws for a number that integer elements cannot hold.
+template <class T, int Rank, class Layout, std::convertible_to<T> Value = T>
+void fill(const Array<T, Rank, Layout>& target, const Value& value) {
+  using namespace detail::expressions;
+  assign_as("fill", target, as_element<std::remove_const_t<T>>("fill", "the value", value));
 }
-template <class T, int Rank, class Layout>
-void fill(const OffsetArray<T, Rank, Layout>& target, const std::type_identity_t<T>& value) {
+template <class T, int Rank, class Layout, std::convertible_to<T> Value = T>
+void fill(const OffsetArray<T, Rank, Layout>& target, const Value& value) {
   weft::fill(target.base(), value);
 }
 WEFT_DETAIL_ON_QUEUE(fill)
 
-/// Sets the element at position k, counted with the last index fastest, to `start + k * step`. Integers wrap.
-template <detail::Arithmetic T, int Rank, class Layout>
-void iota(const Array<T, Rank, Layout>& target, std::type_identity_t<T> start = 0,
-          std::type_identity_t<T> step = 1) {
+/// Sets the element at position k, counted with the last index fastest, to `start + k * step`. An integer
+/// element gets the whole part, and the call throws if that is out of its range.
+template <detail::Arithmetic T, int Rank, class Layout, std::convertible_to<T> Start = T,
+          std::convertible_to<T> Step = T>
+void iota(const Array<T, Rank, Layout>& target, Start start = 0, Step step = 1) {
+  using namespace detail::expressions;
+  using Exact = std::conditional_t<std::is_integral_v<T> && std::is_floating_point_v<decltype(+start + step)>,
+                                   decltype(+start + step + 0.0), T>;
+  if (target.empty()) return;
+  if constexpr (std::is_integral_v<T>) check_count<T>(+start, +step, target.size());
   if (step != 0) detail::begin_output("iota", target);
+  using Wrapping = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
+  using Counter = std::conditional_t<std::is_integral_v<Exact>, Wrapping, Exact>;
   const detail::Unchained unchained;
   weft::for_each("iota", indices(target),
-                 detail::expressions::Iota<T, Rank, Layout>{
-                     target, detail::dense_strides<RowMajor>(target.extents()), start, step});
+                 Iota<T, Rank, Layout, Counter>{target, detail::dense_strides<RowMajor>(target.extents()),
+                                                static_cast<Counter>(start), static_cast<Counter>(step)});
 }
 WEFT_DETAIL_ON_QUEUE(iota)
 

@@ -1,11 +1,69 @@
 // Operators and math on arrays and expressions. Each gives an expression, whose elements have the type that
-// the same code would have in a kernel. Unlike there, a signed and an unsigned integer compare by value.
+// the same code would have in a kernel. Unlike there, a signed and an unsigned integer compare by value,
+// and no division traps.
 #pragma once
 
-#include <weft/algorithms/expressions/expression.hpp>
+#include <weft/algorithms/expressions/conversion.hpp>
 #include <weft/core/values/complex.hpp>
 
 namespace weft {
+
+namespace detail::expressions {
+
+template <class T>
+WEFT_INLINE auto component(const T& value, [[maybe_unused]] int k) {
+  if constexpr (is_vec<T>) {
+    return value[k];
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+inline constexpr bool is_integer_vec =
+    is_vec<T> && std::is_integral_v<decltype(component(std::declval<T>(), 0))>;
+
+struct Modulus {
+  template <class A, class B>
+  WEFT_INLINE static auto apply(const A& a, const B& b) {
+    WEFT_DETAIL_RETURN_APPLIED(%)
+  }
+};
+
+// As in NumPy, an integer division by zero gives 0, and the least integer divided by -1 gives itself.
+template <class Op>
+struct Division {
+  template <class A, class B>
+  WEFT_INLINE auto operator()(const A& a, const B& b) const {
+    using T = decltype(Op::apply(a, b));
+    if constexpr (std::is_integral_v<T> && Arithmetic<A, B>) {
+      const auto x = static_cast<T>(a), y = static_cast<T>(b);
+      if constexpr (std::is_signed_v<T>) {
+        using Unsigned = std::make_unsigned_t<T>;
+        if (y == -1) return Op::apply(static_cast<T>(Unsigned{0} - static_cast<Unsigned>(x)), T{1});
+      }
+      return y == 0 ? T{0} : Op::apply(x, y);
+    } else if constexpr (is_integer_vec<T>) {
+      constexpr int length = T::size();
+      T result{};
+      WEFT_UNROLL
+      for (int k = 0; k < length; ++k)
+        result[k] = static_cast<typename T::value_type>((*this)(component(a, k), component(b, k)));
+      return result;
+    } else {
+      return Op::apply(a, b);
+    }
+  }
+};
+
+}  // namespace detail::expressions
+
+// The operator objects, such as weft::max, reach this when they are given an array or an expression.
+template <class Op, class A, class B>
+auto weft_apply(Op /*op*/, const A& a, const B& b) {
+  using namespace detail::expressions;
+  return make_call(std::conditional_t<std::is_same_v<Op, Divides>, Division<Op>, Op>{}, a, b);
+}
 
 #define WEFT_LAZY_OPERATOR(Function, op)                     \
   template <class A, class B>                                \
@@ -58,7 +116,8 @@ namespace weft {
 WEFT_LAZY_OPERATOR(Plus, +)
 WEFT_LAZY_OPERATOR(Minus, -)
 WEFT_LAZY_OPERATOR(Multiplies, *)
-WEFT_LAZY_OPERATOR(Divides, /)
+WEFT_LAZY_OPERATOR(detail::expressions::Division<Divides>, /)
+WEFT_LAZY_OPERATOR(detail::expressions::Division<detail::expressions::Modulus>, %)
 WEFT_LAZY_OPERATOR(BitAnd, &)
 WEFT_LAZY_OPERATOR(BitOr, |)
 WEFT_LAZY_OPERATOR(BitXor, ^)
@@ -66,7 +125,6 @@ WEFT_LAZY_OPERATOR(Less, <)
 WEFT_LAZY_OPERATOR(Greater, >)
 WEFT_LAZY_OPERATOR(LogicalAnd, &&)
 WEFT_LAZY_OPERATOR(LogicalOr, ||)
-WEFT_LAZY_BINARY(Modulus, %)
 WEFT_LAZY_BINARY(Equal, ==)
 WEFT_LAZY_BINARY(Unequal, !=)
 WEFT_LAZY_BINARY(AtMost, <=)

@@ -30,13 +30,12 @@ struct Expression {
 namespace detail::expressions {
 
 // A node has a value_type, a count of operands, and `at<Slot>(cursor)`, where Slot is its first operand's.
-// `may_trap` says that it must not be evaluated where `where` does not choose it, and `is_custom` that it
-// calls a user's function.
+// `is_custom` says that it calls a user's function, and so is evaluated only where `where` chooses it.
 template <class T>
 struct Element {
   using value_type = T;
   static constexpr int operands = 1;
-  static constexpr bool may_trap = false, is_custom = false;
+  static constexpr bool is_custom = false;
 
   template <int Slot, class AnyCursor>
   WEFT_INLINE T at(const AnyCursor& cursor) const {
@@ -52,7 +51,7 @@ template <class T>
 struct Constant {
   using value_type = T;
   static constexpr int operands = 0;
-  static constexpr bool may_trap = false, is_custom = false;
+  static constexpr bool is_custom = false;
   T value;
 
   template <int Slot, class AnyCursor>
@@ -79,8 +78,6 @@ inline constexpr bool is_custom_function = false;
 template <class Function>
 inline constexpr bool is_custom_function<Custom<Function>> = true;
 
-struct Modulus;
-
 struct Choose {
   template <class A, class B>
   WEFT_INLINE auto operator()(bool condition, const A& a, const B& b) const {
@@ -95,16 +92,13 @@ struct Call {
       std::remove_cvref_t<std::invoke_result_t<const Function&, typename Children::value_type...>>;
   static constexpr int operands = (0 + ... + Children::operands);
   static constexpr bool is_custom = (is_custom_function<Function> || ... || Children::is_custom);
-  static constexpr bool may_trap = is_custom || (Children::may_trap || ...) ||
-                                   (std::is_integral_v<value_type> &&
-                                    (std::is_same_v<Function, Divides> || std::is_same_v<Function, Modulus>));
 
   Function function;
   Members<Children...> children;
 
   template <int Slot, class AnyCursor>
   WEFT_INLINE value_type at(const AnyCursor& cursor) const {
-    if constexpr (std::is_same_v<Function, Choose> && may_trap) {
+    if constexpr (std::is_same_v<Function, Choose> && is_custom) {
       return child<0, Slot>(cursor) ? static_cast<value_type>(child<1, Slot>(cursor))
                                     : static_cast<value_type>(child<2, Slot>(cursor));
     } else {
@@ -249,8 +243,8 @@ auto map(const Function& function, const Terms&... terms) {
                                         terms...);
 }
 
-/// `a` where the condition holds and `b` elsewhere, in their common type. An integer division or a `map` is
-/// evaluated only where it is chosen.
+/// `a` where the condition holds and `b` elsewhere, in their common type. A `map` is evaluated only where it
+/// is chosen.
 template <class Condition, class A, class B>
   requires detail::expressions::AnyLazy<Condition, A, B>
 auto where(const Condition& condition, const A& a, const B& b) {
@@ -261,12 +255,6 @@ auto where(const Condition& condition, const A& a, const B& b) {
 template <class To, detail::expressions::ArrayOrExpression From>
 auto cast(const From& values) {
   return detail::expressions::make_call(detail::expressions::Cast<To>{}, values);
-}
-
-// The operator objects, such as weft::max, reach this when they are given an array or an expression.
-template <class Op, class A, class B>
-auto weft_apply(Op op, const A& a, const B& b) {
-  return detail::expressions::make_call(op, a, b);
 }
 
 }  // namespace weft

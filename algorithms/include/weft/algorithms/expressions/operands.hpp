@@ -84,12 +84,15 @@ struct Number {
         digits(std::is_integral_v<T> ? 20
                : sizeof(T) == 4      ? 7
                                      : 15) {}
+  Number(long double number, int shown) : value(number), digits(shown) {}
   long double value;
   int digits;
 };
 // Throws for two arguments, such as "low and high", that make no sense.
 [[noreturn]] void reject_numbers(const char* operation, const Operand& array, const char* names, Number first,
                                  Number second, const char* remedy);
+// Throws for an argument, such as "the value", that an array's integer elements cannot hold.
+[[noreturn]] void reject_element(const char* operation, const char* name, Number value);
 
 bool overlaps(const Operand& a, const Operand& b);
 // Whether writing the target could change an operand before it is read.

@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <weft/algorithms/expressions/assign.hpp>
+#include <weft/algorithms/expressions/conversion.hpp>
 #include <weft/algorithms/indexed/gpu/count_bins.hpp>
 #include <weft/algorithms/indexed/host/count_bins.hpp>
 
@@ -50,7 +51,7 @@ void histogram(const Source& values, Index bins, Low low, High high, const Array
   check_output("histogram", operand_of(counts), Space{1, {bins, 1, 1, 1, 1, 1}}, source.operands,
                Term<Source>::Node::operands);
   detail::device_for("histogram", source, counts);
-  assign_as("histogram", counts, weft::histogram(source, bins, low, high));
+  assign_as("histogram", counts, make_call(Narrow<T>{}, weft::histogram(source, bins, low, high)));
 }
 WEFT_DETAIL_ON_QUEUE(histogram)
 

@@ -69,6 +69,9 @@ void with_kept_version(Device device, const Run& run) {
   });
 }
 
+// Whether the results of work on a device can be looked at as soon as it is launched.
+inline bool is_done_on_return(Device device) { return device.is_host() && !is_recording(); }
+
 // Where a launch that holds these would run. Throws WrongDevice if it could not.
 template <class... Holders>
 Device device_for(const char* operation, const Holders&... holders) {

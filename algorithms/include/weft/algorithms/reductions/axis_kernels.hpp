@@ -62,7 +62,7 @@ struct AxisPass {
     if (runs > 1) {
       partial(run * outputs + output) = state;
     } else {
-      element_at<Out>(cursor, Node::operands) = static_cast<Out>(Reducer::finish(state, length));
+      element_at<Out>(cursor, Node::operands) = Narrow<Out>{}(Reducer::finish(state, length));
     }
   }
 };

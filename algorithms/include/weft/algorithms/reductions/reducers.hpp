@@ -4,20 +4,13 @@
 
 #include <limits>
 #include <utility>
-#include <weft/algorithms/expressions/expression.hpp>
+#include <weft/algorithms/expressions/conversion.hpp>
 #include <weft/algorithms/reductions/widened.hpp>
 #include <weft/core/values/complex.hpp>
 
 namespace weft {
 
 namespace detail::expressions {
-
-template <class T>
-inline constexpr bool is_vec = false;
-template <class T, int N>
-inline constexpr bool is_vec<Vec<T, N>> = true;
-template <class W, class T, int N>
-inline constexpr bool is_vec<Widened<W, T, N>> = true;
 
 // The value whose every component is `make(component)`.
 template <class T, class Make>
@@ -179,31 +172,27 @@ template <class T>
 using Component = typename ComponentOf<T>::type;
 
 // An element's squared magnitude, after each of its components is multiplied by `scale`.
-struct ScaledSquare {
-  double scale;
-
-  template <class Part>
-  WEFT_INLINE double operator()(const Part& value) const {
-    if constexpr (is_complex<Part>) {
-      return (*this)(value.real()) + (*this)(value.imag());
-    } else if constexpr (is_vec<Part>) {
-      double total = 0;
-      for (const auto& component : value) total += (*this)(component);
-      return total;
-    } else {
-      const double scaled = static_cast<double>(value) * scale;
-      return scaled * scaled;
-    }
+template <class T>
+WEFT_INLINE double squared_magnitude(const T& value, double scale) {
+  if constexpr (is_complex<T>) {
+    return squared_magnitude(value.real(), scale) + squared_magnitude(value.imag(), scale);
+  } else if constexpr (is_vec<T>) {
+    double total = 0;
+    for (const auto& part : value) total += squared_magnitude(part, scale);
+    return total;
+  } else {
+    const double scaled = static_cast<double>(value) * scale;
+    return scaled * scaled;
   }
-};
+}
 
-// Squares of floats are exact in a double, and cannot overflow it.
+// Squares of floats are exact in a double, and cannot overflow it. For doubles, see norm.hpp.
 template <class T>
 struct Norm : Adding<double> {
   using Result = Promoted<Component<T>>;
   static constexpr bool changes_state = true;
 
-  WEFT_INLINE static double lift(const T& value, Index /*position*/) { return ScaledSquare{1}(value); }
+  WEFT_INLINE static double lift(const T& value, Index /*position*/) { return squared_magnitude(value, 1); }
   WEFT_INLINE static Result finish(double sum, Index /*count*/) {
     return static_cast<Result>(weft::sqrt(sum));
   }

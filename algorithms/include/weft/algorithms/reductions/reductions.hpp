@@ -8,104 +8,55 @@
 // The bits of a result do not depend on the thread count.
 #pragma once
 
-#include <weft/algorithms/reductions/reduce_axis.hpp>
-#include <weft/algorithms/reductions/reduce_whole.hpp>
-#include <weft/core/values/float_mode.hpp>
+#include <weft/algorithms/reductions/norm.hpp>
 
 namespace weft {
 
 namespace detail::expressions {
 
 template <class Reducer, class Source>
-Space space_to_reduce(const char* operation, const Source& source) {
-  constexpr int count = Term<Source>::Node::operands;
-  const Space space = broadcast(operation, source.operands, count,
-                                Reducer::needs_positions ? Origins::refused : Origins::allowed);
-  if (Reducer::needs_values && space.size() == 0) reject_empty(operation, source.operands, count);
-  check_inputs<typename Term<Source>::Node>(operation, source.operands);
-  return space;
+typename Reducer::Result run_reduction(const char* operation, const Source& source) {
+  [[maybe_unused]] const FirstPassMode<Reducer> mode{};
+  typename Reducer::Result result = reduce_to_value<Reducer>(operation, source);
+  if constexpr (may_need_scale<Reducer>) rescale_norm(operation, source, result);
+  return result;
 }
 
 template <class Reducer, class Source>
-typename Reducer::Result run_reduction(const char* operation, const Source& source) {
-  const Space space = space_to_reduce<Reducer>(operation, source);
-  const Array<typename Reducer::State>* const nowhere = nullptr;
-  using T = ValueOf<Source>;
-  constexpr bool rescales = std::is_same_v<Reducer, Norm<T>> && std::is_same_v<Component<T>, double>;
-  [[maybe_unused]] const std::conditional_t<rescales, OverflowAllowed, int> allowed{};
-  const typename Reducer::State state = reduce_whole<Reducer>(operation, source, space, nowhere);
-  if constexpr (rescales) {
-    // Squares may have overflowed, or lost bits to underflow. A power of two brings them into range exactly.
-    if (state < 0x1p-960 || state > 0x1p1023 || weft::isinf(state)) {
-      const double scale = state < 1 ? 0x1p600 : 0x1p-600;
-      const auto squares = make_call(ScaledSquare{scale}, source);
-      return weft::sqrt(reduce_whole<Sum<double>>(operation, squares, space, nowhere)) / scale;
-    }
-  }
-  return Reducer::finish(state, space.size());
+auto run_reduction(const char* operation, const Source& source, Axis axis) {
+  [[maybe_unused]] const FirstPassMode<Reducer> mode{};
+  const auto result = reduce_to_new<Reducer>(operation, source, axis);
+  if constexpr (may_need_scale<Reducer>) rescale_norms(operation, source, result, axis);
+  return result;
 }
-
-template <class Reducer, class Target>
-struct Finish {
-  Array<const typename Reducer::State> state;
-  Target out;
-  Index count;
-  WEFT_INLINE void operator()(Index /*only*/) const {
-    out(0) = static_cast<typename Target::value_type>(Reducer::finish(state(0), count));
-  }
-};
 
 template <class Reducer, class Source, class T, class Layout>
 void run_reduction(const char* operation, const Source& source, const Array<T, 1, Layout>& out) {
-  static_assert(!std::is_const_v<T>, "This algorithm writes to an array that is read-only.");
-  using State = typename Reducer::State;
-  const Space space = space_to_reduce<Reducer>(operation, source);
-  check_output(operation, operand_of(out), Space{1, {1, 1, 1, 1, 1, 1}}, source.operands,
-               Term<Source>::Node::operands);
-  const Device device = detail::device_for(operation, source, out);
-  if constexpr (!Reducer::changes_state && std::is_same_v<Array<T, 1, Layout>, Array<State>>) {
-    reduce_whole<Reducer>(operation, source, space, &out);
+  if constexpr (may_need_scale<Reducer>) {
+    // The output may be part of the input, which the second pass still needs.
+    const OverflowAllowed mode;
+    check_one_result(operation, source, out);
+    const Array<double> root(detail::device_for(operation, source, out), uninitialized, operation, 1);
+    reduce_to_array<Reducer>(operation, source, root);
+    rescale_norms(operation, source, root);
+    assign_as(operation, out, make_call(Narrow<T>{}, root));
   } else {
-    const Array<State> state(device, uninitialized, "partial results", 1);
-    reduce_whole<Reducer>(operation, source, space, &state);
-    const Unchained unchained;
-    weft::for_each(device, operation, 1, Finish<Reducer, Array<T, 1, Layout>>{state, out, space.size()});
+    reduce_to_array<Reducer>(operation, source, out);
   }
 }
 
 template <class Reducer, class Source, class T, int Rank, class Layout>
 void run_reduction(const char* operation, const Source& source, Axis axis,
                    const Array<T, Rank, Layout>& out) {
-  static_assert(!std::is_const_v<T>, "This algorithm writes to an array that is read-only.");
-  static_assert(Rank == (Source::rank > 1 ? Source::rank - 1 : 1),
-                "The output of a reduction along an axis has one axis fewer than its input.");
-  constexpr int count = Term<Source>::Node::operands;
-  const Space space = broadcast(operation, source.operands, count);
-  const int along = Source::rank - 1 - checked_axis(operation, axis, Source::rank, source.operands, count);
-  const Operand target = operand_of(out);
-  check_output(operation, target, without_axis(space, along), source.operands, count);
-  if (Reducer::needs_values && space.extents[along] == 0) reject_empty(operation, source.operands, count);
-  const Device device = detail::device_for(operation, source, out);
-  if (out.empty()) return;
-  check_inputs<typename Term<Source>::Node>(operation, source.operands);
-
-  bool staged = holds_target(source.node, target);
-  for (const Operand& operand : source.operands) staged = staged || overlaps(operand, target);
-  const Operand place = staged ? scratch_like(target, device) : target;
-  reduce_axis<Reducer, T>(operation, device, source, space, along, place);
-  if (staged) detail::copy(target.view(), place.view());
-}
-
-template <class Reducer, class Source>
-auto run_reduction(const char* operation, const Source& source, Axis axis) {
-  constexpr int count = Term<Source>::Node::operands, rank = Source::rank > 1 ? Source::rank - 1 : 1;
-  const Space space = broadcast(operation, source.operands, count);
-  const int along = Source::rank - 1 - checked_axis(operation, axis, Source::rank, source.operands, count);
-  Array<StoredAs<typename Reducer::Result>, rank> result(detail::device_for(operation, source), uninitialized,
-                                                         operation,
-                                                         without_axis(space, along).template logical<rank>());
-  run_reduction<Reducer>(operation, source, axis, result);
-  return result;
+  if constexpr (may_need_scale<Reducer>) {
+    detail::device_for(operation, source, out);
+    const auto roots = run_reduction<Reducer>(operation, source, axis);
+    check_output(operation, operand_of(out), operand_of(roots).space, source.operands,
+                 Term<Source>::Node::operands);
+    assign_as(operation, out, make_call(Narrow<T>{}, roots));
+  } else {
+    reduce_to_array<Reducer>(operation, source, axis, out);
+  }
 }
 
 // One of the reductions that `together` does.
@@ -131,6 +82,29 @@ auto zip(const Wanted<Reducers, Sources>&... wanted) {
 
 template <class... Reducers>
 using SeveralOf = Several<NumbersOf<Reducers...>, Reducers...>;
+
+// The second pass of the result with that number, if it is a norm.
+template <int Number, class Reducer, class Source, class... T>
+void rescale_member(const char* operation, const Wanted<Reducer, Source>& wanted, Results<T...>& results) {
+  if constexpr (may_need_scale<Reducer>)
+    rescale_norm(operation, wanted.source, const_cast<double&>(member<Number>(results.members)));
+}
+
+template <int Number, class Reducer, class Source, class... T>
+void rescale_member(const char* operation, const Wanted<Reducer, Source>& wanted,
+                    const Array<Results<T...>>& results) {
+  if constexpr (may_need_scale<Reducer>) {
+    auto* const root = const_cast<double*>(&member<Number>(results.data()->members));
+    rescale_norms(operation, wanted.source,
+                  Hold(results).template array<Array<double>>(root, Extents{1}, Extents{1}));
+  }
+}
+
+template <int... Numbers, class Out, class... Each>
+void rescale_members(const char* operation, std::integer_sequence<int, Numbers...> /*all*/, Out& results,
+                     const Each&... wanted) {
+  (rescale_member<Numbers>(operation, wanted, results), ...);
+}
 
 }  // namespace detail::expressions
 
@@ -171,7 +145,7 @@ WEFT_REDUCTION(all_of, AllOf)
 WEFT_REDUCTION(mean, Mean)
 
 /// The root of the sum of squared magnitudes, taken in double precision. If the squares of doubles leave its
-/// range, or all are zero, `norm(e)` reads the elements again and scales them. The other forms do not.
+/// range, or all are zero, it reads the elements again and scales them.
 WEFT_REDUCTION(norm, Norm)
 
 #undef WEFT_REDUCTION
@@ -196,7 +170,10 @@ auto dot_of(const A& a, const B& b) {
 template <class... Reducers, class... Sources>
 auto together(const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
   using namespace detail::expressions;
-  return run_reduction<SeveralOf<Reducers...>>("together", zip(wanted...));
+  [[maybe_unused]] const FirstPassMode<SeveralOf<Reducers...>> mode{};
+  auto results = reduce_to_value<SeveralOf<Reducers...>>("together", zip(wanted...));
+  rescale_members("together", detail::NumbersOf<Reducers...>{}, results, wanted...);
+  return results;
 }
 WEFT_DETAIL_ON_QUEUE(together)
 
@@ -205,7 +182,9 @@ template <class... T, class... Reducers, class... Sources>
 void together_into(const Array<Results<T...>>& out,
                    const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
   using namespace detail::expressions;
-  run_reduction<SeveralOf<Reducers...>>("together_into", zip(wanted...), out);
+  [[maybe_unused]] const FirstPassMode<SeveralOf<Reducers...>> mode{};
+  reduce_to_array<SeveralOf<Reducers...>>("together_into", zip(wanted...), out);
+  rescale_members("together_into", detail::NumbersOf<Reducers...>{}, out, wanted...);
 }
 WEFT_DETAIL_ON_QUEUE(together_into)
 

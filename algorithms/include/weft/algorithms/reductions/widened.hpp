@@ -73,7 +73,7 @@ template <class W, class T, int N>
 struct Widths<Widened<W, T, N>> {
   using Sum = Widened<W, T, N>;
   using Mean = Sum;
-  using Stored = Vec<std::conditional_t<(sizeof(T) < 4), W, T>, N>;
+  using Stored = Vec<W, N>;
 };
 
 template <class T>

@@ -43,33 +43,42 @@ struct ReadStretch {
 
 template <class Out>
 struct StoreInclusive {
-  Out out;
-  WEFT_INLINE void operator()(Index i, const Stretch<typename Out::value_type>& through) const {
-    out(i) = through.value;
+  StoreTo<Out> store;
+  template <class T>
+  WEFT_INLINE void operator()(Index i, const Stretch<T>& through) const {
+    store(i, through.value);
   }
 };
 
-template <class Out, class Starts, class Op>
+template <class T, class Out, class Starts, class Op>
 struct StoreExclusive {
-  using T = typename Out::value_type;
-  Out out;
+  StoreTo<Out> store;
   Starts starts;
   Op op;
   T initial;
   WEFT_INLINE void operator()(Index i, const Stretch<T>& before) const {
-    out(i) = starts(i) ? initial : static_cast<T>(op(initial, before.value));
+    store(i, starts(i) ? initial : static_cast<T>(op(initial, before.value)));
   }
 };
+
+// A run's sum or product is taken in 64 bits, so that one which its output cannot hold is noticed. The
+// language's own modular types wrap.
+template <class T, class Op>
+using RunTotal =
+    std::conditional_t<adds_or_multiplies<Op> && std::is_integral_v<T> &&
+                           (sizeof(T) < sizeof(int) || (std::is_signed_v<T> && sizeof(T) < sizeof(Index))),
+                       Index, T>;
 
 template <class OutKeys, class OutValues, class Starts>
 struct StoreRuns {
   OutKeys keys;
-  OutValues values;
+  StoreTo<OutValues> values;
   Starts starts;
   Index last;
-  WEFT_INLINE void operator()(Index i, const Stretch<typename OutValues::value_type>& through) const {
+  template <class T>
+  WEFT_INLINE void operator()(Index i, const Stretch<T>& through) const {
     if (starts(i)) keys(through.starts - 1) = static_cast<typename OutKeys::value_type>(starts.read(i));
-    if (i == last || starts(i + 1)) values(through.starts - 1) = through.value;
+    if (i == last || starts(i + 1)) values(through.starts - 1, through.value);
   }
 };
 
@@ -104,8 +113,8 @@ struct Keyed {
 
   template <class OutKeys, class OutValues, class Op>
   void reduce(Device device, const OutKeys& out_keys, const OutValues& out_values, const Op& op) const {
-    const StoreRuns<OutKeys, OutValues, Starts> store{out_keys, out_values, starts, values.size() - 1};
-    scan<false, typename OutValues::value_type>(device, store, op);
+    const StoreRuns<OutKeys, OutValues, Starts> store{out_keys, {out_values}, starts, values.size() - 1};
+    scan<false, RunTotal<Running<typename OutValues::value_type, Values, Op>, Op>>(device, store, op);
   }
 
   const char* operation;
@@ -129,7 +138,8 @@ void inclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
   const Device device = detail::device_for(in.operation, in, out, op);
   detail::write_through(in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
                         [&](const Out& target) {
-                          in.template scan<false, T>(device, detail::StoreInclusive<Out>{target}, op);
+                          in.template scan<false, detail::Running<T, Values, Op>>(
+                              device, detail::StoreInclusive<Out>{{target}}, op);
                         });
 }
 
@@ -145,14 +155,16 @@ void exclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
   detail::check_same_length(in.operation, detail::argument("values", in.values),
                             detail::argument("output", out));
   const Device device = detail::device_for(in.operation, in, out, op);
-  const T first = static_cast<T>(initial);
-  detail::write_through(
-      in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
-      [&](const Out& target) {
-        const detail::StoreExclusive<Out, decltype(in.starts), Op> store{target, in.starts, op, first};
-        in.template scan<true, T>(device, store, op,
-                                  detail::stored<detail::Stretch<T>>(detail::Stretch<T>{0, first}));
-      });
+  using Value = detail::Running<T, Values, Op>;
+  const Value first = detail::expressions::as_element<Value>(in.operation, "the initial value", initial);
+  detail::write_through(in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
+                        [&](const Out& target) {
+                          const detail::StoreExclusive<Value, Out, decltype(in.starts), Op> store{
+                              {target}, in.starts, op, first};
+                          in.template scan<true, Value>(device, store, op,
+                                                        detail::stored<detail::Stretch<Value>>(
+                                                            in.operation, detail::Stretch<Value>{0, first}));
+                        });
 }
 
 /// For each run of equal neighbouring keys, its first key and the combination of its values, in new arrays.

@@ -6,6 +6,7 @@
 // no operator needs an identity.
 #pragma once
 
+#include <weft/algorithms/expressions/conversion.hpp>
 #include <weft/algorithms/sequences/sequence.hpp>
 #include <weft/algorithms/sequences/tile_sizes.hpp>
 #include <weft/core/launch/groups/for_groups.hpp>
@@ -19,8 +20,23 @@ inline constexpr bool scans_exactly = std::is_integral_v<T>;
 template <class Out>
 struct StoreTo {
   Out out;
-  WEFT_INLINE void operator()(Index i, const typename Out::value_type& value) const { out(i) = value; }
+  template <class T>
+  WEFT_INLINE void operator()(Index i, const T& value) const {
+    out(i) = expressions::Narrow<typename Out::value_type>{}(value);
+  }
 };
+
+template <class Op>
+inline constexpr bool adds_or_multiplies = std::is_same_v<Op, Plus> || std::is_same_v<Op, Multiplies>;
+
+// The type in which a scan combines values: the output's, unless that would lose their fractions one by one.
+template <class Out, class In, class Op>
+struct RunningType : std::type_identity<std::remove_const_t<Out>> {};
+template <std::integral Out, std::floating_point In, class Op>
+  requires(adds_or_multiplies<Op> && !std::is_same_v<Out, bool>)
+struct RunningType<Out, In, Op> : std::common_type<In, double> {};
+template <class Out, class In, class Op>
+using Running = typename RunningType<Out, typename In::value_type, Op>::type;
 
 template <bool Exclusive, class T, class Read, class Write, class Op>
 struct Prefix {

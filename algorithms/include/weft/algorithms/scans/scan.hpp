@@ -1,6 +1,7 @@
 // Inclusive and exclusive scans.
 #pragma once
 
+#include <weft/algorithms/expressions/assign.hpp>
 #include <weft/algorithms/scans/gpu/prefix.hpp>
 #include <weft/algorithms/scans/host/prefix.hpp>
 
@@ -30,16 +31,18 @@ template <class T, class Read, class Out, class Total>
 Array<T> place_for_total(const char* operation, Device device, const Read& read, const Out& out,
                          [[maybe_unused]] const Total& total) {
   if constexpr (is_any_array<Total>) {
-    static_assert(std::is_convertible_v<Total, Array<T>>, "A scan's total has the type of its output.");
+    static_assert(std::is_convertible_v<Total, Array<typename Out::value_type>>,
+                  "A scan's total has the type of its output.");
     check_one_element(operation, argument("total", total));
     if (sharing(total, read) != Sharing::none)
       reject_overlap(operation, argument("total", total), argument("input", read));
     if (sharing(total, out) != Sharing::none)
       reject_overlap(operation, argument("total", total), argument("output", out));
+  }
+  if constexpr (std::is_convertible_v<Total, Array<T>>) {
     return total;
   } else {
-    return std::is_same_v<Total, WithTotal> ? Array<T>(device, uninitialized, "a scan's total", 1)
-                                            : Array<T>();
+    return std::is_same_v<Total, NoTotal> ? Array<T>() : Array<T>(device, uninitialized, "a scan's total", 1);
   }
 }
 
@@ -67,6 +70,10 @@ auto scan(const char* operation, const In& in, const Out& out, const Storage<T, 
     if (!Exclusive && !std::is_same_v<Op, Plus>) reject_empty_total(operation, argument("input", read));
     detail::copy(view_of(total), host_view(initial.data(), total.extents()));
   }
+  if constexpr (is_any_array<Total> && !std::is_convertible_v<Total, Array<T>>) {
+    using namespace expressions;
+    assign_as(operation, request, make_call(Narrow<typename Out::value_type>{}, total));
+  }
   if constexpr (std::is_same_v<Total, WithTotal>) return weft::value_at(total, 0);
 }
 
@@ -79,14 +86,17 @@ Storage<T, 1> stored(const Initial& initial) {
 
 }  // namespace detail
 
-/// Sets out(i) to the combination of in(0) to in(i), in `out`'s type. The operator need only be associative:
+/// Sets out(i) to the combination of in(0) to in(i), in `out`'s type. But real numbers are added or
+/// multiplied in double precision for an `out` of integers, which gets each result's whole part.
+///
+/// The operator need only be associative:
 /// the earlier value is on its left. The bits depend on neither the thread count nor the back end. `out` may
 /// be `in`. A last argument asks for the total: `with_total` waits and returns it, and an array of one
 /// element receives it. Otherwise a GPU is not waited for.
 template <detail::Sequence In, class T, int Rank, class Layout, detail::NotTotalRequest Op = Plus,
           detail::TotalRequest Total = detail::NoTotal>
 auto inclusive_scan(const In& in, const Array<T, Rank, Layout>& out, Op op = {}, const Total& total = {}) {
-  return detail::scan<false>("inclusive_scan", in, out, detail::Storage<std::remove_const_t<T>, 1>{}, op,
+  return detail::scan<false>("inclusive_scan", in, out, detail::Storage<detail::Running<T, In, Op>, 1>{}, op,
                              total);
 }
 
@@ -101,8 +111,9 @@ template <detail::Sequence In, class T, int Rank, class Layout, class Initial = 
           detail::NotTotalRequest Op = Plus, detail::TotalRequest Total = detail::NoTotal>
 auto exclusive_scan(const In& in, const Array<T, Rank, Layout>& out, const Initial& initial, Op op = {},
                     const Total& total = {}) {
-  return detail::scan<true>("exclusive_scan", in, out, detail::stored<std::remove_const_t<T>>(initial), op,
-                            total);
+  using Value = detail::Running<T, In, Op>;
+  const Value first = detail::expressions::as_element<Value>("exclusive_scan", "the initial value", initial);
+  return detail::scan<true>("exclusive_scan", in, out, detail::stored<Value>(first), op, total);
 }
 
 template <detail::Sequence In, class T, int Rank, class Layout, class Initial = T, detail::TotalRequest Total>
