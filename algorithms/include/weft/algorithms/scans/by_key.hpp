@@ -161,9 +161,9 @@ void exclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T
                         [&](const Out& target) {
                           const detail::StoreExclusive<Value, Out, decltype(in.starts), Op> store{
                               {target}, in.starts, op, first};
-                          in.template scan<true, Value>(device, store, op,
-                                                        detail::stored<detail::Stretch<Value>>(
-                                                            in.operation, detail::Stretch<Value>{0, first}));
+                          in.template scan<true, Value>(
+                              device, store, op,
+                              detail::stored<detail::Stretch<Value>>(detail::Stretch<Value>{0, first}));
                         });
 }
 
