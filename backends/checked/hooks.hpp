@@ -79,8 +79,9 @@ struct AccessHooks<T> {
     return (array.bits & checked::watched_bits) == 0;
   }
 
-  static T& element(Reference array, T* if_inside, int rank, const Index* indices, const Index* extents,
-                    const Index* origin) {
+  // Always inlined, so that the return address tells a kernel's accesses apart.
+  [[gnu::always_inline]] static T& element(Reference array, T* if_inside, int rank, const Index* indices,
+                                           const Index* extents, const Index* origin) {
     return *static_cast<T*>(
         checked::array_element(array, untyped(if_inside), type, rank, indices, extents, origin));
   }

@@ -1,20 +1,48 @@
 #include "reach.hpp"
 
-#include "../reports/ledger.hpp"
-
+#include <bit>
 #include <cstdlib>
+#include <utility>
+#include <weft/runtime/allocation.hpp>
 
 #include "../races/timeline.hpp"
+#include "../reports/ledger.hpp"
 
 namespace weft::detail::checked {
 
-ChainWatch* ChainWatch::for_launch(const Launch& launch, const Space& space) {
+namespace {
+
+// Captured values may steer a kernel, so it is surveyed anew in this many launches, and then ever more
+// seldom.
+constexpr std::uint64_t surveyed_launches = 2;
+// Each survey takes a copy of the process.
+constexpr int most_surveys_in_a_launch = 16;
+// Beyond this many planes, accesses count for more parts than they use.
+constexpr std::size_t most_planes = 48;
+
+KernelHistory& history_of(const void* kernel) {
+  thread_local std::unordered_map<const void*, KernelHistory> histories;
+  return histories[kernel];
+}
+
+bool is_small(Reference array) { return array.allocation() != nullptr && array.allocation()->is_small(); }
+
+}  // namespace
+
+ChainWatch* ChainWatch::for_launch(const Launch& launch, const Space& space, const void* kernel) {
   PendingLaunches* const chain = launch.watching_chain();
   if (chain == nullptr) return nullptr;
   if (chain->watch() == nullptr) chain->watch() = std::make_unique<ChainWatch>(chain->reach(), space);
   auto* const watch = static_cast<ChainWatch*>(chain->watch().get());
+  if (!watch->report_) watch->report_ = watch->host_change();
+  watch->host_uses_.clear();
+
+  KernelHistory& history = history_of(kernel);
+  ++history.launches;
   watch->space_ = space;
-  watch->kernels_.push_back(launch.label().describe());
+  watch->launches_.push_back({launch.label().describe(), history});
+  watch->surveys_ = 0;
+  watch->wants_survey_ = history.launches <= surveyed_launches || std::has_single_bit(history.launches);
   return watch;
 }
 
@@ -37,10 +65,23 @@ inline ChainWatch::Extreme* ChainWatch::extremes(std::size_t place, bool of_writ
   return &extremes_[(place * 2 + (of_writers ? 1 : 0)) * 2 * static_cast<std::size_t>(rank_)];
 }
 
+ChainWatch::Plane& ChainWatch::plane_of(std::uint32_t size, Parts parts) {
+  Plane* nearest = nullptr;
+  for (const auto& plane : planes_) {
+    if (plane->size != size || (plane->parts & parts) != parts) continue;
+    if (plane->parts == parts) return *plane;
+    if (nearest == nullptr || std::popcount(plane->parts) < std::popcount(nearest->parts))
+      nearest = plane.get();
+  }
+  const bool has_room = planes_.size() < most_planes;
+  if (!has_room && nearest != nullptr) return *nearest;
+  return *planes_.emplace_back(std::make_unique<Plane>(size, has_room ? parts : whole_element));
+}
+
 // Neighbours in memory get neighbouring places, which one cell stands for.
-std::size_t ChainWatch::place_of(const void* address, std::uint32_t size) {
-  const std::uintptr_t number = Shadow::number_of(reinterpret_cast<std::uintptr_t>(address), size);
-  Cell& cell = runs_.at(number / run_length * size, size);
+std::size_t ChainWatch::place_in(Plane& plane, const void* address) {
+  const std::uintptr_t number = Shadow::number_of(reinterpret_cast<std::uintptr_t>(address), plane.size);
+  Cell& cell = plane.runs.at(number / run_length * plane.size, plane.size);
   if (cell.touch == 0) {
     const auto each = run_length * 4 * static_cast<std::size_t>(rank_);
     if (extremes_.capacity() == 0) extremes_.swap(spare_extremes());
@@ -52,33 +93,91 @@ std::size_t ChainWatch::place_of(const void* address, std::uint32_t size) {
   return place;
 }
 
+// Those that an element has in the planes that share any of these parts.
+template <class Visit>
+void ChainWatch::for_places(const void* address, std::uint32_t size, Parts parts, const Visit& visit) {
+  const std::uintptr_t number = Shadow::number_of(reinterpret_cast<std::uintptr_t>(address), size);
+  for (const auto& plane : planes_) {
+    if (plane->size != size || (plane->parts & parts) == 0) continue;
+    const Cell* const cell = plane->runs.find(number / run_length * size, size);
+    if (cell != nullptr && cell->touch != 0) visit((cell->touch - 1) * run_length + number % run_length);
+  }
+}
+
 void ChainWatch::begin_item(Index position) { indices_at(space_, position, item_); }
 
-void ChainWatch::note(const Touches& touches, const Touch& touch, bool writes) {
-  if (rank_ == 1) return note_in<1>(touches, touch, writes);
-  rank_ == 2 ? note_in<2>(touches, touch, writes) : note_in<3>(touches, touch, writes);
+Footprint ChainWatch::footprint_of(const Touches& touches, const Touch& touch,
+                                   const std::function<std::string()>& survey) {
+  Footprints& footprints = launches_.back().history.footprints;
+  const AccessKey key =
+      key_of(touch.path, touch.cell->touch - 1, is_at(item_, rank_, touches.indices_of(touch), touch.rank));
+  const Footprint* known = footprints.find(key);
+  if (known != nullptr && !wants_survey_) [[likely]]
+    return *known;
+  if (surveys_ == most_surveys_in_a_launch) return {};
+  ++surveys_;
+  wants_survey_ = false;
+  footprints.learn(survey());
+  return *footprints.assume(key);
+}
+
+void ChainWatch::note(const Touches& touches, const Touch& touch, bool changed,
+                      const std::function<std::string()>& survey) {
+  const bool updated = touch.did(Access::update) || touch.did(Access::group_update);
+  KernelHistory& history = launches_.back().history;
+  if (history.first_small_write == 0 && (changed || updated) && is_small(touch.source->array))
+    history.first_small_write = history.launches;
+
+  if (touch.element.poison != Poison::structure) {
+    const bool may_have_stored = touch.element.writable && touch.plain_uses > 0;
+    const bool writes =
+        changed || updated || (may_have_stored && footprint_of(touches, touch, survey).written != 0);
+    return note_parts(touches, touch, whole_element, writes);
+  }
+  Footprint footprint = footprint_of(touches, touch, survey);
+  if (changed)
+    footprint.written |= changed_parts(touches.old_bytes(touch), touch.address, touch.element.size);
+  // Atomic operations renew the old bytes.
+  if (footprint.written == 0 && (changed || updated)) footprint.written = whole_element;
+  if (footprint.written != 0) note_parts(touches, touch, footprint.written, true);
+  if (const Parts only_read = footprint.read & ~footprint.written)
+    note_parts(touches, touch, only_read, false);
+}
+
+void ChainWatch::note_parts(const Touches& touches, const Touch& touch, Parts parts, bool writes) {
+  if (rank_ == 1) return note_in<1>(touches, touch, parts, writes);
+  rank_ == 2 ? note_in<2>(touches, touch, parts, writes) : note_in<3>(touches, touch, parts, writes);
 }
 
 template <int Rank>
-void ChainWatch::note_in(const Touches& touches, const Touch& touch, bool writes) {
-  const auto launch = static_cast<std::uint32_t>(kernels_.size());
+void ChainWatch::note_in(const Touches& touches, const Touch& touch, Parts parts, bool writes) {
+  const auto launch = static_cast<std::uint32_t>(launches_.size());
   const auto ahead_of = [&](const Extreme& other, int axis) -> Index {
     return static_cast<std::int32_t>(static_cast<std::uint32_t>(item_[axis]) - other.index);
   };
-  const auto compare_with = [&](bool writers) {
-    const Extreme* const others = extremes(touch.place_in_chain, writers);
+  const auto compare_with = [&](std::size_t place, bool writers) {
+    const Extreme* const others = extremes(place, writers);
     for (int at = 0; at < 2 * Rank && others[0].launch != 0; ++at) {
       const Index ahead = ahead_of(others[at], at / 2);
       if (std::abs(ahead) > needed_ && others[at].launch != launch) [[unlikely]]
         report(touches.site_of(touch), writes,
-               {kernels_[others[at].launch - 1], writers, at / 2, item_[at / 2] - ahead});
+               {launches_[others[at].launch - 1].kernel, writers, at / 2, item_[at / 2] - ahead});
     }
   };
-  compare_with(true);
-  if (writes) compare_with(false);
+  const auto compare_at = [&](std::size_t place) {
+    compare_with(place, true);
+    if (writes) compare_with(place, false);
+  };
+  std::size_t own_place = touch.place_in_chain;
+  if (touch.element.poison == Poison::structure) {
+    for_places(touch.address, touch.element.size, parts, compare_at);
+    own_place = place_in(plane_of(touch.element.size, parts), touch.address);
+  } else {
+    compare_at(own_place);
+  }
 
   // Without branches, since the items come in no order.
-  Extreme* const own = extremes(touch.place_in_chain, writes);
+  Extreme* const own = extremes(own_place, writes);
   const bool is_first = own[0].launch == 0;
   for (int at = 0; at < 2 * Rank; ++at) {
     const Index ahead = ahead_of(own[at], at / 2);
@@ -91,20 +190,42 @@ void ChainWatch::note_in(const Touches& touches, const Touch& touch, bool writes
 
 [[gnu::noinline]] void ChainWatch::report(const Site& site, bool writes, const EarlierItem& earlier) {
   needed_ = std::abs(item_[earlier.axis] - earlier.index);
-  report_ = beyond_reach({kernels_.back(), "item " + indices_text(rank_, item_)}, site, writes, earlier,
-                         reach_, needed_);
+  report_ = beyond_reach({launches_.back().kernel, "item " + indices_text(rank_, item_)}, site, writes,
+                         earlier, reach_, needed_);
 }
 
-const std::string* ChainWatch::writer_of(const void* address, std::uint32_t size) {
-  const std::uintptr_t number = Shadow::number_of(reinterpret_cast<std::uintptr_t>(address), size);
-  const Cell* const cell = runs_.find(number / run_length * size, size);
-  if (cell == nullptr || cell->touch == 0) return nullptr;
-  const std::uint32_t launch = extremes((cell->touch - 1) * run_length + number % run_length, true)->launch;
-  return launch == 0 ? nullptr : &kernels_[launch - 1];
+// A chain keeps the host's use of a small array in order, if it learns in a kernel's first launch that the
+// kernel writes one.
+void ChainWatch::note_host_use(const std::byte* address, Element element, const Site& site) {
+  std::uint32_t writer = 0, reader = 0;
+  for_places(address, element.size, whole_element, [&](std::size_t place) {
+    writer = std::max(writer, extremes(place, true)->launch);
+    reader = std::max(reader, extremes(place, false)->launch);
+  });
+  const bool small = is_small(site.array);
+  if (writer != 0) {
+    const Pending& launch = launches_[writer - 1];
+    if (!small || (launch.history.first_small_write > 1 && site.array.allocation()->span > flag_bytes))
+      deliver(still_pending(site, launch.kernel, true));
+  } else if (reader != 0 && element.writable && !small && !host_uses_.contains(address)) {
+    host_uses_.emplace(address, HostUse{{address, address + element.size}, SavedSite(site), reader});
+  }
+}
+
+// The lowest address, so that the report is the same on every run.
+std::optional<Report> ChainWatch::host_change() const {
+  const std::byte* first = nullptr;
+  for (const auto& [address, use] : host_uses_) {
+    if (!std::equal(use.before.begin(), use.before.end(), address) && (first == nullptr || address < first))
+      first = address;
+  }
+  if (first == nullptr) return {};
+  const HostUse& use = host_uses_.at(first);
+  return still_pending(use.site, launches_[use.reader - 1].kernel, false);
 }
 
 void ChainWatch::conclude() const {
-  if (report_) deliver(*report_);
+  if (const std::optional<Report> report = report_ ? report_ : host_change()) deliver(*report);
 }
 
 }  // namespace weft::detail::checked

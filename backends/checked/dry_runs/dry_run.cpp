@@ -11,6 +11,7 @@
 #include <weft/core/error.hpp>
 
 #include "../launch/order.hpp"
+#include "attempt.hpp"
 
 namespace weft::detail::checked {
 
@@ -61,16 +62,32 @@ void toggle(std::byte* a, const Bytes& b) {
   for (std::size_t at = 0; at < b.size(); ++at) a[at] ^= b[at];
 }
 
-void DryRun::touch(std::byte* address, std::uint32_t size, const Actor& actor, const Site& site) {
-  if (!in_step_.try_emplace(address, uses_.size()).second) {
-    if (!disguise_) second_touches_.try_emplace(address, address, address + size);
-    return;
+void DryRun::count_access() {
+  if (++accesses_ > most_accesses_) abandon_attempt();
+}
+
+std::byte* DryRun::touch(std::byte* address, Element element, const Actor& actor, const Site& site,
+                         const Source& source) {
+  if (!keeps_) return address;
+  std::byte* const end = address + element.size;
+  const auto [known, is_new] = in_step_.try_emplace(address, uses_.size());
+  if (is_new) {
+    Use& use = uses_.emplace_back(Use{address,
+                                      Bytes(address, end),
+                                      disguise_ ? disguise_(address, actor) : Bytes(),
+                                      element,
+                                      {site.caller, nullptr, source.number},
+                                      site.rank});
+    std::copy_n(site.indices, site.rank, use.indices);
+    if (uses_traps_) use.trap = make_store_trap(address, element.size);
+    if (!use.flipped.empty()) disguised_.push_back({address, actor, SavedSite(site)});
+    toggle(address, use.flipped);
+  } else {
+    uses_[known->second].path.last_caller = site.caller;
+    if (!disguise_) second_touches_.try_emplace(address, address, end);
   }
-  const Use& use = uses_.emplace_back(
-      Use{address, {address, address + size}, disguise_ ? disguise_(address, actor) : Bytes()});
-  if (use.flipped.empty()) return;
-  toggle(address, use.flipped);
-  disguised_.push_back({address, actor, SavedSite(site)});
+  std::byte* const trap = uses_[known->second].trap;
+  return trap != nullptr ? trap : address;
 }
 
 void DryRun::around_atomic(const void* target) {

@@ -31,9 +31,30 @@ class DryRun {
     SavedSite site;
   };
 
+  // An element, at its first touch in a step.
+  struct Use {
+    std::byte* address;
+    Bytes before, flipped;
+    Element element;
+    Path path;
+    int rank;
+    Index indices[max_rank] = {};
+    std::byte* trap = nullptr;
+  };
+
   explicit DryRun(Disguise disguise = {}) : disguise_(std::move(disguise)) {}
 
-  void touch(std::byte* address, std::uint32_t size, const Actor& actor, const Site& site);
+  // The item gets a store trap for each element, which leaves the arrays as they are.
+  void use_store_traps() { uses_traps_ = true; }
+  // For a run of which only a crash is of interest.
+  void keep_nothing() { keeps_ = false; }
+  // An `attempt` is abandoned at the access after so many.
+  void limit_accesses(Index most) { most_accesses_ = most; }
+
+  void count_access();
+  // Returns the memory that the item is to use.
+  std::byte* touch(std::byte* address, Element element, const Actor& actor, const Site& site,
+                   const Source& source);
   // Before and after an atomic operation, which must meet the true value.
   void around_atomic(const void* target);
   void end_step();
@@ -42,18 +63,17 @@ class DryRun {
 
   // A digest of all that was written and returned.
   std::uint64_t outcome() const { return outcome_; }
+  Index accesses() const { return accesses_; }
+  const std::vector<Use>& uses() const { return uses_; }
   const std::vector<Disguised>& disguised() const { return disguised_; }
   // What an element held when it was first touched for a second time in one step.
   const Bytes* at_second_touch(const std::byte* address) const;
   void undo();
 
  private:
-  struct Use {
-    std::byte* address;
-    Bytes before, flipped;
-  };
-
   Disguise disguise_;
+  bool uses_traps_ = false, keeps_ = true;
+  Index accesses_ = 0, most_accesses_ = INT64_MAX;
   std::vector<Use> uses_;
   std::size_t step_start_ = 0;
   std::unordered_map<const std::byte*, std::size_t> in_step_;

@@ -10,6 +10,31 @@ void Checker::run_dry(DryRun& dry_run, Index position) const {
   work_.run_one(again, position);
 }
 
+Attempt Checker::attempt_dry(DryRun& dry_run, double seconds,
+                             const std::function<void(Checker&)>& run) const {
+  Checker again(work_, Depth::full, &dry_run);
+  return attempt(seconds, [&] { run(again); });
+}
+
+// Takes back what the running item has written.
+void Checker::undo_item() {
+  for (const Touch& touch : touches_.list()) {
+    if (touch.element.writable && touches_.changed(touch))
+      std::memcpy(touch.address, touches_.old_bytes(touch), touch.element.size);
+  }
+}
+
+std::string Checker::survey_item() {
+  const auto run = [&](DryRun& dry_run, Index position, double seconds) {
+    return attempt_dry(dry_run, seconds, [&](Checker& again) { work_.run_one(again, position); }).ended;
+  };
+  const auto survey = [&] {
+    undo_item();
+    return Footprints::survey(work_.space, first_item_ + cursor_.item, run);
+  };
+  return in_copy_of_process(time_for_dry_runs(), survey).value_or("");
+}
+
 double Checker::time_for_dry_runs() const {
   return 10 + 50 * std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
 }
@@ -18,11 +43,7 @@ double Checker::time_for_dry_runs() const {
 bool Checker::stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch) {
   const auto answer = in_copy_of_process(time_for_dry_runs(), [&] {
     const Bytes value(address, address + size);
-    for (const Touch& touch : touches_.list()) {
-      const bool is_own = stamp == timeline_.stamp(cursor_.item);
-      if (is_own && touch.element.writable && touches_.changed(touch))
-        std::memcpy(touch.address, touches_.old_bytes(touch), touch.element.size);
-    }
+    if (stamp == timeline_.stamp(cursor_.item)) undo_item();
     // Only low bits, so that a count or an index stays near what it was.
     for (std::uint32_t at = 0; at < std::min(size, 2U); ++at)
       address[at] ^= std::byte{size == 1 ? std::uint8_t{1} : std::uint8_t{0x5A}};

@@ -18,6 +18,9 @@ namespace {
 // An item that polls one atomic this often is waiting for an item that cannot run before it ends.
 constexpr Index most_polls = Index{1} << 26;
 
+// The further arrays of a long list share a number.
+constexpr int most_numbered_arrays = 64;
+
 std::byte* bytes_of(void* memory) { return static_cast<std::byte*>(memory); }
 
 bool lives_elsewhere(Reference array, Device device) {
@@ -46,18 +49,14 @@ void* stand_in_for_host_code(const Report& report, Element element) {
   return make_stand_in(stand_ins, element);
 }
 
-Culprit host_code() { return {"host code", "it"}; }
-
 // Outside a kernel an exception is safe.
 [[gnu::noinline]] void* element_for_host_code(void* if_inside, Element element, const Site& site) {
   if (has_escaped(site.array)) return stand_in_for_host_code(escaped_handle(host_code()), element);
   if (lives_elsewhere(site.array, host())) deliver(on_another_device(host_code(), site, host()));
   if (if_inside == nullptr) return stand_in_for_host_code(out_of_bounds(host_code(), site), element);
   if (needs_a_wait(site.array)) deliver(not_waited_for(host_code(), site));
-  if (ChainWatch* const chain = ChainWatch::for_host_code()) {
-    if (const std::string* const writer = chain->writer_of(if_inside, element.size))
-      deliver(still_pending(host_code(), site, *writer));
-  }
+  if (ChainWatch* const chain = ChainWatch::for_host_code())
+    chain->note_host_use(bytes_of(if_inside), element, site);
   if (unsigned char* const flag = element.writable ? written_flag(site.array, if_inside, element) : nullptr)
     *flag = 1;
   if (Halos* const halos = element.writable ? Halos::of(site.array) : nullptr) halos->forget();
@@ -77,11 +76,11 @@ void* stand_in_for_part(Report (*report)(const Culprit&, Index, Index), Index in
 
 void* Checker::array_element(std::byte* if_inside, Element element, const Site& site) {
   if (failed_) limit_work_after_fault();
+  if (dry_run_ != nullptr) dry_run_->count_access();
   Source* const source = failed_ ? nullptr : source_of(site);
   if (source == nullptr && !is_held(site.array)) return make_stand_in(stand_ins_, element);
   if (if_inside == nullptr) return stand_in(element, site);
-  if (source != nullptr && !light_) touch(*source, if_inside, element, site);
-  return if_inside;
+  return source != nullptr && !light_ ? touch(*source, if_inside, element, site) : if_inside;
 }
 
 // Null if the kernel may not use the array.
@@ -117,6 +116,9 @@ Source* Checker::source_of(const Site& site) {
   }
   Source& source = arrays_[allocation];
   source.array = site.array;
+  const int numbered = std::min(launch_.array_count(), most_numbered_arrays);
+  while (source.number < numbered && launch_.arrays()[source.number].allocation() != allocation)
+    ++source.number;
   if (!light_ && dry_run_ == nullptr) source.halos = Halos::of(site.array);
   if (allocation != nullptr) source.begin = bytes_of(allocation->block.data);
   if (site.array.is(Reference::counted)) {
@@ -150,13 +152,13 @@ bool Checker::is_fresh(const Source& source, const std::byte* address, const std
   return false;
 }
 
-void Checker::touch(Source& source, std::byte* address, Element element, const Site& site) {
-  if (cursor_.item < 0) return;
+// Returns the memory that the kernel is to use.
+std::byte* Checker::touch(Source& source, std::byte* address, Element element, const Site& site) {
+  if (cursor_.item < 0) return address;
   cursor_.needs_review = true;
   if (dry_run_ != nullptr) {
     const Actor actor = timeline_.actor_of(timeline_.stamp(cursor_.item));
-    if (source.tile == 0) dry_run_->touch(address, element.size, actor, site);
-    return;
+    return source.tile == 0 ? dry_run_->touch(address, element, actor, site, source) : address;
   }
   if (source.element_size != element.size) {
     source.element_size = element.size;
@@ -181,7 +183,12 @@ void Checker::touch(Source& source, std::byte* address, Element element, const S
   const bool is_new = cell.touch == 0;
   Touch& touch = touches_.add(cell, source, address, element, site);
   touch.follows_store = has_stored_;
-  if (is_new && chain_ != nullptr) touch.place_in_chain = chain_->place_of(address, element.size);
+  if (chain_ == nullptr) return address;
+  touch.path = is_new ? Path{site.caller, nullptr, source.number}
+                      : Path{touch.path.first_caller, site.caller, source.number};
+  if (is_new && element.poison != Poison::structure)
+    touch.place_in_chain = chain_->place_of(address, element.size);
+  return address;
 }
 
 // Reports the index, and gives the kernel memory to go on with.
@@ -315,9 +322,10 @@ void Checker::atomic_ends(const void* target, const Touch* touch) {
   touches_.note_bytes(*touch);
 }
 
-[[gnu::flatten]] void* array_element(Reference array, void* if_inside, Element element, int rank,
-                                     const Index* indices, const Index* extents, const Index* origin) {
-  const Site site{array, 0, rank, indices, extents, origin};
+[[gnu::flatten, gnu::noinline]] void* array_element(Reference array, void* if_inside, Element element,
+                                                    int rank, const Index* indices, const Index* extents,
+                                                    const Index* origin) {
+  const Site site{array, 0, rank, indices, extents, origin, __builtin_return_address(0)};
   Checker* const checker = Checker::current();
   return checker != nullptr ? checker->array_element(bytes_of(if_inside), element, site)
                             : element_for_host_code(if_inside, element, site);

@@ -54,7 +54,8 @@ Checker::Checker(const Work& work, Depth depth, DryRun* dry_run)
       dry_run_(dry_run),
       running_(&launch_),
       on_device_(!launch_.device().is_host()),
-      chain_(light_ || dry_run != nullptr ? nullptr : ChainWatch::for_launch(launch_, work.space)),
+      chain_(light_ || dry_run != nullptr ? nullptr
+                                          : ChainWatch::for_launch(launch_, work.space, work.kernel)),
       timeline_(work.space, work.group_sizes),
       shadow_(!light_ && dry_run == nullptr) {
   if (timeline_.has_groups()) shuffle(item_order_, timeline_.group_size());

@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "../chains/reach.hpp"
+#include "../dry_runs/attempt.hpp"
 #include "../races/handovers.hpp"
 #include "../races/members.hpp"
 #include "../races/timeline.hpp"
@@ -25,6 +26,7 @@ struct Work {
   Space space;
   const int* group_sizes;  // null in a launch of items
   Captures captures;
+  const void* kernel;  // the same in all launches of one kernel, and in no others
   std::function<void(Checker&, Index position)> run_one;  // item or group
 };
 
@@ -108,7 +110,7 @@ class Checker {
   Source* meet(const Site& site);
   bool is_held(Reference array) const;
   bool is_fresh(const Source& source, const std::byte* address, const std::byte* value, Element element);
-  void touch(Source& source, std::byte* address, Element element, const Site& site);
+  std::byte* touch(Source& source, std::byte* address, Element element, const Site& site);
   Touch* touch_around(const void* address);
   void* stand_in(Element element, const Site& site);
 
@@ -125,10 +127,13 @@ class Checker {
 
   // What needs a second run (suspected_faults.cpp).
   void run_dry(DryRun& dry_run, Index position) const;
+  Attempt attempt_dry(DryRun& dry_run, double seconds, const std::function<void(Checker&)>& run) const;
   double time_for_dry_runs() const;
   // Whether an access that left an element as it is, stored that value.
   bool stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch = false);
   void settle_members();
+  void undo_item();
+  std::string survey_item();
 
   // After a fault the item or group runs on to its end, as kernels need not survive an exception. One that
   // makes this many more accesses or phases has lost its way, and is ended by one after all.
@@ -148,6 +153,7 @@ class Checker {
   Cursor cursor_;
 
   ChainWatch* chain_;
+  const std::function<std::string()> survey_ = [this] { return survey_item(); };
   Index first_item_ = 0;  // of the running block
 
   Timeline timeline_;

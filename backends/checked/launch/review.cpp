@@ -82,7 +82,7 @@ void Checker::drop_temporaries() {
       *flag = 1;
   }
   if (touch.source->halos != nullptr) review_halos(touch, wrote || touch.did(Access::update));
-  if (chain_ != nullptr) chain_->note(touches_, touch, wrote || touch.atomics != 0);
+  if (chain_ != nullptr) chain_->note(touches_, touch, wrote, survey_);
 
   if (wrote) {
     review_access(touch, Access::write);

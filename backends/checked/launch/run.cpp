@@ -102,7 +102,7 @@ bool run_items(Launch& launch, const Space& items, int light_block, Captures cap
     if (checker.cursor().needs_review) checker.review();
   };
   const auto run_one = [&](Checker& checker, Index position) { run_some(checker, position, 1, in_order()); };
-  const Work work{launch, items, nullptr, captures, std::ref(run_one)};
+  const Work work{launch, items, nullptr, captures, reinterpret_cast<const void*>(run), std::ref(run_one)};
   const Index count = size_of(items), blocks = pieces_in(count, block_size);
   const auto length_of = [&](Index block) { return std::min<Index>(block_size, count - block * block_size); };
   if (!admit_to_full_checks(launch.label())) {
@@ -134,7 +134,7 @@ void run_groups(Launch& launch, const Space& groups, Captures captures, const in
     cpu::Workspace scratch(scratch_bytes);
     checker.run_group(position, static_cast<std::byte*>(scratch.data()), scratch_bytes, group, context);
   };
-  const Work work{launch, groups, sizes, captures, std::ref(run_one)};
+  const Work work{launch, groups, sizes, captures, reinterpret_cast<const void*>(group), std::ref(run_one)};
   const Index count = size_of(groups);
   if (!admit_to_full_checks(launch.label())) {
     run_lightly(work, count, std::ref(run_one));

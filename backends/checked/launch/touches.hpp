@@ -22,6 +22,7 @@ struct Source {
   int stores_of_pattern = 0;       // as integers; -1 once one has been read
   Halos* halos = nullptr;
   int stores_in_halos = 0;  // 1 once one has been seen, and -1 once a stale cell has been read
+  std::uint8_t number = 0;  // among its launch's arrays, up to a limit
   bool has_raced = false;
   bool temporary = false;  // made and dropped by the running item
 };
@@ -34,6 +35,7 @@ struct Site {
   const Index* indices;
   const Index* extents;
   const Index* origin = nullptr;
+  const void* caller = nullptr;  // the code that asked
 
   Index first(int axis) const { return origin == nullptr ? 0 : origin[axis]; }
 };
@@ -55,14 +57,22 @@ struct SavedSite {
   Index indices[max_rank] = {}, extents[max_rank] = {}, origin[max_rank] = {};
 };
 
+// How an item came to an element.
+struct Path {
+  const void* first_caller;
+  const void* last_caller;  // null if it came only once
+  std::uint8_t array;       // the Source's number
+};
+
 enum class Access : std::uint8_t { read, write, load, update, group_update };
 
 struct Touch {
   std::byte* address;
   Cell* cell;
   Source* source;
-  std::size_t first_word;  // of its indices, extents, origin and old bytes
-  std::size_t place_in_chain;
+  std::size_t first_word;      // of its indices, extents, origin and old bytes
+  std::size_t place_in_chain;  // these two only in a chain
+  Path path;
   Index plain_uses;  // those that no atomic operation accounts for
   Element element;
   std::uint8_t rank;
@@ -139,6 +149,7 @@ class Touches {
     return std::memcmp(old_bytes(touch), touch.address, touch.element.size) != 0;
   }
 
+  const Index* indices_of(const Touch& touch) const { return &words_[touch.first_word]; }
   SavedSite site_of(const Touch& touch) const {
     const Index* const indices = &words_[touch.first_word];
     const Index rank = touch.rank;

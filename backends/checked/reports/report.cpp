@@ -156,8 +156,8 @@ Report not_waited_for(const Culprit& culprit, const Site& site) {
 Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
                     Index reach, Index needed) {
   return fault("reach", culprit, &site,
-               (wrote ? "wrote " : "read ") + element_text(site) + ", which the earlier " + earlier.kernel +
-                   (earlier.wrote ? " wrote" : " read") + " in an item with index " +
+               (wrote ? "wrote " : "read ") + element_text(site) + ", which " + earlier.kernel +
+                   (earlier.wrote ? " wrote" : " read") + " earlier, in an item with index " +
                    std::to_string(earlier.index) + " on axis " + std::to_string(earlier.axis) +
                    ". The chain promises a reach of " + std::to_string(reach) + ". Give it weft::Reach{" +
                    std::to_string(needed) + "}, or call weft::wait() between the two launches.");
@@ -171,10 +171,11 @@ Report stale_halo(const Culprit& culprit, const Site& site) {
           "weft::exchange_halos first, or launch over weft::with_halos.");
 }
 
-Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer) {
-  return fault("chain", culprit, &site,
-               "used " + element_text(site) + ", which " + writer +
-                   " writes. In a chain that launch may not have run yet. Call weft::wait() first.");
+Report still_pending(const Site& site, const std::string& kernel, bool writes) {
+  return fault("chain", host_code(), &site,
+               (writes ? "used " : "changed ") + element_text(site) + ", which " + kernel +
+                   (writes ? " writes" : " reads") +
+                   ". In a chain that launch may not have run yet. Call weft::wait() first.");
 }
 
 Report member_race(const Culprit& culprit, const Site& site, const std::string& other, Between between) {

@@ -20,6 +20,8 @@ struct Culprit {
   std::string who;
 };
 
+inline Culprit host_code() { return {"host code", "it"}; }
+
 Report out_of_bounds(const Culprit& culprit, const Site& site);
 std::string slice_out_of_bounds(const Culprit& culprit, const Site& site, int axis, StepSpan part,
                                 bool single);
@@ -43,7 +45,8 @@ struct EarlierItem {
 Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
                     Index reach, Index needed);
 Report stale_halo(const Culprit& culprit, const Site& site);
-Report still_pending(const Culprit& culprit, const Site& site, const std::string& writer);
+// Host code has used an element that a pending kernel writes, or changed one that it reads.
+Report still_pending(const Site& site, const std::string& kernel, bool writes);
 // The culprit uses a member of an element that the other changes.
 Report member_race(const Culprit& culprit, const Site& site, const std::string& other, Between between);
 Report changed_capture(const Culprit& culprit);

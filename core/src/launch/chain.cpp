@@ -54,7 +54,8 @@ bool PendingLaunches::outgrows_cache(const Launch& launch, Index items) {
 void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Index items, const ItemBox& box,
                            const std::function<Kept()>& keep) {
   const bool on_host = launch.resolve().is_host();
-  const bool watched = type.chaining == Chaining::watched && launch.array_count() > 0;
+  const bool watched = type.chaining == Chaining::watched && launch.array_count() > 0 &&
+                       !uses_fresh_wrap(launch, wraps_before_);
   std::optional<SmallWrites> small_writes;
   if (type.chaining == Chaining::in_parts && launch.array_count() > 0 && on_host && has_modest_indices(box) &&
       outgrows_cache(launch, items) && has_lasting_memory(launch, type, work, wraps_before_)) {

@@ -13,9 +13,6 @@ namespace weft::detail {
 
 namespace {
 
-// A flag is written only now and then, so watching one launch says nothing about it.
-constexpr std::size_t flag_bytes = 8;
-
 struct Writers {
   std::mutex mutex;
   std::map<const WorkType*, bool> writes;
@@ -56,12 +53,18 @@ bool belongs_to(std::uintptr_t word, const Allocation& memory) {
 
 }  // namespace
 
+bool uses_fresh_wrap(const Launch& launch, std::uint64_t wraps_before) {
+  return std::ranges::any_of(arrays_of(launch), [&](Reference array) {
+    return array.allocation()->is_borrowed() && array.allocation()->wrap_number > wraps_before;
+  });
+}
+
 bool has_lasting_memory(const Launch& launch, const WorkType& type, const void* work,
                         std::uint64_t wraps_before) {
+  if (uses_fresh_wrap(launch, wraps_before)) return false;
   const auto arrays = arrays_of(launch);
   for (const Reference array : arrays) {
     const Allocation& memory = *array.allocation();
-    if (memory.is_borrowed() && memory.wrap_number > wraps_before) return false;
     // Its gaps are others' memory, so it cannot be saved and put back whole.
     if (memory.bytes <= small_array_bytes && memory.span > memory.bytes) return false;
   }

@@ -6,8 +6,12 @@
 
 namespace weft::detail {
 
-// False if the launch uses memory that may change or die unseen: memory that was wrapped once `wrap_count()`
-// had passed `wraps_before`, or that its kernel reaches through a plain pointer or a reference.
+// Whether the launch uses memory without an owner that was wrapped once `wrap_count()` had passed
+// `wraps_before`.
+bool uses_fresh_wrap(const Launch& launch, std::uint64_t wraps_before);
+
+// False if the launch uses memory that may change or die unseen: a fresh wrap, or what its kernel reaches
+// through a plain pointer or a reference.
 bool has_lasting_memory(const Launch& launch, const WorkType& type, const void* work,
                         std::uint64_t wraps_before);
 

@@ -75,6 +75,8 @@ struct Freshness {
 
 // The host may use an array of this size while a chain has deferred launches that hold it.
 inline constexpr std::size_t small_array_bytes = std::size_t{64} << 10;
+// A flag is written only now and then, so a chain takes any launch that could write one for its writer.
+inline constexpr std::size_t flag_bytes = 8;
 
 // Its address tells this copy of weft from those in plugins.
 extern const char this_copy_of_weft;
