@@ -93,6 +93,7 @@ void prepare(Allocation& memory, const ArrayRequest& request, QueueState* queue)
     zero_on_device(memory, *queue);
   } else {
     // The host may use a new unified array at once, and should not have to wait for earlier kernels.
+    const KeepersScope plainly;
     const Queue aside(memory.device.is_host() ? device(machine().first_device) : memory.device);
     zero_on_device(memory, *Place(aside).queue);
     aside.wait();
