@@ -206,6 +206,11 @@ class GpuDriver final : public Driver {
 
   bool is_per_thread(Stream stream) override { return native(stream) == WEFT_VENDOR(StreamPerThread); }
 
+  void wait_for_device(int device) override {
+    const DeviceGuard guard(device);
+    check_unless_unloading(WEFT_VENDOR(DeviceSynchronize)(), "waiting for a device", device);
+  }
+
   DriverFacts facts() override {
     DriverFacts found = runtime_facts();
     found.compiled_architectures = compiled_architectures();

@@ -176,6 +176,21 @@ TEST_CASE("the consumer's queue sees the values of a kernel that has not run yet
   CHECK(weft::to_vector(imported) == std::vector<float>(1000, 3));
 }
 
+TEST_CASE_IF("another thread frees a tensor that went to a per-thread stream, after that stream's work",
+             support::on_device() && !shares_as_host_memory, "a GPU") {
+  void* const per_thread = reinterpret_cast<void*>(2);  // in CUDA and HIP alike
+  const weft::Queue consumer = weft::Queue::adopt(weft::current_device(), per_thread);
+  const std::size_t before = weft::memory_info().live;
+  DLManagedTensor* const managed = weft::to_dlpack(consumer, Array<float>(1000));
+  add_one(consumer, weft::wrap(consumer.device(), static_cast<float*>(managed->dl_tensor.data), 1000));
+  std::thread([&] { managed->deleter(managed); }).join();
+  CHECK(weft::memory_info().live == before);
+  const Array<float> next(1000);
+  weft::wait(next);
+  consumer.wait();
+  CHECK(weft::to_vector(next) == std::vector<float>(1000, 0));
+}
+
 TEST_CASE_IF("pinned memory follows its producer's queue too", !shares_as_host_memory, "another back end") {
   const weft::Queue queue;
   const Array<float> pinned(weft::pinned, 3);

@@ -83,10 +83,13 @@ program descriptors
   allocate (b(3:1))
   call as_allocatable(b, answer)
   call expect("0 in a row:")
-  call as_vector(b, answer)
+  call as_vector(a(5 + size(b):4, 1), answer)
   call expect("0 in a row:")
-  call as_vector(a(5 + size(b):3, 1), answer)
+  call as_vector(a(5 + size(b):1, 1), answer)
   call expect("0 in a row:")
+  call as_matrix(a(5 + size(b):3, :), answer)
+  call expect("0 in a row:")
+  call with_assumed_size(a, a, 0, a)
 
   call as_vector(a, answer)
   call expect("has rank 2, but rank 1")
@@ -107,6 +110,18 @@ program descriptors
   if (failed) error stop
 
 contains
+
+  subroutine with_assumed_size(vector, matrix, rows, flat)
+    integer(c_int), intent(in) :: rows, vector(5:*), matrix(20, *), flat(rows, *)
+    call as_vector(vector, answer)
+    call expect("Fortran array 'a' has an assumed size")
+    call as_section(matrix, answer)
+    call expect("Pass a section with an upper bound")
+    call as_vector(vector(5:7), answer)
+    call expect("3 in a row: 1 2 3")
+    call as_matrix(flat, answer)
+    call expect("0 in a row:")
+  end subroutine
 
   subroutine expect(text)
     character(len=*), intent(in) :: text

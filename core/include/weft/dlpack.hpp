@@ -113,14 +113,8 @@ struct Export {
 
   static void end(M* managed) {
     auto* const whole = static_cast<Export*>(managed->manager_ctx);
-    try {
-      // The consumer may have queued work that has yet to run.
-      if (whole->consumer)
-        join_with_queue("to_dlpack's deleter", whole->memory.reference(), *whole->consumer);
-    } catch (const DeviceLost&) {  // NOLINT(bugprone-empty-catch): its work is lost too
-    } catch (const Error&) {
-      return;  // That work cannot be followed from here, so the memory must never go to another array.
-    }
+    // The consumer may have queued work that has yet to run.
+    if (whole->consumer) release_after(std::move(whole->memory), *whole->consumer);
     delete whole;
   }
 };
@@ -207,8 +201,8 @@ M* to_dlpack(const Array<T, Rank, Layout>& array) {
   return detail::dlpack::make_tensor<M>(array, std::nullopt);
 }
 
-/// The same without waiting: the consumer's queue follows the array's work. Its stream must outlive the
-/// tensor.
+/// The same without waiting: the consumer's queue follows the array's work, and the memory is reused only
+/// after the work that this queue has when the deleter is called.
 template <detail::dlpack::Managed M = DLManagedTensor, class T, int Rank, class Layout>
 M* to_dlpack(const Queue& consumer, const Array<T, Rank, Layout>& array) {
   detail::settle("weft::to_dlpack");

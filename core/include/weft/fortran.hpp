@@ -54,11 +54,19 @@ inline ForeignArray read_descriptor(const CFI_cdesc_t* descriptor, std::string_v
   array.rank = static_cast<unsigned char>(descriptor->rank);
   array.require(type, rank);
   array.data = descriptor->base_addr;
+  bool has_rows = true;
   for (int axis = 0; axis < rank; ++axis) {
     const CFI_dim_t& dimension = descriptor->dim[axis];
-    // gfortran gives a(5:3) the extent -1, which is also the standard's sign of an assumed size.
+    // gfortran gives an empty section such as a(5:1) a negative extent.
     array.extents[axis] = dimension.extent < 0 ? 0 : dimension.extent;
     array.byte_strides[axis] = dimension.sm;
+    has_rows = has_rows && (axis == rank - 1 || dimension.extent > 0);
+  }
+  if (has_rows && descriptor->dim[rank - 1].extent == -1 && descriptor->attribute == CFI_attribute_other) {
+    array.reject(
+        "has an assumed size, so its last extent is unknown. Pass a section with an upper bound, such as "
+        "a(1:n). If it is empty, give it bounds such as a(5:4): gfortran describes a(5:3) as of assumed "
+        "size.");
   }
   return array;
 }
@@ -67,7 +75,8 @@ inline ForeignArray read_descriptor(const CFI_cdesc_t* descriptor, std::string_v
 
 /// The array that a descriptor describes, on the host: no copy, not owned, and with indices from 0. ColMajor
 /// takes any array or section whose first stride is 1, and Strided any whose strides are 0 or more. Another
-/// type, rank or stride throws. A struct or a Vec stands for a derived type of its size.
+/// type, rank or stride throws, as does an assumed size. A struct or a Vec stands for a derived type of its
+/// size.
 template <class T, int Rank = 1, class Layout = ColMajor>
 Array<T, Rank, Layout> from_fortran(const CFI_cdesc_t* descriptor, std::string_view label = {}) {
   using detail::ForeignType;

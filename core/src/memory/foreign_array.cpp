@@ -1,7 +1,10 @@
 #include <algorithm>
+#include <mutex>
+#include <vector>
 #include <weft/core/array/foreign_array.hpp>
 #include <weft/core/error.hpp>
 #include <weft/core/launch/launch_state.hpp>
+#include <weft/runtime/machine.hpp>
 
 namespace weft::detail {
 
@@ -15,6 +18,56 @@ std::string plural_of(ForeignType type) {
       "characters",     "structures",        "values of a type that weft does not have"};
   return (type.lanes == 1 ? "" : "vectors of " + std::to_string(type.lanes) + " ") +
          std::to_string(type.bytes) + "-byte " + kinds[type.kind];
+}
+
+void join(const char* operation, Reference array, const Queue& queue) {
+  Launch launch(queue, {operation, SourceLine(nullptr, 0)});
+  launch.note(array);
+  launch.begin(0);
+  launch.end();
+}
+
+// Memory that another library has given up, and the queue of that library's work on it.
+struct Returned {
+  Handle memory;
+  Queue queue;
+
+  // Whether the memory's next user will come after that work.
+  bool is_ordered() const {
+    const Device device = queue.device();
+    if (device.is_host()) return true;
+    Driver& driver = *machine().driver;
+    try {
+      if (driver.is_capturing({device.number(), queue.native()})) return false;
+      join("to_dlpack's deleter", memory.reference(), queue);
+      return true;
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the stream is another thread's, or is gone
+    }
+    try {
+      driver.wait_for_device(device.number());
+    } catch (const DeviceLost&) {  // NOLINT(bugprone-empty-catch): its work is lost too
+    } catch (const Error&) {
+      return false;
+    }
+    return true;
+  }
+};
+
+// Releases what can be, of these and of those that earlier calls had to keep.
+void release_ordered(std::vector<Returned> returned) {
+  struct Kept {
+    std::mutex lock;
+    std::vector<Returned> all;
+  };
+  static auto* const kept = new Kept;
+  const auto move_all = [](std::vector<Returned>& from, std::vector<Returned>& to) {
+    const std::lock_guard locked(kept->lock);
+    to.insert(to.end(), from.begin(), from.end());
+    from.clear();
+  };
+  move_all(kept->all, returned);
+  std::erase_if(returned, [](const Returned& one) { return one.is_ordered(); });
+  if (!returned.empty()) move_all(returned, kept->all);
 }
 
 }  // namespace
@@ -71,10 +124,12 @@ void ForeignArray::find_strides(int unit_axis, bool first_is_fastest, std::size_
 }
 
 void join_with_queue(const char* operation, Reference array, const Queue& queue) {
-  Launch launch(queue, {operation, SourceLine(nullptr, 0)});
-  launch.note(array);
-  launch.begin(0);
-  launch.end();
+  release_ordered({});
+  join(operation, array, queue);
+}
+
+void release_after(Handle memory, const Queue& queue) noexcept {
+  release_ordered({{std::move(memory), queue}});
 }
 
 }  // namespace weft::detail

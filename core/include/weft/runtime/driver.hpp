@@ -108,6 +108,8 @@ class Driver {
   virtual bool is_capturing(Stream /*stream*/) { return false; }
   // Whether the handle stands for another stream on each thread.
   virtual bool is_per_thread(Stream /*stream*/) { return false; }
+  // Waits for every stream of the device, for the sake of one that cannot be named here.
+  virtual void wait_for_device(int /*device*/) {}
 
   // Optional, for the doctor and the profile. `facts()` works without a device too.
   virtual DriverFacts facts() { return {}; }

@@ -1,4 +1,6 @@
 // weft::record on the vendor's graphs, and streams that their owner captures.
+#include <weft/core/array/foreign_array.hpp>
+
 #include "kernels.hpp"
 
 namespace backend_test {
@@ -83,6 +85,21 @@ ISOLATED_CASE("work for a stream that its owner captures is refused, and the cap
   OK(GPU(StreamEndCapture)(stream, &graph));
   add(queue, a, a, 5);
   EXPECT(all_are(a, 5));
+}
+
+ISOLATED_CASE("memory that a consumer gives back while it captures its stream is freed afterwards") {
+  const sim::testing::Stream stream = sim::testing::make_stream();
+  const weft::Queue queue = weft::Queue::adopt(weft::device(0), stream);
+  const auto give_back = [&] {
+    weft::detail::release_after(weft::detail::ArrayAccess::handle(Array<int>(300)), queue);
+  };
+  OK(GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeRelaxed)));
+  give_back();
+  EXPECT(weft::memory_info().live > 0);
+  GPU(Graph_t) graph = nullptr;
+  OK(GPU(StreamEndCapture)(stream, &graph));
+  give_back();
+  EXPECT(weft::memory_info().live == 0);
 }
 
 }  // namespace backend_test

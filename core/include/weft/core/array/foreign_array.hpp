@@ -37,4 +37,8 @@ struct ForeignArray {
 // array's later uses follow the queue's earlier work.
 void join_with_queue(const char* operation, Reference array, const Queue& queue);
 
+// Drops the handle so that the memory is reused only after the work now on the queue's stream. Any thread may
+// call it. While that stream is being captured, the handle stays until a later call of either function.
+void release_after(Handle memory, const Queue& queue) noexcept;
+
 }  // namespace weft::detail
