@@ -100,6 +100,22 @@ weft::CsvTable<double> read_on_host(const Settings& settings) {
   return weft::read_csv_table<double>(settings.input, settings.format);
 }
 
+// As in a header, a name that holds a comma stands in double quotes.
+std::vector<std::string> names_in(const std::string& list) {
+  std::vector<std::string> names(1);
+  bool quoted = false;
+  for (const char c : list) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (c == ',' && !quoted) {
+      names.emplace_back();
+    } else if (c != ' ' || !names.back().empty()) {
+      names.back() += c;
+    }
+  }
+  return names;
+}
+
 void run(const Settings& settings) {
   const weft::Device device = weft::current_device();
   const weft::CsvTable<double> input = read_on_host(settings);
@@ -129,7 +145,7 @@ void run(const Settings& settings) {
 // test-args: --help
 int main(int argc, char** argv) {
   Settings settings;
-  std::string separator, decimal, missing;
+  std::string separator, decimal, missing, columns;
   int header_rows = -1;
   example::Options options(
       "Evaluates a function of each row of a table, here the first column plus a uniform random number.\n"
@@ -140,6 +156,8 @@ int main(int argc, char** argv) {
       .integer("--seed S", "chooses the noise", settings.seed)
       .integer("--repeats R", "results for each row, in columns, each with noise of its own",
                settings.repeats, 1, 500'000)
+      .text("--columns A,B", "the names of the columns to read, in this order; the others may hold text",
+            columns)
       .text("--separator C", "',' ';' '|' tab or space, if the input is ambiguous", separator)
       .text("--decimal C", "'.' or ',', if the input is ambiguous", decimal)
       .integer("--header-rows N", "rows above the numbers, of which the first has the names", header_rows)
@@ -158,6 +176,7 @@ int main(int argc, char** argv) {
     if (!decimal.empty()) settings.format.decimal = decimal[0];
     if (header_rows >= 0) settings.format.header_rows = header_rows;
     if (!missing.empty()) settings.format.missing = {missing};
+    if (!columns.empty()) settings.format.columns = names_in(columns);
     run(settings);
   });
 }

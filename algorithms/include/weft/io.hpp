@@ -5,7 +5,8 @@
 // Up to the end of this file.
 
 #include <weft/algorithms/csv/csv.hpp>
-#include <weft/core/array/transfer.hpp>
+#include <weft/core/array/offset_array.hpp>
+#include <weft/core/array/wrap_foreign.hpp>
 
 namespace weft {
 
@@ -36,21 +37,37 @@ CsvTable<T> read_csv_table(const std::string& path, const CsvOptions& options = 
 
 /// As `read_csv_table`, without the names.
 template <class T = double>
+  requires(detail::ElementAxes<T>::rank == 0)
 Array<T, 2> read_csv(const std::string& path, const CsvOptions& options = {}) {
   return weft::read_csv_table<T>(path, options).values;
 }
 
-/// Waits for an array on any device and writes it, under a header if there are names. Rank 1 is one column.
-/// Each number has the fewest digits that read back to the same bits. A file that exists is replaced in one
-/// step, and is left as it was if the call throws.
+/// With a Vec as T, an element for each row, as `ode::solve` takes its parameters.
+template <class T>
+  requires(detail::ElementAxes<T>::rank == 1)
+Array<T> read_csv(const std::string& path, const CsvOptions& options = {}) {
+  const detail::csv::Contents contents =
+      detail::csv::read(path, detail::csv::type_of<typename T::value_type>(), options);
+  detail::csv::check_columns(path, contents, T::size());
+  Array<T> rows(uninitialized, path, contents.rows);
+  detail::copy(detail::view_of(rows),
+               detail::host_view(static_cast<const T*>(contents.values.get()), rows.extents()));
+  return rows;
+}
+
+/// Waits for an array on any device and writes it, under a header if there are names. A row of the file is
+/// one index of the first axis, and each component of a Vec has a column. Each number has the fewest digits
+/// that read back to the same bits. A file that exists is replaced in one step, and is left as it was if the
+/// call throws.
 template <class T, int Rank, class Layout>
 void write_csv(const std::string& path, const Array<T, Rank, Layout>& table,
                const std::vector<std::string>& names = {}) {
   static_assert(Rank <= 2, "weft::write_csv writes an array of rank 1 or 2. Write a slice of a larger one.");
-  constexpr detail::csv::Type type = detail::csv::type_of<T>();
+  using Scalar = typename detail::ElementAxes<std::remove_const_t<T>>::Scalar;
+  constexpr Index components = detail::ElementAxes<std::remove_const_t<T>>::count;
   const auto values = weft::to_vector(table);
-  detail::csv::write(path, type, values.data(), table.extent(0), Rank == 1 ? 1 : table.extent(Rank - 1),
-                     names);
+  detail::csv::write(path, detail::csv::type_of<Scalar>(), values.data(), table.extent(0),
+                     components * (Rank == 1 ? 1 : table.extent(Rank - 1)), names);
 }
 
 template <class T>

@@ -33,7 +33,9 @@ EnsembleInput ensemble_input(const Value& /*shared*/) {
 
 template <class Value, int Rank, class Layout>
 EnsembleInput ensemble_input(const Array<Value, Rank, Layout>& values) {
-  static_assert(Rank == 1, "ode::solve takes arrays of rank 1, with a weft::Vec or a struct as the element.");
+  static_assert(Rank == 1,
+                "ode::solve takes arrays of rank 1, with a weft::Vec or a struct as the element. "
+                "weft::read_csv<weft::Vec<T, N>> reads a table's rows as such an array.");
   return {&values.label(), values.size()};
 }
 

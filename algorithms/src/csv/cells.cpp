@@ -87,4 +87,11 @@ std::string shown(std::string_view text) {
   return result + (text.empty() ? "'" : "...'");
 }
 
+std::string shown(const std::vector<std::string>& names) {
+  std::string list;
+  for (std::size_t k = 0; k < names.size() && k <= 30; ++k)
+    list.append(k == 0 ? "" : ", ").append(k < 30 ? shown(names[k]) : "...");
+  return list;
+}
+
 }  // namespace weft::detail::csv

@@ -19,5 +19,11 @@ bool is_comment(std::string_view record);
 
 // A file's text for a message: in quotes, cut short, and without bytes that a terminal would act on.
 std::string shown(std::string_view text);
+// The first few, between commas.
+std::string shown(const std::vector<std::string>& names);
+
+// The end of a message that refuses a cell of text.
+inline constexpr const char* columns_remedy =
+    "; to leave out a column of text, name the others in the option columns";
 
 }  // namespace weft::detail::csv

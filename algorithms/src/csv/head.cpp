@@ -212,6 +212,7 @@ class HeaderSearch {
     std::string remedy = "correct it or leave the cell empty";
     if (shape.numbers == 0 || header == nullptr)
       remedy += "; if this row is a title or part of the header, set skip_lines or header_rows";
+    remedy += columns_remedy;
     records_.fail(shape.line->number, static_cast<Index>(shape.first_text) + 1,
                   shown(shape.cells[shape.first_text]) + " is not a number; " + remedy);
   }
@@ -252,6 +253,77 @@ std::string name_in(std::string_view cell) {
   return name;
 }
 
+// The header of a table whose other columns may hold text is known by the names that are asked for.
+struct NamedHeader {
+  const SampledLine* line = nullptr;
+  char separator = 0;
+  std::size_t found = 0;
+  bool divided = false;
+};
+
+NamedHeader find_named_header(const std::vector<SampledLine>& lines, std::string_view separators,
+                              const CsvOptions& options) {
+  NamedHeader best;
+  for (const char separator : separators) {
+    NamedHeader here;
+    std::vector<std::size_t> places;
+    for (const SampledLine& line : lines) {
+      const Shape shape(line, line.text, separator, options.missing);
+      if (shape.comment && options.header_rows) continue;
+      const auto holds_number = [&](std::size_t k) {
+        const CellKind kind = kind_of_cell(k < shape.cells.size() ? shape.cells[k] : "", options.missing);
+        return kind == CellKind::number || kind == CellKind::missing;
+      };
+      // The table has begun, so whatever holds the names further down is no header.
+      if (here.found == options.columns.size() && !shape.comment && std::ranges::any_of(places, holds_number))
+        break;
+      std::vector<std::size_t> found;
+      for (const std::string& name : options.columns) {
+        const auto cell = std::ranges::find(shape.cells, name, name_in);
+        if (cell != shape.cells.end()) found.push_back(static_cast<std::size_t>(cell - shape.cells.begin()));
+      }
+      // A title may mention the names, and so the last such line wins. A comment below a header does not.
+      const bool yields = shape.comment && here.line != nullptr && !is_comment(here.line->text);
+      if (!found.empty() && found.size() >= here.found + (yields ? 1 : 0)) {
+        here = {&line, separator, found.size(), shape.cells.size() > 1};
+        places = std::move(found);
+      }
+      if (options.header_rows) break;
+    }
+    if (std::pair(here.found, here.divided) > std::pair(best.found, best.divided)) best = here;
+  }
+  return best;
+}
+
+// For a message, where no line has any of the names: the first row of words that is as wide as the next.
+const Shape* likely_header(const std::vector<Shape>& shapes) {
+  for (std::size_t k = 0; k < shapes.size() && !shapes[k].is_data(); ++k) {
+    const bool last = k + 1 == shapes.size();
+    if (shapes[k].is_names() && (last || shapes[k].cells.size() == shapes[k + 1].cells.size()))
+      return &shapes[k];
+  }
+  return nullptr;
+}
+
+void choose_columns(const RecordReader& records, const std::vector<std::string>& wanted, Head& head) {
+  for (const std::string& name : wanted) {
+    if (head.names.empty())
+      records.fail(1, 1,
+                   "no header names the column " + shown(name) +
+                       "; add a header, or set skip_lines or header_rows to find it");
+    const auto first = std::ranges::find(head.names, name);
+    if (first == head.names.end())
+      records.fail(
+          head.header_line, 1,
+          "no column is named " + shown(name) + "; the option columns can name " + shown(head.names));
+    const auto second = std::find(first + 1, head.names.end(), name);
+    if (second != head.names.end())
+      records.fail(head.header_line, second - head.names.begin() + 1,
+                   "several columns are named " + shown(name) + "; rename one");
+    head.chosen.push_back(static_cast<std::size_t>(first - head.names.begin()));
+  }
+}
+
 }  // namespace
 
 Head read_head(RecordReader& records, const CsvOptions& options) {
@@ -271,7 +343,12 @@ Head read_head(RecordReader& records, const CsvOptions& options) {
     lines.erase(lines.begin());
   }
   Head head;
-  head.separator = separator ? *separator : choose_separator(lines, options);
+  NamedHeader named;
+  if (!options.columns.empty())
+    named = find_named_header(lines, separator ? std::string_view(&*separator, 1) : "\t;|, ", options);
+  head.separator = separator       ? *separator
+                   : named.divided ? named.separator
+                                   : choose_separator(lines, options);
 
   std::vector<Shape> shapes;
   bool gap = false, only_comments = true;
@@ -283,18 +360,25 @@ Head read_head(RecordReader& records, const CsvOptions& options) {
     only_comments &= gap || shape.comment;
     if (!gap && !(shape.comment && options.header_rows)) shapes.push_back(std::move(shape));
   }
-  if (only_comments) return head;
+  if (only_comments && named.line == nullptr) {
+    choose_columns(records, options.columns, head);
+    return head;
+  }
 
   const Shape* header = header_rows > 0 ? shapes.data() : nullptr;
   std::size_t first_row = header_rows < shapes.size() ? header_rows : shapes.size();
-  if (!options.header_rows) {
+  if (!options.header_rows && !options.columns.empty()) {
+    const auto found = std::ranges::find(shapes, named.line, &Shape::line);
+    header = found != shapes.end() ? &*found : likely_header(shapes);
+    first_row = header != nullptr ? static_cast<std::size_t>(header - shapes.data()) + 1 : 0;
+  } else if (!options.header_rows) {
     const HeaderSearch search(records, shapes, head.separator);
     header = search.header;
     first_row = search.first_row;
     if (first_row == shapes.size() && (header == nullptr || !ended))
       records.fail(shapes[0].line->number, 1,
                    "no row of numbers follows " + shown(shapes[0].line->text) +
-                       "; set skip_lines to pass a long title");
+                       "; set skip_lines to pass a long title" + columns_remedy);
   }
   if (!separator) reject_split_numbers(records, shapes, first_row, header, head.separator);
 
@@ -302,6 +386,7 @@ Head read_head(RecordReader& records, const CsvOptions& options) {
     head.header_line = header->line->number;
     for (const std::string_view cell : header->cells) head.names.push_back(name_in(cell));
   }
+  choose_columns(records, options.columns, head);
   for (std::size_t k = first_row; k < shapes.size(); ++k) head.rows.push_back(*shapes[k].line);
   // Empty rows count from the header on, or else from the first row.
   const Index top = header != nullptr   ? shapes[first_row - 1].line->number

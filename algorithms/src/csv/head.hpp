@@ -20,7 +20,8 @@ struct Head {
   char separator = ',';
   std::vector<std::string> names;  // empty without a header
   Index header_line = 0;
-  std::vector<SampledLine> rows;  // the rows of the table that were read to find this out
+  std::vector<std::size_t> chosen;  // where the columns that the options name are
+  std::vector<SampledLine> rows;    // the rows of the table that were read to find this out
 };
 
 // Throws rather than take for a title or a header what could be a damaged row.

@@ -191,11 +191,18 @@ char* print(const void* stored, char* text) {
 }
 
 template <class T>
+double to_double(const void* value) {
+  T typed;
+  std::memcpy(&typed, value, sizeof typed);
+  return static_cast<double>(typed);
+}
+
+template <class T>
 constexpr Format format(const char* name) {
   if constexpr (std::is_floating_point_v<T>) {
-    return {name, sizeof(T), true, convert_float<T>, convert_plain_row<T>, print<T>};
+    return {name, sizeof(T), true, convert_float<T>, convert_plain_row<T>, print<T>, to_double<T>};
   } else {
-    return {name, sizeof(T), false, convert_integer<T>, convert_plain_row<T>, print<T>};
+    return {name, sizeof(T), false, convert_integer<T>, convert_plain_row<T>, print<T>, to_double<T>};
   }
 }
 
@@ -240,6 +247,11 @@ bool to_plain(std::string_view cell, char decimal, std::string& plain) {
     plain += power;
   }
   return cell.empty();
+}
+
+bool names_totals(std::string_view cell) {
+  take_any_case(cell, "grand ");
+  return take_any_case(cell, "total") || take_any_case(cell, "sum") || take_any_case(cell, "gesamt");
 }
 
 std::string_view without_remark(std::string_view record, char separator) {

@@ -24,6 +24,9 @@ enum class CellKind {
 };
 CellKind kind_of_cell(std::string_view cell, const Markers& markers = {});
 
+// As "Total" and "Sum of all" do.
+bool names_totals(std::string_view cell);
+
 // A row up to its "# remark", and without the separator before that.
 std::string_view without_remark(std::string_view record, char separator);
 
@@ -40,6 +43,7 @@ struct Format {
   std::size_t (*convert_plain_row)(std::string_view record, const PlainRow& row, void* values);
   // Writes at most `longest_number` characters that convert to the same bits, and returns their end.
   char* (*print)(const void* value, char* text);
+  double (*to_double)(const void* value);
 };
 inline constexpr std::size_t longest_number = 32;
 

@@ -294,5 +294,59 @@ TEST_CASE("the caller names more markers of a missing value") {
   check_files({{"?,1\n2,-999\n-9990,none\n", "NaN,1\n2,NaN\n-9990,NaN\n", marked},
                {"a;b\nnone;none\n1,5;NA\n", "[a][b]NaN,NaN\n1.5,NaN\n", marked},
                {"1,2\n?,3\n", "line 2, column 1: '?' is not a number"}});
-  check_files<int>({{"1,2\n3,-999\n", "line 2, column 2: '-999' is a missing value", marked}});
+  check_files<int>({{"1,2\n3,-999\n", "line 2, column 2: '-999' is a missing value", marked},
+                    {"1,2\n3,-999.0\n", "line 2, column 2: '-999.0' is a missing value", marked}});
+  check_files({{"-999.0,-9.99E+02\n-999.5,-999.000\n", "NaN,NaN\n-999.5,NaN\n", marked},
+               {"1,5;-999,00\n", "1.5,NaN\n", marked},
+               {"1.5,-99.90\n", "1.5,NaN\n", {.missing = {"-99.9"}}}});
+}
+
+TEST_CASE("the option columns reads those columns by name, whatever the others hold") {
+  const weft::CsvOptions chosen{.columns = {"k", "mass"}};
+  for (const char* bytes : {
+           "run,mass,date,k\nfirst,1.5,2024-01-02,2\nsecond,3,2024-01-03,4\n",
+           "\xef\xbb\xbfmass;note;k;\r\n1,5;a, b, c;2;\r\n;;;\r\n3;01.02.2024;4;\r\n",
+           "A study of mass and k\n\nrun mass k\na 1.5 2 # first\n# mass k\nb 3 4\n",
+           "Columns: run, mass, k\nrun\tmass\tk\nthe first\t1.5\t2\nmass\t3\t4\n",
+           "# run mass k\n2024-01-02T10:00 1.5 2\n7 3 4\n",
+           "mass,k,note\n1.5,2,\"a, \"\"b\"\"\nc\"\n3,4,a 5\" pipe\n",
+           "note,mass,k\nrun # 1,1.5,2\n#2,3,4 # last, at last\n",
+           ",mass,k,x,x\n0,1.5,2,5%,\n1,3,4,#REF!,\"1,5\"\n",
+           "run,mass,k\n# run,mass,k\n,1.5,2\nlate,3,4\n",
+       }) {
+    check_files({{bytes, "[k][mass]2,1.5\n4,3\n", chosen}});
+  }
+  const char* const units = "run,mass,k\n,kg,N/m\na,1,2\n";
+  check_files({{"run,mass,k\n", "[k][mass]", chosen},
+               {"run,mass,k\na,,\nb,NA,2\n", "[k][mass]NaN,NaN\n2,NaN\n", chosen},
+               {"run,k\na,1\n\nb,2\n", "[k][k]1,1\n2,2\n", {.keep_empty_rows = true, .columns = {"k", "k"}}},
+               {"the k values\n\nk\n1.5\n", "[k]1.5\n", {.columns = {"k"}}},
+               {"run,mass,k\na,1,2\nb,3,NA\nTotal,4,\n", "line 4, column 1: 'Total' heads the sums", chosen},
+               {"run,mass,k\na,1,2\nb,3,4\nsum,5,6\n", "[k][mass]2,1\n4,3\n6,5\n", chosen},
+               {"run,mass,k\na,1,2\nb,3,4\nc,4,6\n", "[k][mass]2,1\n4,3\n6,4\n", chosen},
+               {",0,1\na,5,6\nb,1,1\n", "[1]6\n1\n", {.columns = {"1"}}},
+               {units, "[k]2\n", {.header_rows = 2, .columns = {"k"}}},
+               {units, "line 2, column 3: 'N/m' is not a number; correct it or leave the cell empty; if this",
+                chosen},
+               {"run,Mass,k\na,1,2\n",
+                "line 1, column 1: no column is named 'mass'; the option columns can name 'run', 'Mass', 'k'",
+                chosen},
+               {"Title\nrun;x\na;1\n",
+                "line 2, column 1: no column is named 'k'; the option columns can name 'run', 'x'", chosen},
+               {"1,2\n3,4\n", "line 1, column 1: no header names the column 'k'", chosen},
+               {"", "line 1, column 1: no header names the column 'k'", chosen},
+               {"k,mass,k\n1,2,3\n", "line 1, column 3: several columns are named 'k'", chosen},
+               {"run,mass,k\na,1,2\nb,c,3,4\n", "line 3, column 4:", chosen},
+               {"run,mass,k\na,1,2\nrun,mass,k\nb,3,4\n", "line 3, column 3: 'k' is not a number", chosen},
+               {"run,mass,k\n\"a,1,2\nb\" c,3,4\n", "line 2, column 1:", chosen}});
+  check_files<int>({{"run,mass,k\n1.5,1,2\n", "[k][mass]2,1\n", chosen},
+                    {"run,mass,k\na,1,\n", "line 2, column 3: '' is a missing value", chosen}});
+}
+
+TEST_CASE("without that option, the refusal of a column of text names it") {
+  for (const char* bytes : {"run,mass\na,1\nb,2\n", "mass;date\n1;2024-01-02\n", "run mass\na 1\nb 2\n",
+                            "run,mass\n1,1\nb,2\n", "a,1\nb,2\n", "Title\n\nmass\tnote\n1\tfine\n"}) {
+    CAPTURE(std::string(bytes));
+    CHECK(reading(bytes).ends_with("name the others in the option columns"));
+  }
 }

@@ -73,6 +73,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (choice >= 4 && choice < 10) options.decimal = ".,"[choice % 2];
   if (choice >= 9 && choice < 14) options.header_rows = choice % 3;
   if (choice >= 13 && choice < 16) options.skip_lines = choice - 12;
+  if (choice >= 26 || choice == 10) options.columns = {"b", "a"};
 
   const std::string bytes(reinterpret_cast<const char*>(data + 1), size - 1);
   compare_ways(bytes, type, ",;\t| "[choice % 5], ".,"[choice % 2]);

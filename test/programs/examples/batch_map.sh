@@ -32,6 +32,11 @@ printf '1,2\n,\n?,3\n4,5\n' >gaps.csv
 expect 0 "skipped 1 empty rows" gaps.csv again.csv --missing '?'
 expect 0 "4 rows of 2 columns" gaps.csv again.csv --missing '?' --keep-empty-rows
 
+printf 'run;y, in m;x\nfirst;5;7\n' >named.csv
+expect 1 "the option columns" named.csv again.csv
+expect 0 "1 rows of 2 columns" named.csv again.csv --columns 'x, "y, in m"'
+grep -q '^7\.' again.csv || fail "--columns was not obeyed"
+
 # Without a header in, there is none out, and more repeats only add columns.
 tail -n +2 in.csv >bare.csv
 expect 0 "" bare.csv again.csv

@@ -3,10 +3,18 @@
 
 #include <weft/io.hpp>
 
-TEST_CASE("CSV files are read onto the current device, and written from any layout") {
+namespace {
+
+std::string scratch_path(const char* ending) {
   const char* folder = std::getenv("TMPDIR");
-  const std::string path =
-      std::string(folder != nullptr ? folder : "/tmp") + "/weft-suite-" + std::to_string(getpid()) + ".csv";
+  return std::string(folder != nullptr ? folder : "/tmp") + "/weft-suite-" + std::to_string(getpid()) +
+         ending;
+}
+
+}  // namespace
+
+TEST_CASE("CSV files are read onto the current device, and written from any layout") {
+  const std::string path = scratch_path(".csv");
 
   // [read_and_write]
   const weft::Array<double, 2> samples = weft::from_host(std::vector<double>{0, 1.5, 0.1, 2.5, 0.2, 4}, 3, 2);
@@ -31,5 +39,24 @@ TEST_CASE("CSV files are read onto the current device, and written from any layo
   const auto on_host = weft::read_csv<double>(path);
   CHECK(on_host.device().is_host());
   CHECK(weft::to_vector(on_host) == weft::to_vector(samples));
+  CHECK(std::remove(path.c_str()) == 0);
+}
+
+TEST_CASE("each component of a Vec is a column of a CSV file") {
+  using V = weft::Vec<float, 2>;
+  const std::string path = scratch_path(".csv");
+  const weft::Array<V, 2> states = weft::from_host(std::vector<V>{{1, 2}, {3, 4}, {5, 6}, {7, 8}}, 2, 2);
+  weft::write_csv(path, states.as_const());
+  CHECK(weft::read_csv<int>(path).extents() == weft::Extents{2, 4});
+  CHECK(weft::to_vector(weft::read_csv<int>(path)) == std::vector{1, 2, 3, 4, 5, 6, 7, 8});
+  CHECK_THROWS_WITH(weft::read_csv<V>(path),
+                    doctest::Contains("4 columns, but a row was asked for as a Vec of 2"));
+
+  weft::write_csv(path, states.slice(weft::all, 1), {"k", "mass"});
+  // [columns]
+  const weft::Array<V> parameters = weft::read_csv<V>(path, {.columns = {"mass", "k"}});
+  // [/columns]
+  const std::vector<V> rows = weft::to_vector(parameters);
+  CHECK((rows.size() == 2 && rows[0] == V{4, 3} && rows[1] == V{8, 7}));
   CHECK(std::remove(path.c_str()) == 0);
 }

@@ -30,8 +30,10 @@ struct CsvOptions {
   Index skip_lines = 0;
   /// Keeps a row of empty cells that has a row of the table below it, as missing values.
   bool keep_empty_rows = false;
-  /// More cells that stand for a missing value, such as "?" or "-999".
+  /// More cells that stand for a missing value, such as "?" or "-999". A number matches in any spelling.
   std::vector<std::string> missing = {};
+  /// The names of the columns to read, in the order wanted. The others may hold any text. Empty means all.
+  std::vector<std::string> columns = {};
 };
 
 /// A file's contents are not a table of numbers, or could be more than one.
@@ -76,6 +78,7 @@ Contents read(const std::string& path, Type type, const CsvOptions& options);
 Contents read(std::FILE* stream, const std::string& name, Type type, const CsvOptions& options);
 void write(const std::string& path, Type type, const void* values, Index rows, Index columns,
            const std::vector<std::string>& names);
+void check_columns(const std::string& path, const Contents& contents, int wanted);
 Index find_column(const std::vector<std::string>& names, std::string_view name);
 
 }  // namespace detail::csv

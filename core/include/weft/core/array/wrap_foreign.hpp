@@ -4,8 +4,28 @@
 #include <weft/core/array/foreign_array.hpp>
 #include <weft/core/array/wrap.hpp>
 #include <weft/core/values/complex.hpp>
+#include <weft/core/values/vec.hpp>
 
 namespace weft::detail {
+
+// An element as NumPy and files see it, to whom each level of Vec is one more axis.
+template <class T>
+struct ElementAxes {
+  using Scalar = T;
+  static constexpr int rank = 0;
+  static constexpr Index count = 1;
+  static constexpr void put_extents(Index* /*extents*/) {}
+};
+template <class T, int N>
+struct ElementAxes<Vec<T, N>> {
+  using Scalar = typename ElementAxes<T>::Scalar;
+  static constexpr int rank = 1 + ElementAxes<T>::rank;
+  static constexpr Index count = N * ElementAxes<T>::count;
+  static constexpr void put_extents(Index* extents) {
+    *extents = N;
+    ElementAxes<T>::put_extents(extents + 1);
+  }
+};
 
 template <class T>
 constexpr ForeignType foreign_type() {
