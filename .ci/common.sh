@@ -22,6 +22,14 @@ has_amd_gpu() { [[ -e /dev/kfd ]] && rocm_agent_enumerator 2>/dev/null | grep -q
 # shellcheck disable=SC2034
 for_other_languages=(gfortran libdlpack-dev python3-numpy python3-dev pybind11-dev)
 
+# After the preset of `./run test`, the slowest come first.
+# shellcheck disable=SC2034
+matrix_presets=(openmp cuda release checked cuda-sim hip sanitize openmp-clang tsan aarch64 gcc-latest hip-sim cuda12
+  clang-latest kokkos fast-math minimal)
+
+# Gives compilers their memory in huge pages, as cmake/developer.cmake does for the presets.
+speed_up_compilers() { export GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1}; }
+
 # Whether what a Debian package provides is here, however it was installed.
 is_present() {
   case $1 in
@@ -107,7 +115,10 @@ try_to_get_toolchain() {
   echo "weft: installing ${packages[*]} from conda-forge" >&2
   missing=("${packages[*]} from conda-forge")
   rm -rf "$prefix"
-  quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" && touch "$prefix/complete"
+  # Two at once would compete for its cache of packages.
+  mkdir -p "${prefix%/*}"
+  quietly flock "${prefix%/*}" micromamba create -y -p "$prefix" --override-channels -c conda-forge "${packages[@]}" &&
+    touch "$prefix/complete"
 }
 
 # Runs a command, and shows its output only if it fails.

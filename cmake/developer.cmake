@@ -26,6 +26,11 @@ if(WEFT_USE_CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1
         CCACHE_NAMESPACE=weft-${processor} CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime ${WEFT_CCACHE})
   endif()
+  # Huge pages, and fewer rounds of g++'s garbage collector, save a quarter of its time and change no code.
+  list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER env GLIBC_TUNABLES=glibc.malloc.hugetlb=1)
+  if(NOT WEFT_BUILD_BENCH)  # The benchmarks time the compiler too.
+    add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>)
+  endif()
 endif()
 
 if(WEFT_BUILD_TESTS)

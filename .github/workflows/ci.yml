@@ -24,6 +24,7 @@ jobs:
       matrix:
         include:
           - command: matrix openmp
+          - command: matrix release
           - command: matrix openmp-clang fast-math minimal aarch64
           - command: matrix gcc-latest clang-latest cuda12
             conda: true
@@ -31,6 +32,8 @@ jobs:
           - command: matrix checked kokkos
           - command: matrix hip-sim hip
           - command: matrix cuda-sim cuda
+            image: nvidia/cuda:13.0.0-devel-ubuntu24.04
+          - command: mutations --few
             image: nvidia/cuda:13.0.0-devel-ubuntu24.04
           - command: package
           - command: package nvcc
@@ -40,11 +43,8 @@ jobs:
       CCACHE_DIR: /tmp/ccache
       CCACHE_MAXSIZE: 400M
     steps:
-      # The package tests take the released examples from the history, and the checkout needs git for that.
       - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0
       - if: matrix.conda
         uses: mamba-org/setup-micromamba@v2
         with:
