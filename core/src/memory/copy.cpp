@@ -255,7 +255,8 @@ void copy_disjoint(const End& to, const End& from) {
 // Whether a copy brings elements from a GPU to ordinary host memory, or would in a build for one.
 bool is_download(const End& to, const End& from) {
   if (to.memory == nullptr || (to.is_pageable() && !from.is_pageable())) return true;
-  return to.memory->home == Home::host && from.memory != nullptr && from.memory->home == Home::device;
+  return to.memory->residence == Residence::host && from.memory != nullptr &&
+         from.memory->residence == Residence::device;
 }
 
 // Memory that is no array may be gone by the time that the graph runs, so the graph gets its values now.

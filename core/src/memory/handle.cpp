@@ -41,10 +41,11 @@ Device device_for(const ArrayRequest& request) {
   return request.place.given ? request.place.device : current_device();
 }
 
-Home home_of(const ArrayRequest& request) {
-  if (request.kind != MemoryKind::local) return Home::unknown;
-  if (request.place.names_host) return Home::host;
-  return request.place.given || thread_state.scoped_device != nullptr ? Home::unknown : Home::device;
+Residence residence_of(const ArrayRequest& request) {
+  if (request.kind != MemoryKind::local) return Residence::unknown;
+  if (request.place.names_host) return Residence::host;
+  return request.place.given || thread_state.scoped_device != nullptr ? Residence::unknown
+                                                                      : Residence::device;
 }
 
 Reference reference_to(Allocation* memory) {
@@ -65,7 +66,7 @@ Allocation* new_record(const ArrayRequest& request, Device device) {
   auto* const memory = new Allocation;
   memory->device = device;
   memory->kind = request.kind;
-  memory->home = home_of(request);
+  memory->residence = residence_of(request);
   memory->label = request.label;
   return memory;
 }
@@ -126,7 +127,7 @@ NewArray allocate(const ArrayRequest& request) {
   if (memory == nullptr) reject_allocation(device, kind, request.label, bytes);
   memory->device = device;
   memory->kind = request.kind;
-  memory->home = home_of(request);
+  memory->residence = residence_of(request);
   memory->first = static_cast<std::byte*>(memory->block.data);
   memory->span = bytes;
   memory->freshness.element_size = 0;

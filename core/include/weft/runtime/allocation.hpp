@@ -64,7 +64,7 @@ struct Block {
 };
 
 // Where an array would live in a build for a GPU, as far as its making tells.
-enum class Home : std::uint8_t { unknown, host, device };
+enum class Residence : std::uint8_t { unknown, host, device };
 
 // What a back end that checks knows of an array that was made without zeros.
 struct Freshness {
@@ -86,7 +86,7 @@ struct alignas(64) Allocation {
   const char* maker = &this_copy_of_weft;
   Device device;
   MemoryKind kind = MemoryKind::local;
-  Home home = Home::unknown;
+  Residence residence = Residence::unknown;
   std::size_t bytes = 0;  // as asked for
   std::byte* first = nullptr;
   std::size_t span = 0;           // from the first element to the end of the last
