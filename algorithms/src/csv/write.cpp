@@ -1,7 +1,7 @@
 // Writes a table so that it reads back as it was.
+#include "../files/output_file.hpp"
 #include "cells.hpp"
 #include "numbers.hpp"
-#include "output_file.hpp"
 
 namespace weft::detail::csv {
 namespace {

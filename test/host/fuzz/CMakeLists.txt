@@ -17,7 +17,7 @@ if(NOT WEFT_HAS_LIBFUZZER)
 endif()
 
 weft_glob(reader algorithms/src/csv/*.cpp)
-list(FILTER reader EXCLUDE REGEX "/(write|output_file)\\.cpp$")
+list(FILTER reader EXCLUDE REGEX "/write\\.cpp$")
 add_executable(weft_fuzz_csv csv.cpp ${reader})
 target_compile_features(weft_fuzz_csv PRIVATE cxx_std_20)
 target_include_directories(weft_fuzz_csv PRIVATE
