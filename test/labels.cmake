@@ -38,6 +38,7 @@ set(weft_test_labels
   "suite/launch/rows             portable devices vendors toolkits"
   "suite/linalg/                 portable devices vendors"
   "suite/memory/                 threads devices vendors"
+  "suite/npy/                    devices"
   "suite/ode/                    floats devices"
   "suite/queues/                 threads devices vendors"
   "suite/random/                 vectors floats portable devices"

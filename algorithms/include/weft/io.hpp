@@ -1,11 +1,12 @@
-// Tables of numbers in CSV files. Nothing here depends on the program's locale.
+// Tables of numbers in CSV files, and arrays in NumPy's .npy files. Nothing here depends on the program's
+// locale.
 #pragma once
 
 #include <weft/core/contract/hide_macros.hpp>
 // Up to the end of this file.
 
 #include <weft/algorithms/csv/csv.hpp>
-#include <weft/core/array/offset_array.hpp>
+#include <weft/algorithms/npy/arrays.hpp>
 #include <weft/core/array/wrap_foreign.hpp>
 
 namespace weft {

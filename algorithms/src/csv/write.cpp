@@ -55,7 +55,7 @@ void write(const std::string& path, Type type, const void* values, Index rows, I
   const Format& format = format_of(type);
   std::string text = header_of(path, names, columns);
   check_length(path, text.size());
-  OutputFile file(path);
+  OutputFile file("write_csv", path);
   const auto* value = static_cast<const std::byte*>(values);
   for (Index row = 0; row < rows && columns > 0; ++row) {
     const std::size_t start = text.size();

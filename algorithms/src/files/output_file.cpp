@@ -10,14 +10,15 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/shared_descriptor.hpp>
 
-namespace weft::detail::csv {
+namespace weft::detail {
 namespace {
 
 std::string folder_of(const std::string& path) { return path.substr(0, path.find_last_of('/') + 1); }
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+OutputFile::OutputFile(const char* operation, std::string path)
+    : operation_(operation), path_(std::move(path)) {
   struct stat old = {};
   const bool exists = stat(path_.c_str(), &old) == 0;
   if (!exists && (errno != ENOENT || path_.empty())) fail();
@@ -70,8 +71,8 @@ void OutputFile::commit() {
 
 void OutputFile::fail() const {
   const char* const reason = std::strerror(errno);
-  throw Error("write_csv: cannot write '" + path_ + "': " + reason +
+  throw Error(std::string(operation_) + ": cannot write '" + path_ + "': " + reason +
               "; it needs a writable file in a writable folder with room for a second copy");
 }
 
-}  // namespace weft::detail::csv
+}  // namespace weft::detail

@@ -4,13 +4,13 @@
 #include <string>
 #include <string_view>
 
-namespace weft::detail::csv {
+namespace weft::detail {
 
 // Writes beside the target, and keeps its permissions and the symbolic links to it. A pipe, a device or the
 // standard output cannot be replaced, and is written directly.
 class OutputFile {
  public:
-  explicit OutputFile(std::string path);
+  OutputFile(const char* operation, std::string path);
   // Without `commit`, removes what was written.
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
@@ -22,8 +22,9 @@ class OutputFile {
  private:
   [[noreturn]] void fail() const;
 
+  const char* operation_;
   std::string path_, target_, temporary_;
   int descriptor_ = -1;
 };
 
-}  // namespace weft::detail::csv
+}  // namespace weft::detail

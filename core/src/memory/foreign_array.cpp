@@ -72,6 +72,12 @@ void release_ordered(std::vector<Returned> returned) {
 
 }  // namespace
 
+std::string numpy_name(ForeignType type) {
+  constexpr const char* stems[] = {"int", "uint", "float", "float", "complex"};
+  if (type.kind <= ForeignType::complex) return stems[type.kind] + std::to_string(8 * type.bytes);
+  return type.kind == ForeignType::truth ? "bool" : plural_of(type);
+}
+
 void ForeignArray::reject(const std::string& reason) const {
   throw Error(std::string(operation) + ": the " + noun +
               (label.empty() ? "" : " '" + std::string(label) + "'") + " " + reason);

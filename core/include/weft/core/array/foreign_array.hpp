@@ -15,6 +15,9 @@ struct ForeignType {
   friend bool operator==(const ForeignType&, const ForeignType&) = default;
 };
 
+// NumPy's word for the type of a component, such as "float64".
+std::string numpy_name(ForeignType type);
+
 struct ForeignArray {
   const char* operation;
   const char* noun;  // such as "tensor"

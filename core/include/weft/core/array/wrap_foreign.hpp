@@ -42,6 +42,23 @@ constexpr ForeignType foreign_type() {
   }
 }
 
+// The type of each number in an element. An enumeration counts as its integer.
+template <class T>
+constexpr ForeignType component_type() {
+  using Scalar = typename ElementAxes<std::remove_const_t<T>>::Scalar;
+  if constexpr (std::is_enum_v<Scalar>) {
+    return foreign_type<std::underlying_type_t<Scalar>>();
+  } else {
+    constexpr ForeignType type = foreign_type<Scalar>();
+    static_assert(
+        type.kind != ForeignType::other && type.kind != ForeignType::extended &&
+            type.bytes <= (type.kind == ForeignType::complex ? 16 : 8),
+        "NumPy's arrays hold integers, floats, doubles, bools and complex numbers, and Vecs of these "
+        "as one more axis. Give each member of a struct an array of its own.");
+    return type;
+  }
+}
+
 template <class T, int Rank, class Layout>
 Array<T, Rank, Layout> wrap_foreign(const ForeignArray& foreign, Place place, MemoryKind kind) {
   Extents<Rank> extents, strides;
