@@ -39,7 +39,8 @@ void check_range(int rank, const Index* begin, const Index* end) {
               (rank == 1 ? "" : " along axis " + std::to_string(axis)) + ", but its parameter holds " +
               (too_large ? "at most " + std::to_string(limits.greatest)
                          : "at least " + std::to_string(limits.least)) +
-              ". Give the parameter a wider type, such as weft::Index.");
+              ". Give the parameter a " + (too_large || limits.least < 0 ? "wider" : "signed") +
+              " type, such as weft::Index.");
 }
 
 Index items_in_groups(Index groups, int group_size) {
@@ -64,6 +65,18 @@ void check_reduce_target(const Label& label, Reference target, Index size) {
   if (size == 1) return;
   throw ShapeMismatch(label.describe() + " would leave its result in " + name_of(target) + ", which has " +
                       std::to_string(size) + " elements. Pass an array or a slice of one element.");
+}
+
+[[noreturn]] void reject_value_size(const Label& label, std::size_t bytes, std::size_t most) {
+  throw Error(label.describe() + " reduces values of " + std::to_string(bytes) + " bytes, and the limit is " +
+              std::to_string(most) + " (" + std::to_string(most >> 10) +
+              " KiB). Add to an array with weft::Scatter instead, or reduce the value in parts.");
+}
+
+[[noreturn]] void reject_negative_start(const Label& label, Index initial) {
+  throw Error(label.describe() +
+              " returns unsigned values, so its result cannot hold the minimum, which is the initial value " +
+              std::to_string(initial) + ". Return a signed type, such as weft::Index.");
 }
 
 [[noreturn]] void reject_device_only_kernel(const Label& label) {

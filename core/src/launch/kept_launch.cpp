@@ -43,16 +43,15 @@ void* Launch::lasting_room_for(const WorkType& type, void* local) {
   return room_;
 }
 
-void Launch::submit(const WorkType& type, void* work, Index items, const ItemBox& box) {
-  if (room_ != nullptr) return keep_or_run(type, work, items, box);
+void Launch::run_or_keep(const WorkType& type, void* work, Index items, const ItemBox& box) {
+  if (room_ != nullptr) return hand_over(type, work, items, box);
   const WorkOwner owner{type, work};
   begin(items);
   type.run(*this, work);
   end();
 }
 
-[[gnu::noinline]] void Launch::keep_or_run(const WorkType& type, void* work, Index items,
-                                           const ItemBox& box) {
+[[gnu::noinline]] void Launch::hand_over(const WorkType& type, void* work, Index items, const ItemBox& box) {
   WorkOwner owner{type, work};
   resolve();
   const auto keep = [&] {

@@ -58,6 +58,26 @@ struct Fill {
   }
 };
 
+// Generic in all parameters but one.
+template <class Column>
+struct CountCells {
+  Array<int> marks;
+  template <class Row>
+  WEFT_FUNCTION int operator()(Row /*i*/, Column /*j*/) const {
+    return weft::atomic_add(marks(0), 1) < 0 ? 0 : 1;
+  }
+};
+
+struct ShortRowsOfPacks {
+  template <class Packs>
+  WEFT_FUNCTION void operator()(short /*i*/, Packs /*j*/) const {}
+};
+
+struct FinishAnyState {
+  template <class State>
+  WEFT_FUNCTION void operator()(unsigned char /*i*/, State& /*state*/) const {}
+};
+
 constexpr Index past_int = Index{INT_MAX} + 1;
 
 }  // namespace
@@ -67,7 +87,7 @@ TEST_CASE("a parameter of any integer type gets every index, up to the ends of t
   check_each_once<int>(INT_MIN, Index{INT_MIN} + 100);
   check_each_once<short>(-32768, 32768);
   check_each_once<unsigned char>(0, 256);
-  check_each_once<unsigned>(-70, 17'000);
+  check_each_once<unsigned>(0, 17'000);
   check_each_once<unsigned>(2 * past_int - 100, 2 * past_int);
   check_each_once<unsigned>(past_int - 100, past_int + 100);
   check_each_once<std::size_t>(-3, 200);
@@ -102,6 +122,42 @@ TEST_CASE("an index that its parameter cannot hold is refused before anything ru
   const auto stop = WEFT_KERNEL(int& /*state*/) { return false; };
   const auto finish = WEFT_KERNEL(short /*i*/, int& /*state*/){};
   CHECK(contains(message_of([&] { weft::for_lanes(40'000, same, stop, finish); }), "at most 32767"));
+}
+
+TEST_CASE("an unsigned parameter of less than 64 bits refuses negative indices") {
+  const auto same = WEFT_KERNEL(unsigned i) { return i; };
+  const std::string message = message_of([&] { weft::for_each(Range({-2}, {3}), same); });
+  CHECK(contains(message, "index -2, but its parameter holds at least 0"));
+  CHECK(contains(message, "a signed type"));
+  CHECK(contains(message_of([&] { weft::reduce(Range({-1}, {0}), 0U, weft::plus, same); }), "at least 0"));
+  weft::for_each(Range({-2}, {-2}), same);
+}
+
+TEST_CASE("a narrow parameter is seen beside generic ones") {
+  const CountCells<unsigned short> cells{Array<int>(1)};
+  CHECK(contains(message_of([&] { weft::for_each(Range{2, 70'000}, cells); }), "at most 65535"));
+  CHECK(contains(message_of([&] { weft::reduce(Range<2, weft::ColMajor>(2, 70'000), 0, weft::plus, cells); }),
+                 "along axis 1"));
+  CHECK(weft::reduce(Range({69'998, 65'530}, {70'000, 65'536}), 0, weft::plus, cells) == 12);
+  CHECK(weft::to_vector(cells.marks) == std::vector{12});
+
+  CHECK(contains(message_of([&] { weft::for_packs<4>(Range{40'000, 1}, ShortRowsOfPacks{}); }),
+                 "at most 32767"));
+  const auto start = WEFT_KERNEL(Index /*i*/) { return 0; };
+  const auto stop = WEFT_KERNEL(int& /*state*/) { return false; };
+  CHECK(contains(message_of([&] { weft::for_lanes(300, start, stop, FinishAnyState{}); }), "at most 255"));
+}
+
+TEST_CASE("a WEFT_DEVICE_KERNEL gets no index that it cannot hold") {
+  if (weft::backend_has_devices && !support::on_device()) return;
+  const Array<int> marks(256);
+  const auto mark = WEFT_DEVICE_KERNEL(unsigned char i) { marks(i) += 1; };
+  const std::string message = message_of([&] {
+    weft::for_each(300, mark);
+    weft::wait();
+  });
+  CHECK(contains(message, "wider type"));
+  for (const int times : weft::to_vector(marks)) CHECK(times <= 1);
 }
 
 TEST_CASE("a kernel whose parameters cannot be seen gets Index") {

@@ -20,6 +20,39 @@ struct BytewiseMaximum {
   }
 };
 
+template <int Count>
+struct Table {
+  float cells[static_cast<unsigned>(Count)];
+};
+
+struct AddTables {
+  template <int Count>
+  WEFT_FUNCTION Table<Count> operator()(Table<Count> a, const Table<Count>& b) const {
+    a.cells[0] += b.cells[0];
+    a.cells[Count - 1] += b.cells[Count - 1];
+    return a;
+  }
+};
+
+// The sum of some values, and 5 more than their count.
+template <int Count>
+weft::Vec<float, 2> sum_in_tables(const Array<float>& a) {
+  Table<Count> initial{};
+  initial.cells[Count - 1] = 5;
+  const Table<Count> total = weft::reduce(
+      a.size(), initial, AddTables{}, WEFT_KERNEL(Index i) {
+        Table<Count> one{{a(i)}};
+        one.cells[Count - 1] = 1;
+        return one;
+      });
+  return {total.cells[0], total.cells[Count - 1]};
+}
+
+template <class T>
+std::vector<T> only(T value) {
+  return {value};
+}
+
 // The tree that the manual describes, written out plainly.
 float fold_by_halves(std::vector<float> values) {
   for (std::size_t half = 16; half > 0; half /= 2) {
@@ -93,7 +126,8 @@ TEST_CASE("the initial value is applied once, gives the type, and is the result 
 
 TEST_CASE("values of 1, 2 and 3 bytes") {
   CHECK(weft::reduce(16, true, weft::logical_and, WEFT_KERNEL(Index) { return true; }));
-  const auto least = weft::reduce(700, std::int16_t{9}, weft::min, WEFT_KERNEL(Index i) { return 300 - i; });
+  const auto least = weft::reduce(
+      700, std::int16_t{9}, weft::min, WEFT_KERNEL(Index i) { return static_cast<std::int16_t>(300 - i); });
   CHECK(least == -399);
   const Bytes3 most = weft::reduce(
       5000, Bytes3{}, BytewiseMaximum{}, WEFT_KERNEL(Index i) {
@@ -111,4 +145,78 @@ TEST_CASE("reduce_into leaves the result in an array") {
   CHECK(weft::to_vector(results) == std::vector<Index>{49995005, 0, 5});
   CHECK(contains(support::message_of<weft::ShapeMismatch>([&] { sum_into(results, 1); }),
                  "'results', which has 3"));
+}
+
+TEST_CASE("an integer initial value that is too narrow for the kernel's values gives their common type") {
+  const Array<double> x = weft::from_host(std::vector{0.5, 0.25, 0.75, 0.5});
+  const auto value = WEFT_KERNEL(Index i) { return x(i); };
+  const auto total = weft::reduce(4, 0, weft::plus, value);
+  static_assert(std::is_same_v<decltype(total), const double>);
+  static_assert(std::is_same_v<decltype(weft::reduce(4, 0.0F, weft::plus, value)), float>);
+  CHECK(total == 2);
+  CHECK(weft::reduce(70'000, 0, weft::plus, WEFT_KERNEL(Index i) { return i; }) == Index{35'000} * 69'999);
+  CHECK(weft::reduce_packs<4>(4, 0, weft::plus, WEFT_KERNEL(weft::PackIndex<4> i) { return x(i); }) == 2);
+  const auto [sum, most] = weft::reduce(
+      4, weft::Results{0, 0}, weft::together(weft::plus, weft::max),
+      WEFT_KERNEL(Index i) { return weft::Results<double, double>{x(i), x(i)}; });
+  CHECK(sum == 2);
+  CHECK(most == 0.75);
+
+  const auto large = WEFT_KERNEL(Index i) { return 3'000'000'000U + static_cast<unsigned>(i); };
+  CHECK(weft::reduce(3, -1, weft::max, large) == 3'000'000'002U);
+  CHECK(
+      contains(support::message_of([&] { weft::reduce(3, -1, weft::min, large); }), "Return a signed type"));
+}
+
+TEST_CASE("a reduction into a narrow element converts once, at the end") {
+  const Array<double> x = weft::from_host(std::vector{0.5, 0.25, 0.75, 0.75});
+  const Array<int> result(1);
+  const auto value = WEFT_KERNEL(Index i) { return x(i); };
+  weft::reduce_into(result, 4, 0, weft::plus, value);
+  CHECK(weft::to_vector(result) == only(2));
+  weft::reduce_into(weft::current_device(), result, "halves", 4, 0.75, weft::plus, value);
+  CHECK(weft::to_vector(result) == only(3));
+
+  const weft::Graph graph = weft::record([&] {
+    weft::reduce_packs_into<4>(result, 4, 10, weft::plus, WEFT_KERNEL(weft::PackIndex<4> i) { return x(i); });
+  });
+  CHECK(weft::to_vector(result) == only(3));
+  graph.run();
+  CHECK(weft::to_vector(result) == only(12));
+}
+
+TEST_CASE("reduce_into takes any place, and its errors name the caller's line") {
+  const Array<Index> result(weft::host(), 1);
+  weft::reduce_into(weft::host(), result, 5, {}, weft::plus, [](Index i) { return i; });
+  CHECK(result(0) == 10);
+  const Array<Index> two(2);
+  const auto same = WEFT_KERNEL(Index i) { return i; };
+  const std::string line = "reduce.cpp:" + std::to_string(__LINE__ + 1);
+  const auto launch = [&] { weft::reduce_into(weft::Queue(), two, 5, 0, weft::plus, same); };
+  CHECK(contains(support::message_of(launch), line));
+}
+
+TEST_CASE("with_blocks changes no bit of a reduction") {
+  for (const Index n : {1, 33, 513, 4097, 20'001}) {
+    const std::vector<float> values = support::random_values<float>(n, 3, -1, 1);
+    const Array<float> a = weft::from_host(values);
+    const auto value = WEFT_KERNEL(Index i) { return a(i); };
+    CHECK(support::same_bits(weft::reduce(weft::with_blocks<48>(n), 0.0F, weft::plus, value),
+                             tree_sum(values)));
+    CHECK(support::same_bits(weft::reduce(weft::with_blocks<600>(n), 0.0F, weft::plus, value),
+                             tree_sum(values)));
+  }
+}
+
+TEST_CASE("large values follow the same tree, up to a stated limit") {
+  for (const Index n : {1, 33, 513, 8200}) {
+    const std::vector<float> values = support::random_values<float>(n, 4, -1, 1);
+    const auto [sum, count] = sum_in_tables<600>(weft::from_host(values));
+    CHECK(support::same_bits(sum, tree_sum(values)));
+    CHECK(count == static_cast<float>(n + 5));
+  }
+  CHECK(sum_in_tables<600>(Array<float>(0))[1] == 5);
+  if (!support::on_device()) CHECK(sum_in_tables<32'768>(Array<float>(40))[1] == 45);
+  CHECK(
+      contains(support::message_of([] { sum_in_tables<131'072>(Array<float>(40)); }), "the limit is 131072"));
 }

@@ -14,14 +14,11 @@ namespace detail {
 
 // Keeps each item's value. That no multiply of the kernel fuses with the operator's add is part of the order.
 template <class Kernel, class Values>
-struct StoreValues {
+struct KeepValues {
+  using weft_traits = TraitsOf<Kernel>;
+
   mutable Kernel kernel;
   Values values;
-
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_itself<Kernel, Arguments...>();
-  }
 
   WEFT_CALLS_ANY_CODE
   template <class... Indices>
@@ -29,30 +26,24 @@ struct StoreValues {
     if constexpr (AnyPacked<Indices...>) {
       values(indices...) = kernel(indices...);
     } else {
+      require_wide_enough<Kernel, typename Values::value_type, decltype(kernel(indices...))>();
       values(indices...) = static_cast<typename Values::value_type>(kernel(indices...));
     }
   }
 };
 
-template <class Kernel, class Values>
-struct ParametersOf<StoreValues<Kernel, Values>> : ParametersOf<Kernel> {};
-template <class Kernel, class Values>
-inline constexpr bool is_device_only<StoreValues<Kernel, Values>> = is_device_only<Kernel>;
-
 namespace mpi {
 
-template <class Where, class Items, class Values, class Callable>
-void store_values(const Where& where, const Label& label, const Items& range, const Values& values,
-                  Callable& callable) {
-  StoreValues<Held<Callable>, Values> kernel{hold(callable), values};
-  launch_items<NoHints>(where, label, range, kernel);
+template <class Plan, class Values, class Callable>
+void store_values(const Plan& plan, const Values& values, Callable& callable) {
+  KeepValues<Held<Callable>, Values> kernel{hold(callable), values};
+  launch_items(plan, kernel);
 }
 
-template <class Where, class Items, class Values, int N, class Callable, int Rank, class Order, class T>
-void store_values(const Where& where, const Label& label, const Items& range, const Values& values,
-                  InPacks<N, Callable, Rank, Order, T>& packed) {
-  StoreValues<Held<Callable>, Values> kernel{hold(packed.callable), values};
-  launch_packs<N, NoHints>(where, label, range, kernel);
+template <class Plan, class Values, int N, class Callable, int Rank, class Order, class T>
+void store_values(const Plan& plan, const Values& values, InPacks<N, Callable, Rank, Order, T>& packed) {
+  KeepValues<Held<Callable>, Values> kernel{hold(packed.callable), values};
+  launch_packs<N>(plan, kernel);
 }
 
 template <class Op, class... Ops>
@@ -116,28 +107,30 @@ struct NoOverlap {
 // What `all_ranks` gives.
 template <int Rank, class Order>
 struct AllRanks {
-  using weft_own_launches = void;
+  static constexpr bool has_parts = true, parts_may_wait = true;
   using order = Order;
   static constexpr int rank = Rank;
 
   Field grid;
   Range<Rank, Order> wanted, mine;
 
-  template <class Hints, class Where, class Callable>
-  void weft_for_each(const Where& where, const Label& label, Callable& callable) const {
-    launch_items<Hints>(where, label, mine, callable);
+  template <class Where, class Visit>
+  void for_parts(const Where& /*where*/, bool /*waits*/, const Visit& visit) const {
+    visit(mine);
   }
 
-  template <class Where, class T, class Op, class Callable, class InParts = NoOverlap>
-  T weft_reduce(const Where& where, const Label& label, const T& initial, Op op, Callable& callable,
-                const Array<T>* target, const InParts& in_parts = {}) const {
+  // The reduction over all ranks. `in_parts` cuts a range of this rank's cells.
+  template <class Plan, class T, class Op, class Callable, class Cutter>
+  T combine(const Plan& plan, const T& initial, const Op& op, Callable& callable,
+            const Cutter& in_parts) const {
+    const auto& where = plan.where;
     settle("A reduction over all ranks");
     T total = initial;
     if constexpr (Exact<Op, T>) {
       total = combine_exactly<T, Op>(grid.state->network().ranks, initial, [&] {
         T local = Idempotent<Op> || grid.state->part.me == 0 ? initial : T{};
         in_parts(where, mine, true, [&](const Range<Rank, Order>& part) {
-          local = launch_reduce(where, label, part, local, op, callable);
+          local = reduce_as(plan.over(part), local, op, callable);
         });
         return local;
       });
@@ -146,8 +139,8 @@ struct AllRanks {
         std::optional<QueueScope> scope;
         bool has_exchanged = false;
         try {
-          if constexpr (std::is_same_v<Where, Queue>) scope.emplace(where);
-          fold_kernel(start(), first, where, label, callable, in_parts, has_exchanged);
+          if constexpr (std::is_same_v<typename Plan::place_type, Queue>) scope.emplace(where);
+          fold_kernel(start(), first, plan, callable, in_parts, has_exchanged);
         } catch (...) {
           // The neighbours wait for this rank's halos.
           if (!has_exchanged) in_parts(where, mine, true, [](const Range<Rank, Order>& /*part*/) {});
@@ -155,7 +148,6 @@ struct AllRanks {
         }
       });
     }
-    if (target != nullptr) write_value(where, label, *target, total);
     return total;
   }
 
@@ -245,24 +237,24 @@ struct AllRanks {
   }
 
   // The values pass through memory a slab at a time, or all at once where the rim comes last.
-  template <class T, class Op, class Where, class Callable, class InParts>
-  void fold_kernel(Subtrees<T, Op>& subtrees, Index first, const Where& where, const Label& label,
-                   Callable& callable, const InParts& in_parts, bool& has_exchanged) const {
+  template <class T, class Op, class Plan, class Callable, class Cutter>
+  void fold_kernel(Subtrees<T, Op>& subtrees, Index first, const Plan& plan, Callable& callable,
+                   const Cutter& in_parts, bool& has_exchanged) const {
     constexpr int slowest = turned<Order, Rank>(0);
-    const Device device = place_of_launch(where, label, callable);
+    const Device device = place_of_launch(plan, callable);
     const auto values_of = [&](Index begin, Index end) {
       Box<Rank> box = box_of(mine);
       box.begin[slowest] += begin - first;
       box.extent[slowest] = end - begin;
       const Array<T, Rank, Order> values(device, uninitialized, "a reduction's values", box.extent);
       has_exchanged = true;
-      in_parts(where, range_of<Order>(box), false, [&](const Range<Rank, Order>& part) {
-        store_values(where, label, part, weft::with_origin(values, box.begin), callable);
+      in_parts(plan.where, range_of<Order>(box), false, [&](const Range<Rank, Order>& part) {
+        store_values(plan.over(part), weft::with_origin(values, box.begin), callable);
       });
       return stack_of(values);
     };
     const Index last = first + mine.extent(slowest);
-    if constexpr (std::is_same_v<InParts, NoOverlap>) {
+    if constexpr (std::is_same_v<Cutter, NoOverlap>) {
       const Index plane_bytes = mine.size() == 0 ? 1 : mine.size() / mine.extent(slowest) * Index{sizeof(T)};
       const Index slab_bytes = weft::min(4096 * items_to_fill(device), Index{64} << 20);
       subtrees.fold(first, last, 0, 8 * (1 + slab_bytes / 8 / plane_bytes), values_of);
@@ -271,6 +263,12 @@ struct AllRanks {
     }
   }
 };
+
+template <class Plan, int Rank, class Order, class T, class Op, class Callable>
+T reduce_parts(const Plan& plan, const AllRanks<Rank, Order>& items, T initial, const Op& op,
+               Callable& callable) {
+  return items.combine(plan, initial, op, callable, NoOverlap{});
+}
 
 }  // namespace mpi
 }  // namespace detail

@@ -137,7 +137,6 @@ struct Overlap {
     std::optional<QueueScope> scope;
     if constexpr (std::is_same_v<Where, Queue>) scope.emplace(where);
     HaloExchange exchange(fields, Count);
-    const Unchained unchained;
     exchange.pack();
     if (waits || exchange.is_on_host()) exchange.send();
 
@@ -183,39 +182,28 @@ struct Overlap {
 // What `with_halos` gives. `Items` is a Range, or what `all_ranks` gives.
 template <class Items, int Count>
 struct WithHalos {
-  using weft_own_launches = void;
+  static constexpr bool has_parts = true, parts_may_wait = false;
   using order = typename Items::order;
   static constexpr int rank = Items::rank;
 
   Items items;
   Overlap<Count> overlap;
 
-  template <class Hints, class Where, class Callable>
-  void weft_for_each(const Where& where, const Label& label, Callable& callable) const {
-    const auto launch = [&](const Range<rank, order>& part) {
-      launch_items<Hints>(where, label, part, callable);
-    };
-    if constexpr (OwnLaunches<Items>) {
-      overlap(where, items.mine, false, launch);
+  template <class Where, class Visit>
+  void for_parts(const Where& where, bool waits, const Visit& visit) const {
+    if constexpr (InParts<Items>) {
+      overlap(where, items.mine, waits, visit);
     } else {
-      overlap(where, items, false, launch);
-    }
-  }
-
-  template <class Where, class T, class Op, class Callable>
-  T weft_reduce(const Where& where, const Label& label, const T& initial, Op op, Callable& callable,
-                const Array<T>* target) const {
-    if constexpr (OwnLaunches<Items>) {
-      return items.weft_reduce(where, label, initial, op, callable, target, overlap);
-    } else {
-      T total = initial;
-      overlap(where, items, true,
-              [&](const Items& part) { total = launch_reduce(where, label, part, total, op, callable); });
-      if (target != nullptr) write_value(where, label, *target, total);
-      return total;
+      overlap(where, items, waits, visit);
     }
   }
 };
+
+template <class Plan, InParts Items, int Count, class T, class Op, class Callable>
+T reduce_parts(const Plan& plan, const WithHalos<Items, Count>& all, T initial, const Op& op,
+               Callable& callable) {
+  return all.items.combine(plan, initial, op, callable, all.overlap);
+}
 
 }  // namespace detail::mpi
 
@@ -247,7 +235,7 @@ WEFT_DETAIL_ON_QUEUE(exchange_halos)
 template <detail::RangeLike Items, detail::mpi::Grid... Grids>
   requires(sizeof...(Grids) > 0)
 auto with_halos(const Items& range, const Grids&... grids) {
-  using Plain = std::remove_cvref_t<decltype(detail::as_range(range))>;
+  using Plain = detail::PlainRange<Items>;
   static_assert(((Grids::rank == Plain::rank) && ...), "with_halos takes a range and grids of one rank.");
   return detail::hinted<detail::HintsOf<Items>>(detail::mpi::WithHalos<Plain, sizeof...(Grids)>{
       detail::as_range(range), {{detail::mpi::GridAccess::field(grids)...}}});

@@ -24,10 +24,10 @@ class Task {
   template <Does What = Does::anything, class Holder, class Work>
   static void run(Device device, const Label& label, Index items, const Holder& holder, const Work& work) {
     using Whole = Kept<Holder, Work>;
-    const WorkType &type = type_of_work < Whole, false, What == Does::anything > ;
+    constexpr bool calls_library = What == Does::anything;
     Launch launch(device, label);
-    LocalRoom<Whole> local;
-    launch.submit(type, ::new (launch.room_for(type, &local)) Whole{launch.capture(holder), work}, items);
+    launch.submit(type_of_work<Whole, false, calls_library>, items,
+                  [&] { return Whole{launch.capture(holder), work}; });
   }
 
   Device device() const { return launch_.device(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/scans/prefix.hpp>
+#include <weft/core/launch/reductions/result_type.hpp>
 
 namespace weft::detail {
 
@@ -13,13 +14,14 @@ struct ReadKernel {
 
   WEFT_CALLS_ANY_CODE
   WEFT_FLATTEN WEFT_INLINE T operator()(Index i) const {
+    require_wide_enough<Kernel, T, decltype(kernel(Parameter{}))>();
     return static_cast<T>(kernel(static_cast<Parameter>(begin + i)));
   }
 };
 
 template <class T, class Kernel>
 struct WriteKernel {
-  using Parameter = typename IndexFor<Kernel, 1, 0>::type;
+  using Parameter = IndexAt<Kernel, 0, Index, T&>;
   mutable Kernel kernel;
   Index begin;
 

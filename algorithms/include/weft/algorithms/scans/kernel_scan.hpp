@@ -4,6 +4,7 @@
 #include <string>
 #include <weft/algorithms/scans/host/kernel_prefix.hpp>
 #include <weft/algorithms/scans/scan.hpp>
+#include <weft/core/launch/reductions/reduce.hpp>
 
 namespace weft {
 
@@ -17,22 +18,11 @@ inline constexpr bool is_device_only<ScanTile<KernelPrefix<T, Value, Use, Op>>> 
 template <class T, class Value>
 struct ScanValueOf : std::type_identity<T> {};
 template <class T, class Value>
-  requires std::is_integral_v<T> && (!is_device_only<Value>) &&
-           std::is_arithmetic_v<std::remove_cvref_t<std::invoke_result_t<Value&, Index>>>
-struct ScanValueOf<T, Value> {
-  using Given = std::remove_cvref_t<std::invoke_result_t<Value&, Index>>;
-  using type = std::conditional_t<std::is_floating_point_v<Given> || (sizeof(Given) > sizeof(T)),
-                                  std::common_type_t<T, Given>, T>;
-};
+  requires(CallingAt<Value, 1>::takes())
+struct ScanValueOf<T, Value>
+    : std::type_identity<Reduced<T, typename CallingAt<Value, 1>::template Result<>>> {};
 template <class T, class Value>
 using ScanValue = typename ScanValueOf<T, Value>::type;
-
-template <class From, class To>
-struct ConvertTotal {
-  Array<const From> from;
-  Array<To> to;
-  WEFT_INLINE void operator()(Index /*i*/) const { to(0) = static_cast<To>(from(0)); }
-};
 
 template <class Where, class P>
 void run_kernel_prefix(Device device, const Label& label, const P& prefix) {
@@ -72,18 +62,19 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     }
   }();
   static_assert(gives, "The first kernel of a scan takes an index, and returns that item's value.");
-  constexpr bool uses = takes<Use, typename IndexFor<Use, 1, 0>::type, T&>();
+  using UseIndex = IndexAt<Use, 0, Index, T&>;
+  constexpr bool uses = takes<Use, UseIndex, T&>();
   static_assert(uses,
                 "The second kernel of a scan takes an index, and the combination of all values before it.");
-  T total = static_cast<T>(initial);
+  const T total = starting_value<T, Op>(initial);
   if constexpr (is_line && gives && uses) {
     check_indices<Value>(label, range);
-    check_indices<Use>(label, range);
+    check_indices<void (*)(UseIndex)>(label, range);
     if (target == nullptr) settle("A scan that returns its total");
     if (is_borrowed<Value> || is_borrowed<Use>) settle("A scan whose kernel cannot be copied");
     const Unchained unchained;
     KernelPrefix<T, Value, Use, Op> prefix{
-        {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), stored<T>(initial), {}};
+        {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), total, {}};
     const Array<Initial> wanted = target != nullptr ? *target : Array<Initial>();
     const Device device = device_for(where, label, Both{prefix, wanted});
     if constexpr (std::is_same_v<T, Initial>) prefix.total = wanted;
@@ -91,26 +82,27 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     run_kernel_prefix<Where>(device, label, prefix);
     if (target == nullptr) return weft::value_at(prefix.total, 0);
     if constexpr (!std::is_same_v<T, Initial>)
-      weft::for_each(device, label.text, 1, ConvertTotal<T, Initial>{prefix.total, wanted}, label.source);
+      weft::for_each(device, label.text, 1, ConvertResult<Array<Initial>, T>{wanted, prefix.total},
+                     label.source);
   }
   return total;
 }
 
-template <class Where, class... Arguments>
-auto scan_at(const Where& where, Arguments&&... arguments) {
-  if constexpr (std::is_same_v<Where, Queue>) {
-    const QueueScope scope(where);
-    return launch_scan(where, arguments...);
+template <class Plan, class... Arguments>
+auto scan_at(const Plan& plan, Arguments&&... arguments) {
+  if constexpr (std::is_same_v<typename Plan::place_type, Queue>) {
+    const QueueScope scope(plan.where);
+    return launch_scan(plan.where, plan.label, as_range(plan.range), arguments...);
   } else {
-    return launch_scan(where, arguments...);
+    return launch_scan(plan.where, plan.label, as_range(plan.range), arguments...);
   }
 }
 
-template <class Where, class T, class Items, class Op, class Value, class Use>
-void scan_into(const Where& where, const Array<T>& total, const Label& label, const Items& range,
-               const T& initial, const Op& op, Value& value, Use& use) {
+template <class Plan, class T, class Op, class Value, class Use>
+void scan_into(const Plan& plan, const Array<T>& total, const T& initial, const Op& op, Value& value,
+               Use& use) {
   check_one_element("scan_into", argument("total", total));
-  scan_at(where, label, as_range(range), initial, op, value, use, &total);
+  scan_at(plan, initial, op, value, use, &total);
 }
 
 }  // namespace detail
@@ -120,58 +112,14 @@ void scan_into(const Where& where, const Array<T>& total, const Label& label, co
 /// `value(i)` may be called more than once, but never after `use(i, ...)`. The operator need only be
 /// associative. The type is chosen as by `reduce`, and the order of combination is `exclusive_scan`'s.
 /// A Device, Queue or `host()` and then a label may come first.
-template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
-auto scan(const Where& where, std::string_view label, const Items& range, T initial, Op op, Value&& value,
-          Use&& use, detail::SourceLine source = detail::SourceLine()) {
-  return detail::scan_at(where, detail::Label{label, source}, detail::as_range(range), initial, op, value,
-                         use);
-}
-
-template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
-auto scan(const Where& where, const Items& range, T initial, Op op, Value&& value, Use&& use,
-          detail::SourceLine source = detail::SourceLine()) {
-  return detail::scan_at(where, detail::Label{{}, source}, detail::as_range(range), initial, op, value, use);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Value, class Use>
-auto scan(std::string_view label, const Items& range, T initial, Op op, Value&& value, Use&& use,
-          detail::SourceLine source = detail::SourceLine()) {
-  return detail::scan_at(detail::Anywhere{}, detail::Label{label, source}, detail::as_range(range), initial,
-                         op, value, use);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Value, class Use>
-auto scan(const Items& range, T initial, Op op, Value&& value, Use&& use,
-          detail::SourceLine source = detail::SourceLine()) {
-  return detail::scan_at(detail::Anywhere{}, detail::Label{{}, source}, detail::as_range(range), initial, op,
-                         value, use);
-}
+WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class T, class Op, class Value, class Use), auto, scan, (),
+                   (T initial, Op op, Value&& value, Use&& use),
+                   detail::scan_at(plan, initial, op, value, use))
 
 /// As `scan`, but leaves the total in an array of one element, and on a GPU does not wait.
-template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
-void scan_into(const Where& where, const Array<T>& total, std::string_view label, const Items& range,
-               std::type_identity_t<T> initial, Op op, Value&& value, Use&& use,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::scan_into(where, total, {label, source}, range, initial, op, value, use);
-}
-
-template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Value, class Use>
-void scan_into(const Where& where, const Array<T>& total, const Items& range, std::type_identity_t<T> initial,
-               Op op, Value&& value, Use&& use, detail::SourceLine source = detail::SourceLine()) {
-  detail::scan_into(where, total, {{}, source}, range, initial, op, value, use);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Value, class Use>
-void scan_into(const Array<T>& total, std::string_view label, const Items& range,
-               std::type_identity_t<T> initial, Op op, Value&& value, Use&& use,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::scan_into(detail::Anywhere{}, total, {label, source}, range, initial, op, value, use);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Value, class Use>
-void scan_into(const Array<T>& total, const Items& range, std::type_identity_t<T> initial, Op op,
-               Value&& value, Use&& use, detail::SourceLine source = detail::SourceLine()) {
-  detail::scan_into(detail::Anywhere{}, total, {{}, source}, range, initial, op, value, use);
-}
+WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class T, class Op, class Value, class Use), void, scan_into,
+                   (const Array<T>& total, ),
+                   (std::type_identity_t<T> initial, Op op, Value&& value, Use&& use),
+                   detail::scan_into(plan, total, initial, op, value, use))
 
 }  // namespace weft

@@ -1,25 +1,76 @@
-// What the launch forms share: their leading arguments, and the choice between the host and a device.
+// What the launch forms share: how they hold a kernel, and what they check before it runs.
 #pragma once
 
-#include <weft/core/contract/backend.hpp>
+#include <weft/core/launch/assert.hpp>
+#include <weft/core/launch/plan.hpp>
 
 namespace weft::detail {
 
-// The place of a launch that names none.
-struct Anywhere {
-  constexpr operator Place() const { return {}; }
-};
+// What a WEFT_DEVICE_KERNEL returns, as far as host code can tell.
+struct Unseen {};
 
-template <class T>
-concept PlaceLike = std::is_same_v<T, Host> || std::is_same_v<T, Device> || std::is_same_v<T, Queue>;
-
-// WEFT_DEVICE_KERNEL's wrapper. Host code may not even ask what such a lambda takes or returns.
+// WEFT_DEVICE_KERNEL's wrapper. Host code may not even ask what such a lambda takes or returns, so each item
+// checks its own indices.
 template <class Lambda>
 struct DeviceOnly {
+  struct weft_traits {
+    static constexpr bool is_device_only = true, is_borrowed = false;
+    using Parameters = TypeList<>;
+    template <int, class...>
+    using IndexAt = Index;
+    template <class...>
+    using Result = Unseen;
+    template <class...>
+    static constexpr bool takes() {
+      return true;
+    }
+    template <class...>
+    static constexpr bool changes_itself() {
+      return false;
+    }
+  };
+
   Lambda lambda;
+
   template <class... Arguments>
   WEFT_DEVICE_ONLY auto operator()(Arguments... arguments) const {
+#ifdef WEFT_COMPILES_DEVICE_CODE
+    return call(std::make_integer_sequence<int, sizeof...(Arguments)>{}, arguments...);
+#else
     return lambda(arguments...);
+#endif
+  }
+
+  template <int... Positions, class... Arguments>
+  WEFT_DEVICE_ONLY auto call(std::integer_sequence<int, Positions...> /*all*/,
+                             Arguments&... arguments) const {
+    using Value = std::remove_cvref_t<decltype(lambda(as<Positions, Arguments...>(arguments)...))>;
+    const bool fit = (holds<Positions, Arguments...>(arguments) && ...);
+    if constexpr (std::is_void_v<Value> || std::is_default_constructible_v<Value>) {
+      if (!fit) return Value();
+    }
+    return lambda(as<Positions, Arguments...>(arguments)...);
+  }
+
+  template <int Position, class... Arguments, class Argument>
+  WEFT_INLINE static decltype(auto) as(Argument& argument) {
+    if constexpr (std::is_same_v<Argument, Index>) {
+      return static_cast<IndexAt<const Lambda, Position, Arguments...>>(argument);
+    } else {
+      return argument;
+    }
+  }
+
+  template <int Position, class... Arguments, class Argument>
+  WEFT_INLINE static bool holds([[maybe_unused]] Argument& argument) {
+    if constexpr (std::is_same_v<Argument, Index>) {
+      return WEFT_ASSERT(
+          static_cast<Index>(as<Position, Arguments...>(argument)) == argument,
+          "the kernel's parameter cannot hold this index; give it a wider type, such as weft::Index",
+          argument);
+    } else {
+      return true;
+    }
   }
 };
 
@@ -30,11 +81,6 @@ struct DeviceOnlyTag {
   }
 };
 
-template <class Kernel>
-inline constexpr bool is_device_only = false;
-template <class Lambda>
-inline constexpr bool is_device_only<DeviceOnly<Lambda>> = true;
-
 // Whether the host runs a kernel by its loops for packs.
 template <class Kernel>
 inline constexpr bool runs_in_packs = false;
@@ -44,6 +90,10 @@ inline constexpr bool runs_in_packs = false;
 // How a launch holds a callable: a copy, or for what cannot be copied (on the host) a reference.
 template <class Callable>
 struct Borrowed {
+  struct weft_traits : TraitsOf<Callable> {
+    static constexpr bool is_borrowed = true;
+  };
+
   Callable& callable;
   template <class... Arguments>
   auto operator()(Arguments... arguments) const -> decltype(callable(arguments...)) {
@@ -66,11 +116,6 @@ Held<Callable> hold(Callable& callable) {
   }
 }
 
-template <class Kernel>
-inline constexpr bool is_borrowed = false;
-template <class Callable>
-inline constexpr bool is_borrowed<Borrowed<Callable>> = true;
-
 // The same, and the launch notes the arrays of a copy.
 template <class Callable>
 Held<Callable> capture(Launch& launch, Callable& callable) {
@@ -85,18 +130,22 @@ Held<Callable> capture(Launch& launch, Callable& callable) {
 template <class Kernel>
 using HostFor = std::conditional_t<sizeof(Kernel) != 0, HostBackend, void>;
 
-// Whether a launch has to be compiled for devices, as well as or instead of the host.
-template <class Where>
-inline constexpr bool may_use_device = backend_has_devices && !std::is_same_v<Where, Host>;
+// The queue on which a launch of a callable would run, if it also used that array.
+template <class Plan, class Callable>
+Queue queue_of_launch(const Plan& plan, Callable& callable, Reference also = {}) {
+  Launch probe(plan.where, plan.label);
+  static_cast<void>(capture(probe, callable));
+  probe.note(also);
+  probe.resolve();
+  return probe.queue();
+}
 
-// Where a launch of a callable would run.
-template <class Where, class Callable>
-Device place_of_launch([[maybe_unused]] const Where& where, [[maybe_unused]] const Label& label,
-                       [[maybe_unused]] Callable& callable) {
-  if constexpr (may_use_device<Where>) {
-    Launch probe(where, label);
-    static_cast<void>(capture(probe, callable));
-    return probe.resolve();
+// The same as a device, which costs nothing where there is only the host.
+template <class Plan, class Callable>
+Device place_of_launch([[maybe_unused]] const Plan& plan, [[maybe_unused]] Callable& callable,
+                       [[maybe_unused]] Reference also = {}) {
+  if constexpr (may_use_device<typename Plan::place_type>) {
+    return queue_of_launch(plan, callable, also).device();
   } else {
     return host();
   }
@@ -108,21 +157,48 @@ constexpr void require_launchable() {
                 "A WEFT_DEVICE_KERNEL cannot run on weft::host(). Use WEFT_KERNEL.");
 }
 
-template <class Kernel, class... Arguments>
-constexpr bool takes() {
-  if constexpr (is_device_only<Kernel>) {
-    return true;
+// For a kernel that does not fit its range. Stops at a sentence if that is a Range(a, b) meant as an
+// interval.
+template <class Items, class Kernel, class OneIndex>
+constexpr bool mistakes_interval() {
+  if constexpr (Items::rank == 2 && !ManyBoxes<Items>) {
+    static_assert(
+        !takes<Kernel, OneIndex>(),
+        "A kernel takes one integer, such as weft::Index, for each axis of its range, and Range(a, b) has "
+        "two axes: for the indices from a up to b, write Range({a}, {b}).");
+    return takes<Kernel, OneIndex>();
   } else {
-    return std::is_invocable_v<Kernel&, Arguments...>;
+    return false;
   }
 }
 
-template <class Callable, int Rank, int Axis>
-struct IndexFor<Borrowed<Callable>, Rank, Axis> : IndexFor<Callable, Rank, Axis> {};
-
-template <class Kernel, int... Axes>
-constexpr bool takes_indices(std::integer_sequence<int, Axes...> /*axes*/) {
-  return takes<Kernel, typename IndexFor<Kernel, sizeof...(Axes), Axes>::type...>();
+// Whether a kernel of items can run over a range. If not, it stops at one sentence.
+template <class Plan, class Kernel, bool Reduces = false>
+constexpr bool fits_range() {
+  using Items = PlainRange<typename Plan::range_type>;
+  using Call = CallingAt<Kernel, Items::rank>;
+  require_launchable<typename Plan::place_type, Kernel>();
+  if constexpr (!Call::takes()) {
+    if constexpr (!mistakes_interval<Items, Kernel, Index>()) {
+      static_assert(
+          !ManyBoxes<Items>,
+          "A kernel over a list takes the array's number, and then one integer for each of its axes.");
+      static_assert(ManyBoxes<Items> || Reduces,
+                    "A for_each kernel takes one integer, such as weft::Index, for each axis of its range.");
+      static_assert(ManyBoxes<Items> || !Reduces,
+                    "A reduce kernel takes one integer, such as weft::Index, for each axis of its range, and "
+                    "returns a value. It has no parameter to add that to.");
+    }
+    return false;
+  } else if constexpr (Reduces) {
+    constexpr bool returns = !std::is_void_v<typename Call::template Result<>>;
+    static_assert(returns,
+                  "A reduce kernel returns a value for each item, and this one returns nothing: end it with "
+                  "`return value;`, or launch it with for_each.");
+    return returns;
+  } else {
+    return true;
+  }
 }
 
 [[noreturn]] void reject_indices(const Label& label, int rank, int axis, Index begin, Index end,
@@ -146,15 +222,20 @@ void check_indices(const Label& label, const Range<Rank, Order>& range) {
   if (range.size() != 0) check_indices<Kernel>(label, box_of(range));
 }
 
+template <class Kernel, ManyBoxes Items>
+void check_indices(const Label& label, const Items& items) {
+  if (items.size() != 0) check_indices<Kernel>(label, items.bounds());
+}
+
 // Turns a box's indices back into those of a range in another order than RowMajor.
 template <class Kernel, class Order>
 struct Reversed {
-  mutable Kernel kernel;
+  struct weft_traits : TraitsOf<Kernel> {
+    template <int Position, class... Indices>
+    using IndexAt = detail::IndexAt<Kernel, turned<Order, sizeof...(Indices)>(Position), Indices...>;
+  };
 
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_itself<Kernel, Arguments...>();
-  }
+  mutable Kernel kernel;
 
   template <class... Indices>
   WEFT_ON_THE_WAY auto operator()(Indices... indices) const {
@@ -165,11 +246,6 @@ struct Reversed {
     return call_at(kernel, at);
   }
 };
-
-template <class Kernel, class Order, int Rank, int Axis>
-struct IndexFor<Reversed<Kernel, Order>, Rank, Axis> : IndexFor<Kernel, Rank, turned<Order, Rank>(Axis)> {};
-template <class Kernel, class Order>
-inline constexpr bool is_device_only<Reversed<Kernel, Order>> = is_device_only<Kernel>;
 
 template <class Kernel, class Order>
 struct OrderIn<Reversed<Kernel, Order>> : std::type_identity<Order> {};

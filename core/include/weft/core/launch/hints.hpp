@@ -35,11 +35,11 @@ constexpr int block_side(int direction) {
 
 }  // namespace detail
 
-/// A range or a count for `for_each` or `for_packs` whose blocks on a GPU have these sizes, one for each
-/// axis.
+/// A range or a count whose blocks on a GPU have these sizes, one for each axis. A reduction's blocks have as
+/// many items, and take them in running order.
 template <int... Sizes, detail::RangeLike Items>
 auto with_blocks(const Items& range) {
-  using Plain = std::remove_cvref_t<decltype(detail::as_range(range))>;
+  using Plain = detail::PlainRange<Items>;
   using Order = typename Plain::order;
   static_assert(sizeof...(Sizes) == Plain::rank && ((Sizes > 0) && ...),
                 "with_blocks takes one positive size for each axis of its range.");
@@ -52,7 +52,7 @@ auto with_blocks(const Items& range) {
       range);
 }
 
-/// What `for_each`, `for_packs` or `for_groups` launches over, with a request that the GPU's compiler use so
+/// What a launch runs over, with a request that the GPU's compiler use so
 /// few registers that this many blocks fit one multiprocessor.
 template <int LeastBlocks, detail::GroupRange Items>
 auto with_occupancy(const Items& range) {

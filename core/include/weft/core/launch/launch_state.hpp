@@ -84,7 +84,7 @@ struct Epilogue {
   Epilogue* next = nullptr;
 };
 
-// Use: make the work in `room_for`, with a `capture` of the kernel, and `submit` it.
+// Use: `submit` work that holds a `capture` of the kernel.
 class Launch {
  public:
   Launch(Place place, const Label& label) : place_(place), label_(label) {
@@ -111,12 +111,16 @@ class Launch {
   // Whether the launch's copy of the kernel has a counted handle to the array.
   bool owns(Reference array) const noexcept;
 
-  // Where the work is to be made: in `local`, unless it may have to outlive the launch.
-  void* room_for(const WorkType& type, void* local) {
-    return keepers.chain == nullptr && keepers.recording == nullptr ? local : lasting_room_for(type, local);
+  // Runs the work that `make()` returns between `begin` and `end`, and destroys it. Or hands it to this
+  // thread's chain or recording, for which it is made on the heap.
+  template <class Make>
+  [[gnu::always_inline]] void submit(const WorkType& type, Index items, const Make& make,
+                                     const ItemBox& box = {}) {
+    using Work = decltype(make());
+    alignas(Work) unsigned char local[sizeof(Work)];
+    const bool runs_now = keepers.chain == nullptr && keepers.recording == nullptr;
+    run_or_keep(type, ::new (runs_now ? local : lasting_room_for(type, local)) Work(make()), items, box);
   }
-  // Runs the work between `begin` and `end` and destroys it, or hands it to this thread's chain or recording.
-  void submit(const WorkType& type, void* work, Index items, const ItemBox& box = {});
 
   // Chooses the device, or throws WrongDevice.
   Device resolve();
@@ -185,7 +189,8 @@ class Launch {
   };
 
   void* lasting_room_for(const WorkType& type, void* local);
-  void keep_or_run(const WorkType& type, void* work, Index items, const ItemBox& box);
+  void run_or_keep(const WorkType& type, void* work, Index items, const ItemBox& box);
+  void hand_over(const WorkType& type, void* work, Index items, const ItemBox& box);
   void grow(int needed) noexcept;
   void own_arrays() noexcept;
   void begin_in_full();
@@ -212,12 +217,6 @@ class Launch {
   int capacity_ = inline_capacity;
   Reference inline_arrays_[inline_capacity];
   FaultRecord fault_;
-};
-
-// The stack's room for a launch's work.
-template <class Work>
-struct LocalRoom {
-  alignas(Work) unsigned char bytes[sizeof(Work)];
 };
 
 template <class Work, bool Borrows, bool CallsLibrary = false>

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 #include <weft/core/index.hpp>
 
 namespace weft::detail {
@@ -53,39 +54,50 @@ struct IntegerAt<TypeList<First, Rest...>, 0> {
   using type = std::conditional_t<std::is_integral_v<Plain> && !std::is_same_v<Plain, bool>, Plain, Index>;
 };
 
-// The type that a launch's body is handed for one of its axes: that parameter's if it is an integer, else
-// Index. A body that wraps a kernel specialises this.
-// Whether a kernel may change its own captures, as a `mutable` one may. A wrapper says so by a member.
-template <class Kernel, class... Arguments>
-constexpr bool changes_itself() {
-  if constexpr (requires { Kernel::template weft_changes_itself<Arguments...>(); }) {
-    return Kernel::template weft_changes_itself<Arguments...>();
-  } else {
-    return !std::is_invocable_v<const Kernel&, Arguments...>;
+// Converts to T, and to nothing else.
+template <class T>
+struct Exactly {
+  template <class U>
+    requires std::is_same_v<U, T>
+  operator U() const;
+};
+
+// Finds one parameter of a generic or overloaded kernel, given the arguments before and after it. Nothing is
+// deduced from braces, so an `auto` parameter refuses them, and the body is compiled for no new type.
+template <class Kernel, int Position, class Before, class... Rest>
+struct ProbedInteger;
+template <class Kernel, int Position, class... Before, class Next, class... Rest>
+  requires(Position > 0)
+struct ProbedInteger<Kernel, Position, TypeList<Before...>, Next, Rest...>
+    : ProbedInteger<Kernel, Position - 1, TypeList<Before..., Next>, Rest...> {};
+template <class Kernel, class... Before, class Probed, class... After>
+struct ProbedInteger<Kernel, 0, TypeList<Before...>, Probed, After...> {
+  template <class T = void, class... Others>
+  static auto first_taken() {
+    if constexpr (std::is_void_v<T>) {
+      return std::type_identity<Index>{};
+    } else if constexpr (requires(Kernel& kernel) {
+                           kernel(std::declval<Before>()..., {Exactly<T>{}}, std::declval<After>()...);
+                         }) {
+      return std::type_identity<T>{};
+    } else {
+      return first_taken<Others...>();
+    }
   }
-}
+  using type = typename decltype(first_taken<Index, int, unsigned, short, unsigned short, signed char,
+                                             unsigned char, char>())::type;
+};
 
-// Whether a copy takes no more than a few stores.
-template <class Kernel>
-concept CheapToCopy = std::is_nothrow_copy_constructible_v<Kernel> && sizeof(Kernel) <= 4096;
+// The type in which a callable takes the index among its arguments at a position: that parameter's if it is
+// an integer, else Index.
+template <class Kernel, int Position, class... Arguments>
+struct IntegerParameter
+    : std::conditional_t<std::is_same_v<typename ParametersOf<std::remove_cv_t<Kernel>>::type, TypeList<>>,
+                         ProbedInteger<Kernel, Position, TypeList<>, Arguments...>,
+                         IntegerAt<typename ParametersOf<std::remove_cv_t<Kernel>>::type, Position>> {};
 
-// Whether a kernel is dear to copy, and yet threads cannot share it.
-template <class Kernel, class... Arguments>
-concept KeepsScratch =
-    !CheapToCopy<Kernel> && std::is_copy_constructible_v<Kernel> && changes_itself<Kernel, Arguments...>();
-
-// How a host thread holds a kernel that takes these arguments. Its own copy shows the compiler that no store
-// changes the kernel's pointers and strides.
-template <class Kernel, class... Arguments>
-using WorkerCopy =
-    std::conditional_t<CheapToCopy<Kernel> || KeepsScratch<Kernel, Arguments...>, Kernel, Kernel&>;
-
-template <class Body, int Rank, int Axis>
-struct IndexFor : IntegerAt<typename ParametersOf<Body>::type, Axis> {};
-template <class Body, int Rank, int Axis>
-struct IndexFor<const Body, Rank, Axis> : IndexFor<Body, Rank, Axis> {};
-
-// The indices that an integer type holds. Negative ones wrap in an unsigned type.
+// The indices that an integer type holds. Negative ones wrap in an unsigned type of 64 bits, and come back
+// when they index an array.
 struct IndexLimits {
   Index least, greatest;
 };
@@ -97,7 +109,7 @@ constexpr IndexLimits limits_of() {
   } else if constexpr (std::is_signed_v<T>) {
     return {-(Index{1} << (8 * sizeof(T) - 1)), (Index{1} << (8 * sizeof(T) - 1)) - 1};
   } else {
-    return {INT64_MIN, (Index{1} << (8 * sizeof(T))) - 1};
+    return {0, (Index{1} << (8 * sizeof(T))) - 1};
   }
 }
 

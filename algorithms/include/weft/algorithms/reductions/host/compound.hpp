@@ -73,8 +73,8 @@ State reduce_flat(OnHost /*version*/, const char* operation, WholeReduction<Redu
   if constexpr (Reducer::is_compound) {
     const Label label{operation, SourceLine()};
     ReduceHostBlock<Reducer, Node> kernel{Work(work)};
-    return launch_reduce(host(), label, Range<1>((count + block_size - 1) / block_size), Reducer::identity(),
-                         Reducer{}, kernel, target);
+    return reduce_as(plan_of(host(), label, (count + block_size - 1) / block_size), Reducer::identity(),
+                     Reducer{}, kernel, target);
   } else {
     return reduce_items<Reducer>(operation, count, ReduceFlat<Reducer, Node>{Work(work)}, target);
   }

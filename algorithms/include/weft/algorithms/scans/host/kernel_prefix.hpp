@@ -8,6 +8,12 @@
 
 namespace weft::detail {
 
+template <class Kernel, class Parameter, class... Rest>
+struct CallingWithIndex : Calling<Kernel, Parameter, Rest...> {
+  template <int, class...>
+  using IndexAt = Parameter;
+};
+
 // These two are kernels of the range's own indices.
 template <class T, class Kernel>
 struct StoreValues {
@@ -15,23 +21,17 @@ struct StoreValues {
   mutable Kernel kernel;
   Window<T> values;
 
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_itself<Kernel, Parameter>();
-  }
+  using weft_traits = CallingWithIndex<Kernel, Parameter>;
   void operator()(Parameter i) const { values(static_cast<Index>(i)) = static_cast<T>(kernel(i)); }
 };
 
 template <class T, class Kernel>
 struct UseResults {
-  using Parameter = typename IndexFor<Kernel, 1, 0>::type;
+  using Parameter = IndexAt<Kernel, 0, Index, T&>;
   mutable Kernel kernel;
   Window<T> results;
 
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_itself<Kernel, Parameter, T&>();
-  }
+  using weft_traits = CallingWithIndex<Kernel, Parameter, T&>;
   void operator()(Parameter i) const { kernel(i, results(static_cast<Index>(i))); }
 };
 

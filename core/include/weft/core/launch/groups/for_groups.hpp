@@ -63,15 +63,11 @@ template <class Kernel, int... Sizes>
 struct GroupBody {
   static constexpr int rank = sizeof...(Sizes);
   using Place = GroupPlace<rank>;
+  using weft_traits = Calling<Kernel, Group<Sizes...>&>;
   mutable Kernel kernel;
   Box<rank> items;
   Extents<rank> groups;
   int scratch_bytes;
-
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_itself<Kernel, Group<Sizes...>&>();
-  }
 
   WEFT_FLATTEN WEFT_INLINE void operator()(const Extents<rank>& index, void* scratch) const {
     Place place{index, groups, {}, {}};
@@ -116,32 +112,33 @@ struct GroupWork {
   }
 };
 
-template <int... Sizes, class Where, class Items, class Callable>
-void launch_groups(const Where& where, const Label& label, const Items& range, Callable& callable) {
+template <int... Sizes, class Plan, class Callable>
+void launch_groups(const Plan& plan, Callable& callable) {
+  using Where = typename Plan::place_type;
+  using Hints = typename Plan::hints;
   using Kernel = Held<Callable>;
   using Shape = GroupShape<Sizes...>;
   require_launchable<Where, Kernel>();
-  const auto request = group_launch<Shape>(range);
+  const auto request = group_launch<Shape>(plan.range);
   constexpr bool same_rank = std::is_same_v<decltype(request), const GroupLaunch<Group<Sizes...>::rank>>;
-  static_assert(same_rank, "for_groups needs one group size for each axis of its range.");
-  static_assert(HintsOf<Items>::x == 0, "The block of a for_groups is its group. Leave with_blocks out.");
+  static_assert(same_rank,
+                "for_groups needs one group size for each axis of its range. Range(a, b) has two axes, and "
+                "the indices from a up to b are Range({a}, {b}).");
+  static_assert(Hints::x == 0, "The block of a for_groups is its group. Leave with_blocks out.");
   constexpr bool fits = takes<Kernel, Group<Sizes...>&>();
   static_assert(fits, "A for_groups<Sizes...> kernel takes one weft::Group<Sizes...>, with the same sizes.");
   if constexpr (same_rank && fits) {
-    const int scratch = request.scratch_bytes == 0 ? 0 : checked_scratch_bytes(label, request.scratch_bytes);
+    const int scratch =
+        request.scratch_bytes == 0 ? 0 : checked_scratch_bytes(plan.label, request.scratch_bytes);
     if (request.items.size() == 0) return;
     Box<Shape::rank> groups{};
     for (int axis = 0; axis < Shape::rank; ++axis) {
       groups.extent[axis] = (request.items.extent[axis] - 1) / Shape::extent(axis) + 1;
     }
-    using Work = GroupWork<may_use_device<Where>, Kernel, HintsOf<Items>, Sizes...>;
-    const WorkType& type = type_of_work<Work, is_borrowed<Kernel>>;
-    Launch launch(where, label);
-    LocalRoom<Work> local;
-    launch.submit(type,
-                  ::new (launch.room_for(type, &local))
-                      Work{{capture(launch, callable), request.items, groups.extent, scratch}},
-                  request.items.size());
+    using Work = GroupWork<may_use_device<Where>, Kernel, Hints, Sizes...>;
+    Launch launch(plan.where, plan.label);
+    launch.submit(type_of_work<Work, is_borrowed<Kernel>>, request.items.size(),
+                  [&] { return Work{{capture(launch, callable), request.items, groups.extent, scratch}}; });
   }
 }
 
@@ -155,27 +152,7 @@ detail::WithScratch<Items> with_scratch(const Items& range, detail::Bound bytes)
 
 /// Covers a range or a count of items with groups of the given sizes, and runs `kernel(group)` for each, in
 /// no promised order. A Device, Queue or `host()` and then a label may come first. On a GPU it does not wait.
-template <int... Sizes, detail::PlaceLike Where, detail::GroupRange Items, class Kernel>
-void for_groups(const Where& where, std::string_view label, const Items& range, Kernel&& kernel,
-                detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_groups<Sizes...>(where, {label, source}, range, kernel);
-}
-
-template <int... Sizes, detail::PlaceLike Where, detail::GroupRange Items, class Kernel>
-void for_groups(const Where& where, const Items& range, Kernel&& kernel,
-                detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_groups<Sizes...>(where, {{}, source}, range, kernel);
-}
-
-template <int... Sizes, detail::GroupRange Items, class Kernel>
-void for_groups(std::string_view label, const Items& range, Kernel&& kernel,
-                detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_groups<Sizes...>(detail::Anywhere{}, {label, source}, range, kernel);
-}
-
-template <int... Sizes, detail::GroupRange Items, class Kernel>
-void for_groups(const Items& range, Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_groups<Sizes...>(detail::Anywhere{}, {{}, source}, range, kernel);
-}
+WEFT_DETAIL_LAUNCH((int... Sizes, detail::GroupRange Items, class Kernel), void, for_groups, (),
+                   (Kernel && kernel), detail::launch_groups<Sizes...>(plan, kernel))
 
 }  // namespace weft

@@ -1,15 +1,19 @@
 #pragma once
 
-#include <weft/core/launch/dispatch.hpp>
+#include <weft/core/launch/ranges/at_position.hpp>
 
 namespace weft {
 
 namespace detail {
 
-template <bool MayUseDevice, bool MayChain, int Rank, class Order, class Kernel, class Hints>
+// Whether a chain may hold a launch back. Any other launch first runs what is pending.
+enum class Deferring : bool { never, in_chain };
+
+// `Items` is a Box, or on the host Boxes.
+template <bool MayUseDevice, bool MayChain, int Rank, class Order, class Kernel, class Hints, class Items>
 struct ItemWork {
   Kernel kernel;
-  Box<Rank> box;
+  Items box;
 
   static void run(Launch& launch, void* erased) {
     auto& [kernel, box] = *static_cast<ItemWork*>(erased);
@@ -62,60 +66,55 @@ struct ItemWork {
   }
 };
 
-template <class Hints, class Where, int Rank, class Order, class Callable>
-void launch_items(const Where& where, const Label& label, const Range<Rank, Order>& range,
-                  Callable& callable) {
+template <Deferring Defers = Deferring::never, class Plan, class Callable>
+void launch_items(const Plan& plan, Callable& callable) {
   using Kernel = Held<Callable>;
-  require_launchable<Where, Kernel>();
-  constexpr bool fits = takes_indices<Kernel>(std::make_integer_sequence<int, Rank>{});
-  static_assert(fits,
-                "A for_each kernel takes one integer, such as weft::Index, for each axis of its range.");
-  if constexpr (fits) {
-    check_indices<Kernel>(label, range);
-    const Box<Rank> box = box_of<Order>(range);
+  using Items = PlainRange<typename Plan::range_type>;
+  using Where = typename Plan::place_type;
+  using Order = typename Items::order;
+  constexpr int rank = Items::rank;
+  const Items& items = as_range(plan.range);
+  if constexpr (!fits_range<Plan, Kernel>()) {
+    return;
+  } else if constexpr (InParts<Items>) {
+    items.for_parts(plan.where, false, [&](const Range<rank, Order>& part) {
+      launch_items<Items::parts_may_wait ? Defers : Deferring::never>(plan.over(part), callable);
+    });
+  } else if constexpr (ManyBoxes<Items>) {
+    check_indices<Kernel>(plan.label, items);
+    if (items.size() == 0) return;
+    const Device device = place_of_launch(plan, callable);
+    if constexpr (host_walks_boxes<Kernel>) {
+      using Work = ItemWork<false, false, rank, Order, Kernel, NoHints, decltype(items.boxes_on_host())>;
+      if (device.is_host()) {
+        Launch launch(plan.where, plan.label);
+        return launch.submit(type_of_work<Work, is_borrowed<Kernel>>, items.size(),
+                             [&] { return Work{capture(launch, callable), items.boxes_on_host()}; });
+      }
+    }
+    if constexpr (!host_walks_boxes<Kernel> || may_use_device<Where>) {
+      auto kernel = at_position(items, device, callable);
+      launch_items(plan.over(items.size()), kernel);
+    }
+  } else {
+    check_indices<Kernel>(plan.label, items);
+    const Box<rank> box = box_of<Order>(items);
     if (box.size() == 0) return;
-    using Work = ItemWork<may_use_device<Where>, !std::is_same_v<Where, Host>, Rank, Order, Kernel, Hints>;
+    using Work =
+        ItemWork<may_use_device<Where>, Defers == Deferring::in_chain && !std::is_same_v<Where, Host>, rank,
+                 Order, Kernel, typename Plan::hints, Box<rank>>;
     static constexpr WorkType type = Work::type();
-    Launch launch(where, label);
-    LocalRoom<Work> local;
-    launch.submit(type, ::new (launch.room_for(type, &local)) Work{capture(launch, callable), box},
-                  box.size(),
-                  {Rank, Rank > 1 && std::is_same_v<Order, ColMajor>, box.begin.values, box.extent.values});
+    Launch launch(plan.where, plan.label);
+    launch.submit(type, box.size(), [&] { return Work{capture(launch, callable), box}; },
+                  {rank, rank > 1 && std::is_same_v<Order, ColMajor>, box.begin.values, box.extent.values});
   }
-}
-
-template <class Hints, class Where, OwnLaunches Items, class Callable>
-void launch_items(const Where& where, const Label& label, const Items& items, Callable& callable) {
-  items.template weft_for_each<Hints>(where, label, callable);
 }
 
 }  // namespace detail
 
 /// Runs `kernel(i, ...)` for every index of a range or a count, in no promised order, where the kernel's
 /// arrays live. A Device, Queue or `host()` and then a label may come first. On a GPU it does not wait.
-template <detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
-void for_each(const Where& where, std::string_view label, const Items& range, Kernel&& kernel,
-              detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items<detail::HintsOf<Items>>(where, {label, source}, detail::as_range(range), kernel);
-}
-
-template <detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
-void for_each(const Where& where, const Items& range, Kernel&& kernel,
-              detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items<detail::HintsOf<Items>>(where, {{}, source}, detail::as_range(range), kernel);
-}
-
-template <detail::RangeLike Items, class Kernel>
-void for_each(std::string_view label, const Items& range, Kernel&& kernel,
-              detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items<detail::HintsOf<Items>>(detail::Anywhere{}, {label, source}, detail::as_range(range),
-                                               kernel);
-}
-
-template <detail::RangeLike Items, class Kernel>
-void for_each(const Items& range, Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_items<detail::HintsOf<Items>>(detail::Anywhere{}, {{}, source}, detail::as_range(range),
-                                               kernel);
-}
+WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class Kernel), void, for_each, (), (Kernel && kernel),
+                   detail::launch_items<detail::Deferring::in_chain>(plan, kernel))
 
 }  // namespace weft

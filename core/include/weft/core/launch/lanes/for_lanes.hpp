@@ -43,20 +43,23 @@ inline constexpr std::size_t lane_state_limit = 4096;
 // The three parts of a kernel. Called with an index, it runs that item alone.
 template <class Start, class Step, class Finish>
 struct LaneKernel {
-  using State = std::remove_cvref_t<std::invoke_result_t<Start&, Index>>;
+  using StartIndex = IndexAt<Start, 0, Index>;
+  using State = std::remove_cvref_t<ResultOf<Start, StartIndex>>;
+  using FinishIndex = IndexAt<Finish, 0, Index, State&>;
+
+  struct weft_traits : Calling<Start, StartIndex> {
+    static constexpr bool is_borrowed =
+        detail::is_borrowed<Start> || detail::is_borrowed<Step> || detail::is_borrowed<Finish>;
+    template <class...>
+    static constexpr bool changes_itself() {
+      return detail::changes_itself<Start, Index>() || detail::changes_itself<Step, State&>() ||
+             detail::changes_itself<Finish, Index, State&>();
+    }
+  };
 
   mutable Start start;
   mutable Step step;
   mutable Finish finish;
-
-  using StartIndex = typename IndexFor<Start, 1, 0>::type;
-  using FinishIndex = typename IndexFor<Finish, 1, 0>::type;
-
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_itself<Start, Index>() || changes_itself<Step, State&>() ||
-           changes_itself<Finish, Index, State&>();
-  }
 
   // Whether the item goes on stepping.
   WEFT_CALLS_ANY_CODE
@@ -215,26 +218,22 @@ struct LaneWork {
   }
 };
 
-template <class Where, int Rank, class Order, class Start, class Step, class Finish>
-void launch_lanes(const Where& where, const Label& label, const Range<Rank, Order>& range, Start& start,
-                  Step& step, Finish& finish) {
-  static_assert(Rank == 1, "for_lanes takes a count or a Range of rank 1.");
-  if constexpr (Rank == 1 && is_lane_kernel<Held<Start>, Held<Step>, Held<Finish>>()) {
+template <class Plan, class Start, class Step, class Finish>
+void launch_lanes(const Plan& plan, Start& start, Step& step, Finish& finish) {
+  using Items = PlainRange<typename Plan::range_type>;
+  constexpr bool is_interval = std::is_same_v<Items, Range<1, typename Items::order>>;
+  static_assert(is_interval, "for_lanes takes a count or a Range of rank 1, such as Range({a}, {b}).");
+  if constexpr (is_interval && is_lane_kernel<Held<Start>, Held<Step>, Held<Finish>>()) {
     using Kernel = LaneKernel<Held<Start>, Held<Step>, Held<Finish>>;
-    check_indices<Held<Start>>(label, range);
-    check_indices<Held<Finish>>(label, range);
-    const Box<1> box = box_of(range);
+    const Box<1> box = box_of(as_range(plan.range));
     if (box.size() == 0) return;
-    using Work = LaneWork<may_use_device<Where>, Kernel>;
-    const WorkType &type = type_of_work < Work,
-                   is_borrowed<Held<Start>> || is_borrowed<Held<Step>> || is_borrowed < Held < Finish >>>
-        ;
-    Launch launch(where, label);
-    LocalRoom<Work> local;
-    launch.submit(type,
-                  ::new (launch.room_for(type, &local))
-                      Work{{capture(launch, start), capture(launch, step), capture(launch, finish)}, box},
-                  box.size());
+    check_indices<void (*)(typename Kernel::StartIndex)>(plan.label, box);
+    check_indices<void (*)(typename Kernel::FinishIndex)>(plan.label, box);
+    using Work = LaneWork<may_use_device<typename Plan::place_type>, Kernel>;
+    Launch launch(plan.where, plan.label);
+    launch.submit(type_of_work<Work, is_borrowed<Kernel>>, box.size(), [&] {
+      return Work{{capture(launch, start), capture(launch, step), capture(launch, finish)}, box};
+    });
   }
 }
 
@@ -249,29 +248,9 @@ void launch_lanes(const Where& where, const Label& label, const Range<Rank, Orde
 /// takes the next. An item's bits do not depend on its lane, its neighbours or the thread count.
 /// `step` may read any array but must write only the state, since idle lanes repeat steps on copies.
 /// A Device, Queue or `host()` and then a label may come first. On a GPU it does not wait.
-template <detail::PlaceLike Where, detail::RangeLike Items, class Start, class Step, class Finish>
-void for_lanes(const Where& where, std::string_view label, const Items& range, Start&& start, Step&& step,
-               Finish&& finish, detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_lanes(where, {label, source}, detail::as_range(range), start, step, finish);
-}
-
-template <detail::PlaceLike Where, detail::RangeLike Items, class Start, class Step, class Finish>
-void for_lanes(const Where& where, const Items& range, Start&& start, Step&& step, Finish&& finish,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_lanes(where, {{}, source}, detail::as_range(range), start, step, finish);
-}
-
-template <detail::RangeLike Items, class Start, class Step, class Finish>
-void for_lanes(std::string_view label, const Items& range, Start&& start, Step&& step, Finish&& finish,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_lanes(detail::Anywhere{}, {label, source}, detail::as_range(range), start, step, finish);
-}
-
-template <detail::RangeLike Items, class Start, class Step, class Finish>
-void for_lanes(const Items& range, Start&& start, Step&& step, Finish&& finish,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_lanes(detail::Anywhere{}, {{}, source}, detail::as_range(range), start, step, finish);
-}
+WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class Start, class Step, class Finish), void, for_lanes, (),
+                   (Start && start, Step&& step, Finish&& finish),
+                   detail::launch_lanes(plan, start, step, finish))
 
 }  // namespace weft
 

@@ -16,34 +16,47 @@ constexpr int packed_axis_in(TypeList<Parameters...> /*parameters*/) {
   return found;
 }
 
-template <class Kernel>
-struct ParametersOf<Borrowed<Kernel>> : ParametersOf<std::remove_const_t<Kernel>> {};
+// One item's part of what a pack kernel returns.
+template <class Returned>
+struct ItemIn : std::type_identity<Returned> {};
+template <packs::Value Returned>
+struct ItemIn<Returned> : std::type_identity<packs::ItemOf<Returned>> {};
+
+// The arguments of a pack kernel: a PackIndex for one axis of its range, and an integer for each other.
+template <int N, class Kernel, int Rank, class Order, class = std::make_integer_sequence<int, Rank>>
+struct PackCall;
+template <int N, class Kernel, int Rank, class Order, int... Axes>
+struct PackCall<N, Kernel, Rank, Order, std::integer_sequence<int, Axes...>> {
+  static constexpr int named_axis = packed_axis_in(typename TraitsOf<Kernel>::Parameters{});
+  static constexpr int range_axis = named_axis >= 0 ? named_axis : turned<Order, Rank>(Rank - 1);
+
+  template <int Axis>
+  using Integer = IndexAt<Kernel, Axis, std::conditional_t<Axes == range_axis, PackIndex<N>, Index>...>;
+  template <int Axis>
+  using Parameter = std::conditional_t<Axis == range_axis, PackIndex<N>, Integer<Axis>>;
+  using Traits = Calling<Kernel, Parameter<Axes>...>;
+};
 
 // A pack kernel as the back ends see it. Its indices are in the box's order, whose last axis runs fastest.
 template <int N, class Kernel, int Rank, class Order, class T>
 struct PackKernel {
-  static constexpr int named_axis = packed_axis_in(typename ParametersOf<Kernel>::type{});
-  static constexpr int range_axis = named_axis >= 0 ? named_axis : turned<Order, Rank>(Rank - 1);
+  using Call = PackCall<N, Kernel, Rank, Order>;
+  static constexpr int range_axis = Call::range_axis;
   static constexpr int lanes = packs::ValidWidth<N>::lanes;
   static constexpr int axis = turned<Order, Rank>(range_axis);
 
   template <int Axis>
-  using Parameter =
-      std::conditional_t<Axis == range_axis, PackIndex<N>, typename IndexFor<Kernel, Rank, Axis>::type>;
-
-  template <int... Axes>
-  static constexpr bool fits(std::integer_sequence<int, Axes...> /*axes*/) {
-    return takes<Kernel, Parameter<Axes>...>();
-  }
-
+  using Parameter = typename Call::template Parameter<Axis>;
   using Value = T;
 
-  mutable Kernel kernel;
+  struct weft_traits : Call::Traits {
+    template <int Position, class...>
+    using IndexAt = typename Call::template Integer<Position>;
+    template <class...>
+    using Result = T;
+  };
 
-  template <class... Arguments>
-  static constexpr bool weft_changes_itself() {
-    return changes_along(std::make_integer_sequence<int, Rank>{});
-  }
+  mutable Kernel kernel;
 
   // Runs the pack of `count` items that starts at these indices, and stores their values, if they have any,
   // so many places apart.
@@ -52,6 +65,8 @@ struct PackKernel {
     if constexpr (std::is_void_v<T>) {
       call(count, first, std::make_integer_sequence<int, Rank>{});
     } else {
+      using Returned = decltype(call(count, first, std::make_integer_sequence<int, Rank>{}));
+      require_wide_enough<Kernel, T, typename ItemIn<Returned>::type>();
       packs::write_elements<T, N>(packs::line_at<lanes>(values, count, axis == Rank - 1, stride),
                                   packs::converted_to<packs::Packed<T, N>>(
                                       call(count, first, std::make_integer_sequence<int, Rank>{})));
@@ -74,11 +89,6 @@ struct PackKernel {
   }
 
  private:
-  template <int... Axes>
-  static constexpr bool changes_along(std::integer_sequence<int, Axes...> /*axes*/) {
-    return changes_itself<Kernel, Parameter<Axes>...>();
-  }
-
   template <int Axis>
   WEFT_INLINE static Parameter<Axis> argument([[maybe_unused]] int count, Index first) {
     if constexpr (Axis == range_axis) {
@@ -96,15 +106,6 @@ struct PackKernel {
   }
 };
 
-template <int N, class Kernel, int Rank, class Order, class T, int Axis>
-struct IndexFor<PackKernel<N, Kernel, Rank, Order, T>, Rank, Axis> : IndexFor<Kernel, Rank, Axis> {};
-
-template <int N, class Kernel, int Rank, class Order, class T>
-inline constexpr bool is_device_only<PackKernel<N, Kernel, Rank, Order, T>> = is_device_only<Kernel>;
-
-template <int N, class Kernel, int Rank, class Order, class T>
-inline constexpr bool is_borrowed<PackKernel<N, Kernel, Rank, Order, T>> = is_borrowed<Kernel>;
-
 template <int N, class Kernel, int Rank, class Order, class T>
 inline constexpr bool runs_in_packs<PackKernel<N, Kernel, Rank, Order, T>> = packs::ValidWidth<N>::lanes > 1;
 
@@ -112,12 +113,6 @@ inline constexpr bool runs_in_packs<PackKernel<N, Kernel, Rank, Order, T>> = pac
 template <int N, class Callable, int Rank, class Order, class T>
 struct InPacks {
   using Body = PackKernel<N, Held<Callable>, Rank, Order, T>;
-
-  static constexpr bool fits = Body::fits(std::make_integer_sequence<int, Rank>{});
-  static_assert(
-      fits,
-      "A pack kernel takes one weft::PackIndex<N>, with the N of its launch, and an integer for each "
-      "other axis of its range.");
 
   Callable& callable;
 
@@ -130,80 +125,77 @@ struct Holding<InPacks<N, Callable, Rank, Order, T>> {
   using type = PackKernel<N, Held<Callable>, Rank, Order, T>;
 };
 
-template <int N, class Hints, class Where, class Items, class Callable>
-void launch_packs(const Where& where, const Label& label, const Items& range, Callable& callable) {
-  InPacks<N, Callable, Items::rank, typename Items::order, void> packed{callable};
-  if constexpr (decltype(packed)::fits) launch_items<Hints>(where, label, range, packed);
+template <int N, class Plan, class Callable, class Items = PlainRange<typename Plan::range_type>>
+using PackCallOf = PackCall<N, Held<Callable>, Items::rank, typename Items::order>;
+
+// Whether a pack kernel can run over a range. If not, it stops at one sentence.
+template <int N, class Plan, class Callable>
+constexpr bool packs_fit_range() {
+  using Items = PlainRange<typename Plan::range_type>;
+  using Call = PackCallOf<N, Plan, Callable>;
+  if constexpr (!Call::Traits::takes()) {
+    static_assert(
+        mistakes_interval<Items, Held<Callable>, PackIndex<N>>(),
+        "A pack kernel takes one weft::PackIndex<N>, with the N of its launch, and an integer for each "
+        "other axis of its range.");
+    return false;
+  } else {
+    static_assert(
+        !ManyBoxes<Items> || turned<typename Items::order, Items::rank>(Call::range_axis) == Items::rank - 1,
+        "Over a list, the PackIndex names the arrays' fastest axis.");
+    return true;
+  }
 }
 
-template <int N, class Where, class Items, class T, class Op, class Callable>
-T launch_reduce_packs(const Where& where, const Label& label, const Items& range, const T& initial, Op op,
-                      Callable& callable) {
+template <int N, class T, class Plan, class Callable>
+auto in_packs(const Plan& /*plan*/, Callable& callable) {
+  using Items = PlainRange<typename Plan::range_type>;
+  return InPacks<N, Callable, Items::rank, typename Items::order, T>{callable};
+}
+
+template <int N, Deferring Defers = Deferring::never, class Plan, class Callable>
+void launch_packs(const Plan& plan, Callable& callable) {
+  if constexpr (packs_fit_range<N, Plan, Callable>()) {
+    auto packed = in_packs<N, void>(plan, callable);
+    launch_items<Defers>(plan, packed);
+  }
+}
+
+// The kernel of a reduction that starts from a T.
+template <int N, class T, class Plan, class Callable>
+auto reducing_in_packs(const Plan& plan, Callable& callable) {
   static_assert(packs::is_packable<T>,
                 "The initial value of a reduce_packs is a plain number, or a Vec or a Complex of them. Its "
                 "kernel returns the like of packs.");
-  if constexpr (packs::is_packable<T>) {
-    InPacks<N, Callable, Items::rank, typename Items::order, T> packed{callable};
-    if constexpr (decltype(packed)::fits) return launch_reduce(where, label, range, initial, op, packed);
+  if constexpr (packs::is_packable<T> && packs_fit_range<N, Plan, Callable>()) {
+    using Returned = std::remove_cvref_t<typename PackCallOf<N, Plan, Callable>::Traits::template Result<>>;
+    using Value =
+        std::conditional_t<std::is_void_v<Returned>, void, Reduced<T, typename ItemIn<Returned>::type>>;
+    return in_packs<N, Value>(plan, callable);
+  } else {
+    return Refused{};
   }
-  return initial;
 }
 
 }  // namespace detail
 
 /// As `for_each`, but the kernel takes a `PackIndex<N>` for one axis, and computes N neighbouring items along
 /// it at once. A generic kernel gets it for the fastest axis. On a GPU each thread holds one of the lanes.
-template <int N, detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
-void for_packs(const Where& where, std::string_view label, const Items& range, Kernel&& kernel,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N, detail::HintsOf<Items>>(where, {label, source}, detail::as_range(range), kernel);
-}
-
-template <int N, detail::PlaceLike Where, detail::RangeLike Items, class Kernel>
-void for_packs(const Where& where, const Items& range, Kernel&& kernel,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N, detail::HintsOf<Items>>(where, {{}, source}, detail::as_range(range), kernel);
-}
-
-template <int N, detail::RangeLike Items, class Kernel>
-void for_packs(std::string_view label, const Items& range, Kernel&& kernel,
-               detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N, detail::HintsOf<Items>>(detail::Anywhere{}, {label, source},
-                                                  detail::as_range(range), kernel);
-}
-
-template <int N, detail::RangeLike Items, class Kernel>
-void for_packs(const Items& range, Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  detail::launch_packs<N, detail::HintsOf<Items>>(detail::Anywhere{}, {{}, source}, detail::as_range(range),
-                                                  kernel);
-}
+WEFT_DETAIL_LAUNCH((int N, detail::RangeLike Items, class Kernel), void, for_packs, (), (Kernel && kernel),
+                   detail::launch_packs<N, detail::Deferring::in_chain>(plan, kernel))
 
 /// As `reduce`, with the kernel of a `for_packs`, which returns a pack of values. The operator takes plain
 /// values, and combines those of the real lanes in `reduce`'s order.
-template <int N, detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce_packs(const Where& where, std::string_view label, const Items& range, T initial, Op op,
-               Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce_packs<N>(where, {label, source}, detail::as_range(range), initial, op, kernel);
-}
+WEFT_DETAIL_LAUNCH((int N, detail::RangeLike Items, class T, class Op, class Kernel), auto, reduce_packs, (),
+                   (T initial, Op op, Kernel&& kernel),
+                   detail::launch_reduce(plan, initial, op, detail::reducing_in_packs<N, T>(plan, kernel)))
 
-template <int N, detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce_packs(const Where& where, const Items& range, T initial, Op op, Kernel&& kernel,
-               detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce_packs<N>(where, {{}, source}, detail::as_range(range), initial, op, kernel);
-}
-
-template <int N, detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce_packs(std::string_view label, const Items& range, T initial, Op op, Kernel&& kernel,
-               detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce_packs<N>(detail::Anywhere{}, {label, source}, detail::as_range(range), initial,
-                                        op, kernel);
-}
-
-template <int N, detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce_packs(const Items& range, T initial, Op op, Kernel&& kernel,
-               detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce_packs<N>(detail::Anywhere{}, {{}, source}, detail::as_range(range), initial,
-                                        op, kernel);
-}
+/// As `reduce_into`, with the kernel of a `reduce_packs`.
+WEFT_DETAIL_LAUNCH(
+    (int N, detail::ResultArray Result, detail::RangeLike Items, class Initial = typename Result::value_type,
+     class Op, class Kernel),
+    void, reduce_packs_into, (const Result& result, ), (const Initial& initial, Op op, Kernel&& kernel),
+    detail::launch_reduce_into(plan, result, initial, op,
+                               detail::reducing_in_packs<N, detail::StartOf<Result, Initial>>(plan, kernel)))
 
 }  // namespace weft

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 #include <weft/core/array/layout.hpp>
-#include <weft/core/launch/parameters.hpp>
+#include <weft/core/launch/kernel_traits.hpp>
 
 namespace weft {
 
@@ -156,14 +156,21 @@ struct HintsIn<Hinted<Items, Hints>> : std::type_identity<Hints> {};
 template <class Items>
 using HintsOf = typename HintsIn<Items>::type;
 
-// Items that are more than a box, and so launch themselves. They have a `rank` and an `order`, and:
+// A range yields boxes, and launches nothing. Beside a Range, which is one box, there are two kinds. Both
+// have a `rank` and an `order`.
 //
-//   weft_for_each<Hints>(where, label, callable)
-//   weft_reduce(where, label, initial, op, callable, target)
+// One that has many boxes at once gives their `size()`, their `bounds()`, and a table of them:
+// `boxes_on_host()` or `boxes_for(device)`.
 template <class Items>
-concept OwnLaunches = requires { typename Items::weft_own_launches; };
+concept ManyBoxes = Items::has_many_boxes;
+// One that has parts, with other work between them, has `for_parts(where, waits, visit)`. That calls
+// `visit(range)` for each part. `waits` tells it that a visit returns only when its work is done.
+// `parts_may_wait` says whether a chain may hold a part back.
+template <class Items>
+concept InParts = Items::has_parts;
 
-template <OwnLaunches Items>
+template <class Items>
+  requires ManyBoxes<Items> || InParts<Items>
 const Items& as_range(const Items& items) {
   return items;
 }
@@ -176,6 +183,9 @@ auto as_range(const Hinted<Items, Hints>& hinted) -> decltype(detail::as_range(h
 // A count or a Range, with or without hints.
 template <class T>
 concept RangeLike = requires(const T& range) { detail::as_range(range); };
+
+template <RangeLike Items>
+using PlainRange = std::remove_cvref_t<decltype(detail::as_range(std::declval<const Items&>()))>;
 
 // The order of ColMajor arrays in a list: the first index is the slowest, and the second the fastest.
 struct ColMajorInList {};

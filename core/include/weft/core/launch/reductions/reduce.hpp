@@ -1,27 +1,13 @@
 #pragma once
 
-#include <weft/core/launch/items/for_each.hpp>
-#include <weft/core/launch/reductions/reduce_groups.hpp>
+#include <weft/core/launch/reductions/large_values.hpp>
 
 namespace weft {
 
 namespace detail {
 
-template <class T>
-struct WriteValue {
-  Array<T> target;
-  T value;
-  WEFT_INLINE void operator()(Index /*i*/) const { target(0) = value; }
-};
-
-template <class Where, class T>
-void write_value(const Where& where, const Label& label, const Array<T>& target, const T& value) {
-  const Unchained unchained;
-  WriteValue<T> write{target, value};
-  launch_items<NoHints>(where, label, Range<1>(1), write);
-}
-
 void check_reduce_target(const Label& label, Reference target, Index size);
+[[noreturn]] void reject_negative_start(const Label& label, Index initial);
 
 // A `reduce` by the host's own loop.
 template <class T, int Rank, class Order, class Op, class Kernel, class Items>
@@ -50,139 +36,215 @@ struct ReduceWork {
 };
 
 // Leaves the result in the target, or without one in `result`.
-template <int Rank, class Order, class Where, class Items, class T, class Op, class Callable>
-[[gnu::always_inline]] inline void reduce_on_host(const Where& where, const Label& label, const Items& box,
-                                                  const T& initial, Op& op, Callable& callable,
-                                                  const Array<T>* target, T& result) {
+template <int Rank, class Order, class Plan, class Items, class T, class Op, class Callable>
+[[gnu::always_inline]] inline void reduce_on_host(const Plan& plan, const Items& box, const T& initial,
+                                                  Op& op, Callable& callable, const Array<T>* target,
+                                                  T& result) {
   using Work = ReduceWork<T, Rank, Order, Op, Held<Callable>, Items>;
-  const WorkType& type = type_of_work<Work, is_borrowed<Held<Callable>>>;
-  Launch launch(where, label);
-  LocalRoom<Work> local;
+  Launch launch(plan.where, plan.label);
   T* const out = target != nullptr ? target->data() : __builtin_addressof(result);
-  Work* const work = ::new (launch.room_for(type, &local))
-      Work{capture(launch, callable), box, static_cast<Op&&>(op), initial, out};
   if (target != nullptr) launch.note(ArrayAccess::reference(*target));
-  launch.submit(type, work, box.size());
+  launch.submit(type_of_work<Work, is_borrowed<Held<Callable>>>, box.size(),
+                [&] { return Work{capture(launch, callable), box, static_cast<Op&&>(op), initial, out}; });
   if constexpr (ReducesAsHost<Backend>) {
     if (target == nullptr && !launch.device().is_host()) launch.queue().wait();
   }
 }
 
-// The portable `reduce`, with `launch_reduce`'s result.
-template <class T, int Rank, class Op, class Kernel>
-T reduce_on_groups(const Queue& queue, const Label& label, const Box<Rank>& box, const T& initial,
-                   const Op& op, const Kernel& kernel, const Array<T>* target) {
+// The portable way, with `reduce_as`'s result.
+template <class Plan, class T, int Rank, class Op, class Kernel>
+T reduce_on_queue(const Plan& plan, const Queue& queue, const Box<Rank>& box, const T& initial, const Op& op,
+                  const Kernel& kernel, const Array<T>* target) {
   // Pinned memory lets the last group hand its result to the host without a copy.
   const Array<T> out =
       target != nullptr ? *target : Array<T>(queue, pinned, uninitialized, "reduce's result", 1);
-  if (box.size() == 0) {
-    write_value(queue, label, out, initial);
+  if constexpr (sizeof(T) <= large_value_bytes) {
+    if (box.size() == 0) {
+      write_value(queue, plan.label, out, initial);
+    } else {
+      reduce_in_groups<typename Plan::hints>(queue, plan.label, out, box, initial, op, kernel);
+    }
+  } else if constexpr (std::is_same_v<typename Plan::place_type, Host>) {
+    reduce_large(plan.where, queue, plan.label, out, box, initial, op, kernel);
   } else {
-    reduce_in_groups(queue, label, out, box, initial, op, kernel);
+    reduce_large(queue, queue, plan.label, out, box, initial, op, kernel);
   }
   if (target != nullptr) return initial;
   weft::wait(out);
   return *out.data();
 }
 
-// Returns the result, or with a `target` leaves it there and does not wait.
-template <class Where, int Rank, class Order, class T, class Op, class Callable>
-T launch_reduce(const Where& where, const Label& label, const Range<Rank, Order>& range, const T& initial,
-                Op op, Callable& callable, const Array<T>* target = nullptr) {
+template <class Plan, class T, class Op, class Callable>
+T reduce_as(const Plan& plan, const T& initial, Op op, Callable& callable, const Array<T>* target = nullptr);
+
+// A range whose parts are combined in an order of its own overloads this.
+template <class Plan, InParts Items, class T, class Op, class Callable>
+T reduce_parts(const Plan& plan, const Items& items, T total, const Op& op, Callable& callable) {
+  items.for_parts(plan.where, true, [&](const Range<Items::rank, typename Items::order>& part) {
+    total = reduce_as(plan.over(part), total, op, callable);
+  });
+  return total;
+}
+
+// A reduction that computes in T. Returns the result, or with a `target` leaves it there and does not wait.
+template <class Plan, class T, class Op, class Callable>
+T reduce_as(const Plan& plan, const T& initial, Op op, Callable& callable, const Array<T>* target) {
   using Kernel = Held<Callable>;
-  require_launchable<Where, Kernel>();
-  static_assert(std::is_trivially_copyable_v<T>, "The value of a reduce must be trivially copyable.");
-  constexpr bool fits = takes_indices<Kernel>(std::make_integer_sequence<int, Rank>{});
-  static_assert(fits,
-                "A reduce kernel takes one integer, such as weft::Index, for each axis of its range, and "
-                "returns a value.");
+  using Items = PlainRange<typename Plan::range_type>;
+  using Order = typename Items::order;
+  constexpr int rank = Items::rank;
+  constexpr bool has_devices = may_use_device<typename Plan::place_type>;
+  constexpr bool host_has_loop =
+      HasReduce<HostBackend> && (sizeof(T) <= large_value_bytes || runs_in_packs<Kernel>);
+  const Items& items = as_range(plan.range);
+  const Reference out = target != nullptr ? ArrayAccess::reference(*target) : Reference{};
+  if (target == nullptr) settle("A reduction that returns its result");
   T result = initial;
-  if constexpr (fits) {
-    check_indices<Kernel>(label, range);
-    const Box<Rank> box = box_of<Order>(range);
-    if (target == nullptr) settle("A reduction that returns its result");
-    constexpr bool host_has_loop = HasReduce<HostBackend>;
-    if constexpr (may_use_device<Where>) {
-      if (box.size() == 0 && target == nullptr) return result;
+
+  if constexpr (InParts<Items>) {
+    result = reduce_parts(plan, items, initial, op, callable);
+    if (target != nullptr) write_value(plan.where, plan.label, *target, result);
+  } else if constexpr (ManyBoxes<Items>) {
+    check_indices<Kernel>(plan.label, items);
+    if (items.size() == 0) {
+      if (target != nullptr) write_value(plan.where, plan.label, *target, result);
+      return result;
     }
-    if constexpr (!host_has_loop || (may_use_device<Where> && !ReducesAsHost<Backend>)) {
-      Launch probe(where, label);
-      static_cast<void>(capture(probe, callable));
-      if (target != nullptr) probe.note(ArrayAccess::reference(*target));
-      if (!probe.resolve().is_host() || !host_has_loop) {
-        // The probe's copy held no references, so no later launch would see its arrays.
-        Kernel counted = hold(callable);
-        return reduce_on_groups(probe.queue(), label, box, initial, op, in_order<Order, Rank>(counted),
-                                target);
+    const Device device = place_of_launch(plan, callable, out);
+    if constexpr (host_walks_boxes<Kernel> && host_has_loop) {
+      if (device.is_host()) {
+        reduce_on_host<rank, Order>(plan, items.boxes_on_host(), initial, op, callable, target, result);
+        return result;
+      }
+    }
+    if constexpr (!host_walks_boxes<Kernel> || !host_has_loop || has_devices) {
+      auto kernel = at_position(items, device, callable);
+      result = reduce_as(plan.over(items.size()), initial, op, kernel, target);
+    }
+  } else {
+    check_indices<Kernel>(plan.label, items);
+    const Box<rank> box = box_of<Order>(items);
+    if (has_devices && box.size() == 0 && target == nullptr) return result;
+    if constexpr (!host_has_loop || (has_devices && !ReducesAsHost<Backend>)) {
+      const Queue queue = queue_of_launch(plan, callable, out);
+      if (!host_has_loop || !queue.device().is_host()) {
+        Kernel kernel = hold(callable);
+        result = reduce_on_queue(plan, queue, box, initial, op, in_order<Order, rank>(kernel), target);
+        return result;
       }
     }
     if constexpr (is_device_only<Kernel>) {
-      reject_device_only_kernel(label);
+      reject_device_only_kernel(plan.label);
     } else if constexpr (host_has_loop) {
-      reduce_on_host<Rank, Order>(where, label, box, initial, op, callable, target, result);
+      reduce_on_host<rank, Order>(plan, box, initial, op, callable, target, result);
     }
   }
   return result;
 }
 
-template <class Where, OwnLaunches Items, class T, class Op, class Callable>
-T launch_reduce(const Where& where, const Label& label, const Items& items, const T& initial, Op op,
-                Callable& callable, const Array<T>* target = nullptr) {
-  return items.weft_reduce(where, label, initial, op, callable, target);
+// In place of a kernel that has stopped at a sentence already.
+struct Refused {};
+
+// Whether a reduction can be launched. If not, it stops at one sentence.
+template <class Plan, class Initial, class Callable>
+constexpr bool can_reduce() {
+  static_assert(std::is_trivially_copyable_v<Initial>, "The value of a reduce must be trivially copyable.");
+  if constexpr (std::is_same_v<Callable, Refused> || !std::is_trivially_copyable_v<Initial>) {
+    return false;
+  } else {
+    return fits_range<Plan, Held<Callable>, true>();
+  }
+}
+
+template <class Plan, class Initial, class Callable>
+using ReducedBy =
+    Reduced<Initial, typename CallingAt<Held<Callable>,
+                                        PlainRange<typename Plan::range_type>::rank>::template Result<>>;
+
+// The initial value as a T. Only a signed integer that meets unsigned values needs care.
+template <class T, class Op, class Plan, class Initial>
+decltype(auto) start_of([[maybe_unused]] const Plan& plan, const Initial& initial) {
+  if constexpr (std::is_same_v<T, Initial>) {
+    return initial;
+  } else {
+    if constexpr (std::is_unsigned_v<T> && std::is_integral_v<Initial> && std::is_signed_v<Initial>) {
+      if (std::is_same_v<Op, Min> && initial < 0) reject_negative_start(plan.label, initial);
+      if constexpr (!InParts<PlainRange<typename Plan::range_type>>) {
+        if (as_range(plan.range).size() == 0) return static_cast<T>(initial);
+      }
+    }
+    return starting_value<T, Op>(initial);
+  }
+}
+
+template <class Plan, class Initial, class Op, class Callable>
+auto launch_reduce(const Plan& plan, const Initial& initial, Op& op, Callable&& callable) {
+  using Kernel = std::remove_reference_t<Callable>;
+  if constexpr (!can_reduce<Plan, Initial, Kernel>()) {
+    return initial;
+  } else if constexpr (sizeof(Initial) > most_value_bytes) {
+    reject_value_size(plan.label, sizeof(Initial), most_value_bytes);
+    return initial;
+  } else {
+    using T = ReducedBy<Plan, Initial, Kernel>;
+    return reduce_as(plan, start_of<T, Op>(plan, initial), static_cast<Op&&>(op), callable);
+  }
+}
+
+template <class A>
+concept ResultArray = A::rank == 1 && requires(const A& array) {
+  typename A::layout;
+  array.as_const();
+};
+
+// What a reduction into an array starts from: its element, unless that is too narrow for the initial value.
+template <class Result, class Initial>
+using StartOf = Reduced<typename Result::value_type, Initial>;
+
+template <class Plan, class Result, class Initial, class Op, class Callable>
+void launch_reduce_into(const Plan& plan, const Result& result, const Initial& initial, Op& op,
+                        Callable&& callable) {
+  using Kernel = std::remove_reference_t<Callable>;
+  using Start = StartOf<Result, Initial>;
+  constexpr bool writable = !std::is_const_v<typename Result::element_type>;
+  static_assert(writable, "This reduction leaves its result in an array that is read-only.");
+  if constexpr (requires { result.base(); }) {
+    launch_reduce_into(plan, result.base(), initial, op, callable);
+  } else if constexpr (sizeof(Start) > most_value_bytes) {
+    reject_value_size(plan.label, sizeof(Start), most_value_bytes);
+  } else if constexpr (writable && can_reduce<Plan, Start, Kernel>()) {
+    using T = ReducedBy<Plan, Start, Kernel>;
+    check_reduce_target(plan.label, ArrayAccess::reference(result), result.size());
+    const Start given = static_cast<Start>(initial);
+    const T& start = start_of<T, Op>(plan, given);
+    if constexpr (std::is_same_v<Result, Array<T>>) {
+      reduce_as(plan, start, static_cast<Op&&>(op), callable, &result);
+    } else {
+      const Queue queue = queue_of_launch(plan, callable, ArrayAccess::reference(result));
+      const Array<T> wide(queue, uninitialized, "reduce's result", 1);
+      reduce_as(plan, start, static_cast<Op&&>(op), callable, &wide);
+      const ConvertResult<Result, T> convert{result, wide};
+      launch_items(plan_of(plan.where, plan.label, 1), convert);
+    }
+  }
 }
 
 }  // namespace detail
 
 /// Combines `initial`, once, with `kernel(i, ...)` for every index of a range or a count, and waits for the
-/// result, which has `initial`'s type. The operator is associative and commutative and needs no identity. The
-/// order of combination depends on the number of items alone, so the bits do not vary with the thread count.
-/// A Device, Queue or `host()` and then a label may come first.
-template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce(const Where& where, std::string_view label, const Items& range, T initial, Op op, Kernel&& kernel,
-         detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce(where, {label, source}, detail::as_range(range), initial, op, kernel);
-}
+/// result. That has `initial`'s type, unless it is an integer too narrow for the kernel's values: then their
+/// common type. The operator is associative and commutative and needs no identity. The order of combination
+/// depends on the number of items alone, so the bits do not vary with the thread count. A Device, Queue or
+/// `host()` and then a label may come first.
+WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class T, class Op, class Kernel), auto, reduce, (),
+                   (T initial, Op op, Kernel&& kernel), detail::launch_reduce(plan, initial, op, kernel))
 
-template <detail::PlaceLike Where, detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce(const Where& where, const Items& range, T initial, Op op, Kernel&& kernel,
-         detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce(where, {{}, source}, detail::as_range(range), initial, op, kernel);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce(std::string_view label, const Items& range, T initial, Op op, Kernel&& kernel,
-         detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce(detail::Anywhere{}, {label, source}, detail::as_range(range), initial, op,
-                               kernel);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Kernel>
-T reduce(const Items& range, T initial, Op op, Kernel&& kernel,
-         detail::SourceLine source = detail::SourceLine()) {
-  return detail::launch_reduce(detail::Anywhere{}, {{}, source}, detail::as_range(range), initial, op,
-                               kernel);
-}
-
-/// As `reduce`, but leaves the result in an array of one element, and on a GPU does not wait.
-template <detail::RangeLike Items, class T, class Op, class Kernel>
-void reduce_into(const Array<T>& result, std::string_view label, const Items& range,
-                 std::type_identity_t<T> initial, Op op, Kernel&& kernel,
-                 detail::SourceLine source = detail::SourceLine()) {
-  detail::check_reduce_target({label, source}, detail::ArrayAccess::reference(result), result.size());
-  detail::launch_reduce(detail::Anywhere{}, {label, source}, detail::as_range(range), initial, op, kernel,
-                        &result);
-}
-
-template <detail::RangeLike Items, class T, class Op, class Kernel>
-void reduce_into(const Array<T>& result, const Items& range, std::type_identity_t<T> initial, Op op,
-                 Kernel&& kernel, detail::SourceLine source = detail::SourceLine()) {
-  weft::reduce_into(result, std::string_view(), range, initial, op, kernel, source);
-}
-
-template <class... Arguments>
-void reduce_into(const Queue& queue, Arguments&&... arguments) {
-  const QueueScope scope(queue);
-  weft::reduce_into(arguments...);
-}
+/// As `reduce`, but leaves the result in an array of one element, and on a GPU does not wait. If that element
+/// is too narrow for the values, only the result is converted to it. The array comes before the label.
+WEFT_DETAIL_LAUNCH((detail::ResultArray Result, detail::RangeLike Items,
+                    class Initial = typename Result::value_type, class Op, class Kernel),
+                   void, reduce_into, (const Result& result, ),
+                   (const Initial& initial, Op op, Kernel&& kernel),
+                   detail::launch_reduce_into(plan, result, initial, op, kernel))
 
 }  // namespace weft

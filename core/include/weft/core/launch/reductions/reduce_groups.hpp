@@ -4,7 +4,7 @@
 #include <weft/core/array/array.hpp>
 #include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/groups/for_groups.hpp>
-#include <weft/core/values/operators.hpp>
+#include <weft/core/launch/reductions/result_type.hpp>
 
 namespace weft::detail {
 
@@ -61,6 +61,8 @@ class RowWalk {
 
 template <class T, int Rank, class Op, class Kernel>
 struct ReduceBlocks {
+  using weft_traits = CallingAt<Kernel, Rank>;
+
   mutable Kernel kernel;
   RowWalk<Rank> walk;
   Index count;
@@ -76,6 +78,7 @@ struct ReduceBlocks {
   WEFT_INLINE T next_value(Extents<Rank>& offsets) const {
     const Extents<Rank> at = walk.indices_at(offsets);
     walk.advance(offsets);
+    require_wide_enough<Kernel, T, decltype(call_at(kernel, at))>();
     return static_cast<T>(call_at(kernel, at));
   }
 
@@ -116,8 +119,42 @@ struct ReduceBlocks {
     });
     const bool has_gaps = !pads && group.index() == group.count() - 1;
     const T total = group.reduce(totals, op, has_gaps ? last_lanes : reduce_group_size);
-    group.once(
-        [&] { results(group.index()) = count <= block_size ? static_cast<T>(op(initial, total)) : total; });
+    group.once([&] { finish(group.index(), total); });
+  }
+
+  WEFT_CALLS_ANY_CODE
+  WEFT_INLINE void finish(Index block, const T& total) const {
+    results(block) = count <= block_size ? static_cast<T>(op(initial, total)) : total;
+  }
+};
+
+// The same for groups of the size that `with_blocks` names, whose items share the columns of one or more
+// blocks.
+template <int Size, class T, int Rank, class Op, class Kernel>
+struct ReduceInNamedGroups : ReduceBlocks<T, Rank, Op, Kernel> {
+  static constexpr int blocks = static_cast<int>(pieces_in(Size, reduce_group_size));
+
+  WEFT_CALLS_ANY_CODE
+  WEFT_INLINE void operator()(Group<Size> group) const {
+    WEFT_SHARED Tile<T, blocks * reduce_group_size> totals;
+    const Index first = group.index() * blocks * block_size, left = this->count - first;
+    group.each(totals.size(), [&](const Item<Size>& /*item*/, Index column) {
+      const Index start = column / row_lanes * leaf_size + column % row_lanes;
+      if (start < left) totals(column) = this->column(first + start);
+    });
+    group.each(blocks * block_leaves, [&](const Item<Size>& /*item*/, Index leaf) {
+      const auto lanes = static_cast<int>(weft::min(left - leaf * leaf_size, Index{row_lanes}));
+      if (left > leaf * leaf_size)
+        totals(leaf * row_lanes) = fold_row(&totals(leaf * row_lanes), lanes, this->op);
+    });
+    group.each(blocks, [&](const Item<Size>& /*item*/, Index block) {
+      if (left <= block * block_size) return;
+      T* const own = &totals(block * reduce_group_size);
+      const auto leaves =
+          static_cast<int>(pieces_in(weft::min(left - block * block_size, Index{block_size}), leaf_size));
+      for (int leaf = 1; leaf < leaves; ++leaf) own[leaf] = own[leaf * row_lanes];
+      this->finish(group.index() * blocks + block, fold_row<block_leaves / 2>(own, leaves, this->op));
+    });
   }
 };
 
@@ -128,7 +165,7 @@ struct ReadElement {
 };
 
 // Queues the reduction of a non-empty box, and leaves it in result(0).
-template <class T, int Rank, class Op, class Kernel>
+template <class Hints, class T, int Rank, class Op, class Kernel>
 void reduce_in_groups(const Queue& queue, const Label& label, const Array<T>& result, const Box<Rank>& box,
                       const T& initial, const Op& op, const Kernel& kernel) {
   const Index blocks = pieces_in(box.size(), block_size);
@@ -140,13 +177,20 @@ void reduce_in_groups(const Queue& queue, const Label& label, const Array<T>& re
   const ReduceBlocks<T, Rank, Op, Kernel> body{
       kernel, RowWalk<Rank>(box), box.size(), box.size() - (leaf_size - row_lanes), lanes, partial, op,
       initial};
-  launch_groups<reduce_group_size>(queue, label, Groups{blocks}, body);
+  using GroupPlan = Plan<Queue, Groups<1>, BlockHints<0, 0, 0, Hints::least_blocks>>;
+  constexpr int named = Hints::x * Hints::y * Hints::z;
+  // A tile of larger values would not fit a GPU's shared memory.
+  if constexpr (TakesHints<Backend> && named != 0 && named != reduce_group_size &&
+                sizeof(T) * pieces_in(named, reduce_group_size) <= 128) {
+    const ReduceInNamedGroups<named, T, Rank, Op, Kernel> shaped{body};
+    launch_groups<named>(GroupPlan{queue, label, Groups{pieces_in(blocks, shaped.blocks)}}, shaped);
+  } else {
+    launch_groups<reduce_group_size>(GroupPlan{queue, label, Groups{blocks}}, body);
+  }
   if (blocks > 1) {
-    reduce_in_groups(queue, label, result, Box<1>{{0}, {blocks}}, initial, op, ReadElement<T>{partial});
+    reduce_in_groups<NoHints>(queue, label, result, Box<1>{{0}, {blocks}}, initial, op,
+                              ReadElement<T>{partial});
   }
 }
-
-template <class Kernel, int Rank, class T, class Op>
-inline constexpr bool is_device_only<ReduceBlocks<T, Rank, Op, Kernel>> = is_device_only<Kernel>;
 
 }  // namespace weft::detail

@@ -1,6 +1,7 @@
 // The type in which a reduction or a scan computes, and which it returns.
 #pragma once
 
+#include <weft/core/launch/kernel_traits.hpp>
 #include <weft/core/values/operators.hpp>
 #include <weft/core/values/results.hpp>
 
@@ -30,6 +31,17 @@ template <class... Initial, class... Value>
   requires(sizeof...(Initial) == sizeof...(Value))
 struct Widening<Results<Initial...>, Results<Value...>>
     : std::type_identity<Results<Reduced<Initial, Value>...>> {};
+
+// Only device code can see what a WEFT_DEVICE_KERNEL returns, and by then the result's type is settled.
+template <class Kernel, class Result, class Value>
+WEFT_INLINE constexpr void require_wide_enough() {
+#ifdef WEFT_COMPILES_DEVICE_CODE
+  static_assert(
+      !is_device_only<Kernel> || std::is_same_v<Reduced<Result, Value>, Result>,
+      "This WEFT_DEVICE_KERNEL returns values that the type of the initial value cannot hold. Give that the "
+      "kernel's type, such as 0.0 or weft::Index{0}.");
+#endif
+}
 
 template <class To>
 struct Conversion {
