@@ -30,9 +30,9 @@ struct Backend : Atomics, Phases {
 
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Boxes<Rank>& boxes, Body& body) {
-    static CostHistory history;
-    const Walk walk = ItemLoop<Rank, Body, NoResults>::walk(boxes, body);
-    Scheduler::run(Job{Walk::run_piece, &walk, boxes.size(), vector_grain, &history, &launch});
+    static ItemHistory history;
+    run_items(ItemLoop<Rank, Body, NoResults>::walk(boxes, body), boxes.size(), history, launch,
+              Scheduler::run);
   }
 
   template <int Rank, class Body>
@@ -51,14 +51,13 @@ struct Backend : Atomics, Phases {
   // `reduce`, `for_packs` and `reduce_packs` take a Box or Boxes.
   template <class T, template <int> class Items, int Rank, class Op, class Body>
   static T reduce(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
-    return cpu::reduce<Scheduler, T>(launch, box, op, body);
+    return cpu::reduce<T>(launch, Scheduler::run, box, op, body);
   }
 
   template <template <int> class Items, int Rank, class Body>
   static void for_packs(Launch& launch, const Items<Rank>& box, Body& body) {
-    static CostHistory history;
-    PackWalk walk = PackLoop<Rank, Body>::walk(box, body);
-    Scheduler::run(walk.job(history, launch));
+    static ItemHistory history;
+    PackLoop<Rank, Body>::walk(box, body).share(history, launch, Scheduler::run);
   }
 
   template <int Rank, class Body>
@@ -68,7 +67,7 @@ struct Backend : Atomics, Phases {
 
   template <template <int> class Items, int Rank, class Op, class Body>
   static auto reduce_packs(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
-    return cpu::reduce_packs<Scheduler>(launch, box, op, body);
+    return cpu::reduce_packs(launch, Scheduler::run, box, op, body);
   }
 
   static void record_fault(const Fault& fault) { record_host_fault(fault); }

@@ -52,24 +52,6 @@ WEFT_IN_LOOP T fold_whole_leaf(Op& op, const Value& value, int first = 0) {
   return fold_lanes(lanes.data(), op);
 }
 
-// Up to a block of whole leaves, a row of each in turn. From memory, several streams may fetch faster than
-// one; otherwise it is better to take one leaf at a time and keep its lanes in registers.
-template <class T, class Op, class Value>
-WEFT_IN_LOOP void fold_leaves_in_turn(Op& op, const Value& value, int count, T* leaves) {
-  Storage<T, block_leaves * row_lanes> lanes;
-  WEFT_AROUND_LANES
-  for (int leaf = 0; leaf < count; ++leaf)
-    take_row<true>(lanes.data() + leaf * row_lanes, op, value, leaf * leaf_size);
-  for (int row = 2 * row_lanes; row < leaf_size; row += row_lanes) {
-    WEFT_AROUND_LANES
-    for (int leaf = 0; leaf < count; ++leaf) {
-      take_row<false>(lanes.data() + leaf * row_lanes, op, value, leaf * leaf_size + row);
-    }
-  }
-  WEFT_AROUND_LANES
-  for (int leaf = 0; leaf < count; ++leaf) leaves[leaf] = fold_lanes(lanes.data() + leaf * row_lanes, op);
-}
-
 // Combines each of the first `Lanes` stored values with `Count` more, from `first` on and `Step` apart.
 template <int Lanes, int Step, int Count, class T, class Values, class Op>
 WEFT_IN_LOOP void gather_stored(const Values& values, int first, Op& op) {

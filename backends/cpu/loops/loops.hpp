@@ -34,7 +34,7 @@ struct Counting {
 
 // For a kernel that returns nothing.
 struct NoResults {
-  explicit NoResults(const Results& /*results*/) {}
+  explicit NoResults(const ValueSink& /*results*/) {}
 };
 
 // `Values` is NoResults, or has `set(place, value)`.
@@ -62,7 +62,7 @@ class ItemLoop {
     Index place, row_length;
 
     [[gnu::always_inline, gnu::flatten]] Nest(void* body, const Index* begin, const Index* extent,
-                                              const Results& results)
+                                              const ValueSink& results)
         : kernel(*static_cast<Body*>(body)),
           values(results),
           place(results.first),
@@ -155,15 +155,16 @@ class ItemLoop {
   };
 
   WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS static void by_wide_rows(void* body, const Index* begin,
-                                                                const Index* extent, const Results& results) {
+                                                                const Index* extent,
+                                                                const ValueSink& results) {
     Nest(body, begin, extent, results).rows();
   }
   WEFT_KERNEL_LOOP static void by_rows(void* body, const Index* begin, const Index* extent,
-                                       const Results& results) {
+                                       const ValueSink& results) {
     Nest(body, begin, extent, results).rows();
   }
   WEFT_KERNEL_LOOP static void by_columns(void* body, const Index* begin, const Index* extent,
-                                          const Results& results) {
+                                          const ValueSink& results) {
     Nest(body, begin, extent, results).columns();
   }
 

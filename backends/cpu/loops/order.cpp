@@ -9,16 +9,20 @@ namespace weft::detail::cpu {
 
 namespace {
 
+// The arrays of a smaller launch stay in the cache from one plane to the next.
 constexpr Index large_launch = Index{1} << 21;
+// A list of smaller boxes has none that strips or tiles would fit.
+constexpr Index least_mean_box = 4096;
 
 // A stencil reads each plane several times, and a large plane has left the cache by then. So such planes are
 // cut into strips of rows, and a strip is followed through a slab of planes before the next is begun. A slab
 // keeps its place in the launch, so threads still start on the memory that they first touched.
 class Strips {
  public:
-  Strips(const Walk& walk, Index size) : size_(size) {
-    if (walk.rank < 3 || size < large_launch) return;
-    const Index row = walk.extent[walk.rank - 1];
+  Strips() = default;
+  Strips(const Walk& walk, int lanes) : size_(walk.size()) {
+    if (walk.rank < 3) return;
+    const Index row = walk.extent[walk.rank - 1], items = strip_items / lanes;
     plane_ = row * walk.extent[walk.rank - 2];
     if (plane_ > 2 * items && row <= items / 4) strip_ = (items + row - 1) / row * row;
   }
@@ -42,51 +46,11 @@ class Strips {
   }
 
  private:
-  static constexpr Index items = 32768;
+  static constexpr Index strip_items = 32768;
   static constexpr Index slab = 32;
   Index plane_ = 0;
-  Index size_;
+  Index size_ = 0;
   Index strip_ = 0;
-};
-
-// Where a core likes several streams, a large launch takes turns at a few places that lie some pages apart.
-class Turns {
- public:
-  static constexpr int places = 4;
-
-  // How many items a turn should take, or 0 for no turns: the data is in the cache, or has streams enough.
-  static Index length_for(const Walk& walk, Index items, int arrays) {
-    if (items < large_launch || arrays > 6 || !likes_several_streams()) return 0;
-    const Index row = walk.extent[walk.rank - 1];
-    if (walk.rank == 1) return 2 * vector_grain;
-    return row > 16 * vector_grain ? 4 * vector_grain : (2 * vector_grain + row - 1) / row * row;
-  }
-
-  Turns(Index begin, Index end, Index length)
-      : next_(begin), end_(end), length_(length), apart_(length == 0 ? 0 : 8192 / length * length) {}
-
-  // Sets the next run of positions, and returns whether there is one.
-  bool take(Index& begin, Index& end) {
-    if (length_ == 0 || (offset_ == 0 && place_ == 0 && end_ - next_ < places * apart_)) {
-      begin = next_;
-      end = next_ = end_;
-      return begin < end;
-    }
-    begin = next_ + place_ * apart_ + offset_;
-    end = begin + length_;
-    if (++place_ < places) return true;
-    place_ = 0;
-    offset_ += length_;
-    if (offset_ < apart_) return true;
-    offset_ = 0;
-    next_ += places * apart_;
-    return true;
-  }
-
- private:
-  Index next_, end_, length_, apart_;
-  Index offset_ = 0;
-  int place_ = 0;
 };
 
 // A kernel that reads an array across its rows, as a transpose does, uses one element of each cache line
@@ -96,26 +60,30 @@ class Tiles {
  public:
   static constexpr Index band = 16;
 
-  // Most kernels are too quick to be missing the cache, or too slow for that to matter.
-  static bool may_help(const Walk& walk, Index items, const ItemHistory& history) {
-    if (walk.rank < 2 || items < fewest_to_order) return false;
-    const Index width = walk.extent[walk.rank - 1];
-    if (width < 4 * vector_grain || walk.extent[walk.rank - 2] < 2 * band) return false;
-    const float pace = history.cost.pace();
+  // `pace` is in ticks for an item.
+  static bool are_worth_trying(const ItemHistory& history, float pace) {
     const int votes = votes_in(history);
     if (votes > 0) return true;
-    return (pace < 0 || (pace > 1.5F && pace < 100)) && (votes > -sure || (now() & 0x3F0) == 0);
+    return (pace < 0 || (pace > quickest && pace < slowest)) && (votes > -sure || is_sampled());
   }
 
-  Tiles(const Walk& walk, ItemHistory& history)
-      : walk_(walk), history_(history), width_(walk.extent[walk.rank - 1]) {}
+  static bool fit(const Walk& walk, int lanes) {
+    return walk.rank >= 2 && walk.extent[walk.rank - 1] * lanes >= 4 * vector_grain &&
+           walk.extent[walk.rank - 2] >= 2 * band;
+  }
+
+  Tiles(const Walk& walk, int lanes, ItemHistory& history)
+      : walk_(walk),
+        history_(history),
+        width_(walk.extent[walk.rank - 1]),
+        tile_width_(vector_grain / lanes) {}
 
   // Runs the whole bands among some positions, or as many as it takes to learn that tiles are no help. Moves
   // `first` past what has run.
   void run(Index& first, Index last) const {
     const Index start = (first + width_ - 1) / width_ * width_, size = band * width_;
     int votes = votes_in(history_);
-    const bool probes = last - start >= 2 * size && (votes < sure || (now() & 0x3F0) == 0);
+    const bool probes = last - start >= 2 * size && (votes < sure || is_sampled());
     if (last - start < size || (votes <= 0 && !probes)) return;
     walk_.run(first, start);
     first = start;
@@ -132,7 +100,12 @@ class Tiles {
   }
 
  private:
+  // A quicker kernel is not missing the cache, and in a slower one that does not matter.
+  static constexpr float quickest = 1.5F, slowest = 100;
+  // With so many votes either way, only one launch in 64 is timed.
   static constexpr int sure = 4;
+
+  static bool is_sampled() { return (now() & 0x3F0) == 0; }
 
   static int votes_in(const ItemHistory& history) {
     return __atomic_load_n(&history.votes_for_tiles, __ATOMIC_RELAXED);
@@ -151,7 +124,7 @@ class Tiles {
       extent[last - 1] = std::min(end - row, walk_.extent[last - 1] - row % walk_.extent[last - 1]);
       for (Index column = 0; column < width_; column += extent[last]) {
         begin[last] = walk_.begin[last] + column;
-        extent[last] = width_ - column < 2 * vector_grain ? width_ - column : vector_grain;
+        extent[last] = width_ - column < 2 * tile_width_ ? width_ - column : tile_width_;
         Walk{walk_.loops, walk_.body, walk_.rank, begin, extent}.run(0, extent[last - 1] * extent[last]);
       }
       row += extent[last - 1];
@@ -160,56 +133,61 @@ class Tiles {
 
   const Walk& walk_;
   ItemHistory& history_;
-  Index width_;
-};
-
-struct Order {
-  const Walk& walk;
-  ItemHistory& history;
-  Strips strips;
-  Index turn;
-  bool tries_tiles;
-
-  void run(Index begin, Index end) const {
-    while (begin < end) {
-      Index first = 0;
-      Index last = 0;
-      strips.take(begin, end, first, last);
-      if (tries_tiles) Tiles(walk, history).run(first, last);
-      for (Turns turns(first, last, turn); turns.take(first, last);) walk.run(first, last);
-    }
-  }
+  Index width_, tile_width_;
 };
 
 }  // namespace
 
-bool& likes_several_streams() {
-  static bool likes = [] {
-#ifdef __x86_64__
-    __builtin_cpu_init();
-    return __builtin_cpu_is("intel") != 0;
-#else
-    return false;
-#endif
-  }();
-  return likes;
+Traversal::Traversal(ItemHistory& history, Index items, int lanes, int paced)
+    : history_(history),
+      lanes_(lanes),
+      is_large_(items >= large_launch),
+      tries_tiles_(items >= fewest_to_order &&
+                   Tiles::are_worth_trying(history, history.cost.pace() / static_cast<float>(paced))) {}
+
+bool Traversal::may_help(const Walk& box) const {
+  return (is_large_ && box.rank >= 3) || (tries_tiles_ && Tiles::fit(box, lanes_));
 }
 
-void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch,
-               void (*schedule)(const Job&)) {
-  const bool tries_tiles = Tiles::may_help(walk, items, history);
-  if (!tries_tiles && items < large_launch)
-    return schedule(Job{Walk::run_piece, &walk, items, walk.grain(), &history.cost, &launch});
-  const Order order{walk, history, Strips(walk, items), Turns::length_for(walk, items, launch.array_count()),
-                    tries_tiles};
-  const auto run = [](const void* chosen, Index begin, Index end) {
-    static_cast<const Order*>(chosen)->run(begin, end);
-  };
+bool Traversal::may_help(const BoxTable& boxes) const {
+  return (is_large_ || tries_tiles_) && boxes.rank >= 3 && boxes.size() / boxes.count >= least_mean_box;
+}
+
+void Traversal::run(const Walk& box, Index begin, Index end) const {
+  const Strips strips = is_large_ ? Strips(box, lanes_) : Strips();
+  const bool tries_tiles = tries_tiles_ && Tiles::fit(box, lanes_);
+  while (begin < end) {
+    Index first = 0;
+    Index last = 0;
+    strips.take(begin, end, first, last);
+    if (tries_tiles) Tiles(box, lanes_, history_).run(first, last);
+    box.run(first, last);
+  }
+}
+
+void Traversal::share(const Walk& box, Index grain, Launch& launch, Schedule* schedule) const {
+  const Index size = box.size();
+  if (!may_help(box)) return schedule(Job{Walk::run_piece, &box, size, grain, &history_.cost, &launch});
   // Pieces of whole bands, if that leaves every thread enough of them.
-  const Index bands = 2 * Tiles::band * walk.extent[walk.rank - 1];
-  const bool by_bands =
-      tries_tiles && history.cost.pace() >= 0 && items / bands >= 8 * Index{host_thread_count()};
-  schedule(Job{run, &order, items, by_bands ? bands : walk.grain(), &history.cost, &launch});
+  const Index bands = 2 * Tiles::band * box.extent[box.rank - 1];
+  const bool by_bands = tries_tiles_ && Tiles::fit(box, lanes_) && history_.cost.pace() >= 0 &&
+                        size / bands >= 8 * Index{host_thread_count()};
+  const auto piece = [&](Index begin, Index end) { run(box, begin, end); };
+  schedule(job_of(piece, size, by_bands ? bands : grain, history_.cost, launch));
+}
+
+void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch, Schedule* schedule) {
+  const Traversal traversal(history, items, 1, 1);
+  if (walk.boxes == nullptr) return traversal.share(walk, walk.grain(), launch, schedule);
+  const BoxTable& boxes = *walk.boxes;
+  if (!traversal.may_help(boxes))
+    return schedule(Job{Walk::run_piece, &walk, items, vector_grain, &history.cost, &launch});
+  const auto piece = [&](Index first, Index last) {
+    boxes.visit(cut_at(boxes, first), cut_at(boxes, last), [&](Index box, Index from, Index to) {
+      traversal.run({walk.loops, walk.body, walk.rank, boxes.begin_of(box), boxes.extent_of(box)}, from, to);
+    });
+  };
+  schedule(job_of(piece, items, vector_grain, history.cost, launch));
 }
 
 }  // namespace weft::detail::cpu

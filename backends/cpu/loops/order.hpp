@@ -1,14 +1,9 @@
-// The order in which a thread takes the items of a `for_each`, chosen for the caches' sake.
+// The order in which a thread takes the items of a `for_each` or a `for_packs`, chosen for the caches' sake.
 #pragma once
 
 #include "walk.hpp"
 
 namespace weft::detail::cpu {
-
-// Whether a core fetches from memory faster along several streams than along one. Intel's do, by about a
-// tenth, because their prefetchers follow each only to the end of a page. AMD's lose up to a third. Tests
-// change it to reach both orders.
-bool& likes_several_streams();
 
 // Fewer items than this are taken in their own order.
 inline constexpr Index fewest_to_order = 65536;
@@ -19,8 +14,29 @@ struct ItemHistory {
   int votes_for_tiles = 0;
 };
 
+// Takes the boxes of one launch in strips or tiles, where those help. They gain 1.4 to 2.4 times on large
+// stencils and on transposes. A position of a box stands for `lanes` items along its last axis.
+class Traversal {
+ public:
+  // The history's pace is that of `paced` items.
+  Traversal(ItemHistory& history, Index items, int lanes, int paced);
+
+  // False if the boxes would be taken in their own order, or are too small to be asked one by one.
+  bool may_help(const Walk& box) const;
+  bool may_help(const BoxTable& boxes) const;
+
+  // Runs the positions from `begin` up to `end` of an order that depends on the box alone.
+  void run(const Walk& box, Index begin, Index end) const;
+  // Shares a whole box among threads, in pieces of at least `grain` positions.
+  void share(const Walk& box, Index grain, Launch& launch, Schedule* schedule) const;
+
+ private:
+  ItemHistory& history_;
+  int lanes_;
+  bool is_large_, tries_tiles_;
+};
+
 // Runs a launch of `items` items on a scheduler.
-void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch,
-               void (*schedule)(const Job&));
+void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch, Schedule* schedule);
 
 }  // namespace weft::detail::cpu

@@ -24,7 +24,7 @@ constexpr Index origin[max_rank] = {};
 }  // namespace
 
 // The body that a Walk is given, which cuts the positions into boxes.
-struct PackWalk::Piece {
+struct PackWalk::Cutter {
   const PackWalk& walk;
   void* values;
   Index first_position;  // that of the item whose value comes first
@@ -33,7 +33,7 @@ struct PackWalk::Piece {
   void run_box(const Index* offsets, const Index* extents) const {
     const PackLoops& loops = walk.loops_;
     Index begin[max_rank], extent[max_rank];
-    PackResults results{values, -first_position, walk.strides_};
+    PackSink results{values, -first_position, walk.strides_};
     Index items = 1;
     for (int axis = 0; axis < walk.rank_; ++axis) {
       begin[axis] = walk.begin_[axis] + offsets[axis];
@@ -70,21 +70,28 @@ struct PackWalk::Piece {
     }
   }
 
-  static void of_items(void* piece, const Index* offsets, const Index* extents, const Results& /*results*/) {
-    static_cast<const Piece*>(piece)->run_box(offsets, extents);
+  static void of_items(void* cutter, const Index* offsets, const Index* extents,
+                       const ValueSink& /*results*/) {
+    static_cast<const Cutter*>(cutter)->run_box(offsets, extents);
   }
 
   static void of_packs(void* context, const Index* offsets, const Index* extents,
-                       const Results& /*results*/) {
-    const Piece& piece = *static_cast<const Piece*>(context);
-    const int packed = piece.walk.loops_.axis, lanes = piece.walk.loops_.lanes;
+                       const ValueSink& /*results*/) {
+    const Cutter& cutter = *static_cast<const Cutter*>(context);
+    const int packed = cutter.walk.loops_.axis, lanes = cutter.walk.loops_.lanes;
     Index first[max_rank], count[max_rank];
-    for (int axis = 0; axis < piece.walk.rank_; ++axis) {
+    for (int axis = 0; axis < cutter.walk.rank_; ++axis) {
       first[axis] = offsets[axis] * (axis == packed ? lanes : 1);
-      count[axis] = axis == packed ? std::min(extents[axis] * lanes, piece.walk.extent_[axis] - first[axis])
+      count[axis] = axis == packed ? std::min(extents[axis] * lanes, cutter.walk.extent_[axis] - first[axis])
                                    : extents[axis];
     }
-    piece.run_box(first, count);
+    cutter.run_box(first, count);
+  }
+
+  // A walk whose positions are packs.
+  Walk in_packs() {
+    static constexpr Loops by_packs{of_packs, INT64_MIN, INT64_MAX, of_packs};
+    return {by_packs, this, walk.rank_, origin, walk.packs_};
   }
 };
 
@@ -110,52 +117,59 @@ PackWalk::PackWalk(const PackLoops& loops, void* body, const BoxTable& boxes)
       packs_{},
       boxes_(&boxes) {}
 
-Job PackWalk::job(CostHistory& history, Launch& launch, void* values) {
-  values_ = values;
-  if (boxes_ != nullptr) {
-    const auto run_boxes = [](const void* context, Index first, Index last) {
-      const auto& walk = *static_cast<const PackWalk*>(context);
-      walk.run_items(cut_at(*walk.boxes_, first), cut_at(*walk.boxes_, last), walk.values_, 0);
-    };
-    return {run_boxes, this, boxes_->size(), vector_grain, &history, &launch};
-  }
+void PackWalk::share(ItemHistory& history, Launch& launch, Schedule* schedule, void* values) {
+  if (boxes_ != nullptr) return share_boxes(history, launch, schedule, values);
   // About a microsecond's worth, beside which starting the loops costs little.
-  if (const float pace = history.pace(); pace > 16)
+  if (const float pace = history.cost.pace(); pace > 16)
     band_items_ = static_cast<Index>(4096 / pace) * loops_.lanes;
-  const auto run = [](const void* context, Index first, Index last) {
-    static constexpr Loops by_packs{Piece::of_packs, INT64_MIN, INT64_MAX, Piece::of_packs};
-    const auto& walk = *static_cast<const PackWalk*>(context);
-    Piece piece{walk, walk.values_, 0};
-    Walk{by_packs, &piece, walk.rank_, origin, walk.packs_}.run(first, last);
-  };
-  Index units = 1;
-  for (int axis = 0; axis < rank_; ++axis) units *= packs_[axis];
+  Cutter cutter{*this, values, 0};
+  const Walk packs = cutter.in_packs();
   const Index row = packs_[rank_ - 1];
   const Index grain =
       rank_ > 1 && row <= vector_grain ? row : std::max<Index>(1, vector_grain / loops_.lanes);
-  return {run, this, units, grain, &history, &launch};
+  const Index size = packs.size();
+  if (loops_.axis != rank_ - 1 || size * loops_.lanes < fewest_to_order)
+    return schedule(Job{Walk::run_piece, &packs, size, grain, &history.cost, &launch});
+  Traversal(history, size * loops_.lanes, loops_.lanes, loops_.lanes).share(packs, grain, launch, schedule);
+}
+
+void PackWalk::share_boxes(ItemHistory& history, Launch& launch, Schedule* schedule, void* values) const {
+  const Traversal traversal(history, boxes_->size(), loops_.lanes, 1);
+  const bool is_ordered = values == nullptr && traversal.may_help(*boxes_);
+  const auto run_piece = [&](Index first, Index last) {
+    first = cut_at(*boxes_, first);
+    last = cut_at(*boxes_, last);
+    if (!is_ordered) return run(first, last, values, first);
+    boxes_->visit(first, last, [&](Index box, Index from, Index to) {
+      const PackWalk one(loops_, body_, rank_, boxes_->begin_of(box), boxes_->extent_of(box));
+      const Index row = one.extent_[rank_ - 1];
+      const auto pack_at = [&](Index item) {
+        return item / row * one.packs_[rank_ - 1] + item % row / loops_.lanes;
+      };
+      Cutter cutter{one, nullptr, 0};
+      traversal.run(cutter.in_packs(), pack_at(from), pack_at(to));
+    });
+  };
+  schedule(job_of(run_piece, boxes_->size(), vector_grain, history.cost, launch));
 }
 
 void PackWalk::run_box(const Index* begin, const Index* extent) const {
   Index offsets[max_rank] = {};
   for (int axis = 0; axis < rank_; ++axis) offsets[axis] = begin[axis] - begin_[axis];
-  Piece{*this, nullptr, 0}.run_box(offsets, extent);
+  Cutter{*this, nullptr, 0}.run_box(offsets, extent);
 }
 
-void PackWalk::run_items(Index first, Index last, void* values) const {
-  run_items(first, last, values, first);
-}
-
-void PackWalk::run_items(Index first, Index last, void* values, Index first_position) const {
+void PackWalk::run(Index first, Index last, void* values, Index place) const {
   if (boxes_ != nullptr) {
     return boxes_->visit(first, last, [&](Index box, Index from, Index to) {
       PackWalk(loops_, body_, rank_, boxes_->begin_of(box), boxes_->extent_of(box))
-          .run_items(from, to, values, first_position - boxes_->start_of(box));
+          .run(from, to, values, place);
+      place += to - from;
     });
   }
-  static constexpr Loops by_items{Piece::of_items, INT64_MIN, INT64_MAX, Piece::of_items};
-  Piece piece{*this, values, first_position};
-  Walk{by_items, &piece, rank_, origin, extent_}.run(first, last);
+  static constexpr Loops by_items{Cutter::of_items, INT64_MIN, INT64_MAX, Cutter::of_items};
+  Cutter cutter{*this, values, first - place};
+  Walk{by_items, &cutter, rank_, origin, extent_}.run(first, last);
 }
 
 }  // namespace weft::detail::cpu

@@ -2,19 +2,19 @@
 // once.
 #pragma once
 
-#include "walk.hpp"
+#include "order.hpp"
 
 namespace weft::detail::cpu {
 
 // Where the values of a box's items go, if they have any.
-struct PackResults {
+struct PackSink {
   void* data;
   Index first;           // the place of the box's first item
   const Index* strides;  // from one item's place to the next's, along each axis
 };
 
 struct PackLoops {
-  using Loop = void(void* body, const Index* begin, const Index* extent, const PackResults& results);
+  using Loop = void(void* body, const Index* begin, const Index* extent, const PackSink& results);
   Loop* whole;  // the box's extent on the packed axis is a multiple of the lanes
   Loop* tail;   // it is less than the lanes
   int axis, lanes;
@@ -28,21 +28,20 @@ class PackWalk {
   PackWalk(const PackWalk&) = delete;
   PackWalk& operator=(const PackWalk&) = delete;
 
-  // A Job whose units are packs, so that threads cut none in two. It stores every item's value in `values`.
-  Job job(CostHistory& history, Launch& launch, void* values = nullptr);
+  // Runs all items, on threads that cut no pack in two. With `values`, it stores every item's there.
+  void share(ItemHistory& history, Launch& launch, Schedule* schedule, void* values = nullptr);
 
-  // Runs the items at the positions from `first` up to `last`, and stores their values from `values` on. The
+  // Runs the items at the positions from `first` up to `last`, and stores their values from a place on. The
   // packed axis is the last.
-  void run_items(Index first, Index last, void* values) const;
+  void run(Index first, Index last, void* values, Index place = 0) const;
 
   // Runs the items of a box within the launch's.
   void run_box(const Index* begin, const Index* extent) const;
 
  private:
-  struct Piece;
+  struct Cutter;
 
-  // The values start with that of the item at `first_position`.
-  void run_items(Index first, Index last, void* values, Index first_position) const;
+  void share_boxes(ItemHistory& history, Launch& launch, Schedule* schedule, void* values) const;
 
   const PackLoops& loops_;
   void* body_;
@@ -52,8 +51,7 @@ class PackWalk {
   Index strides_[max_rank];
   Index packs_[max_rank];            // the extents, counting packs on the packed axis
   const BoxTable* boxes_ = nullptr;  // in place of all these
-  void* values_ = nullptr;
-  Index band_items_ = 4096;  // how many items run between two turns of the rows' ends
+  Index band_items_ = 4096;          // how many items run between two turns of the rows' ends
 };
 
 }  // namespace weft::detail::cpu

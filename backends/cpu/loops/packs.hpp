@@ -1,12 +1,10 @@
-// `for_packs` and `reduce_packs` on a CPU.
+// The loops that a pack kernel is compiled into.
 #pragma once
 
 #include <weft/core/launch/ranges/range.hpp>
 
-#include "leaves.hpp"
 #include "pack_walk.hpp"
-#include "reduce_plan.hpp"
-#include "workspace.hpp"
+#include "vector_hints.hpp"
 
 namespace weft::detail::cpu {
 
@@ -34,7 +32,7 @@ class PackLoop {
 
   template <bool Whole>
   WEFT_PACK_LOOP WEFT_WIDEST_VECTORS static void over_packs(void* body, const Index* begin,
-                                                            const Index* extent, const PackResults& results) {
+                                                            const Index* extent, const PackSink& results) {
     WorkerCopy<Body> kernel = *static_cast<Body*>(body);
     Box<Rank> box;
     Extents<Rank> strides;
@@ -60,49 +58,5 @@ class PackLoop {
  private:
   static constexpr PackLoops loops{over_packs<true>, over_packs<false>, Body::axis, Body::lanes};
 };
-
-// Computes the values of some leaves, and then folds them.
-template <class T, class Op>
-struct PackFold {
-  const PackWalk& walk;
-  Op& op;
-  Index count;
-  T* leaves;
-
-  static void run(const void* context, Index begin, Index end) {
-    const auto& fold = *static_cast<const PackFold*>(context);
-    constexpr Index chunk = sizeof(T) > 8 ? 1 : 4;
-    Workspace workspace(sizeof(T) * chunk * leaf_size);
-    T* const values = static_cast<T*>(workspace.data());
-    for (Index leaf = begin; leaf < end;) {
-      const Index first = leaf * leaf_size, stop = (end - leaf < chunk ? end : leaf + chunk) * leaf_size;
-      const Index length = (stop < fold.count ? stop : fold.count) - first;
-      fold.walk.run_items(first, first + length, values);
-      for (Index done = 0; done < length; done += leaf_size) {
-        const int present = length - done < leaf_size ? static_cast<int>(length - done) : leaf_size;
-        fold.leaves[leaf++] = fold_stored_leaf<T, WholeValues<T>>(values + done, present, fold.op);
-      }
-    }
-  }
-};
-
-template <class Scheduler, template <int> class Items, int Rank, class Op, class Body>
-auto reduce_packs(Launch& launch, const Items<Rank>& box, Op& op, Body& body) {
-  using T = typename Body::Value;
-  static CostHistory of_packs, of_leaves;
-  PackWalk walk = PackLoop<Rank, Body>::walk(box, body);
-  const Index count = box.size();
-  // Few packs are shared one by one, as each may be slow. Packs across the rows span many leaves.
-  if (count <= ReducePlan::few || Body::axis != Rank - 1) {
-    Workspace values(sizeof(T) * static_cast<std::size_t>(count));
-    Scheduler::run(walk.job(of_packs, launch, values.data()));
-    return finish_tree(static_cast<T*>(values.data()), count, Level::values, op);
-  }
-  const Index leaves = pieces_in(count, leaf_size);
-  Workspace results(sizeof(T) * static_cast<std::size_t>(leaves));
-  const PackFold<T, Op> fold{walk, op, count, static_cast<T*>(results.data())};
-  Scheduler::run(Job{PackFold<T, Op>::run, &fold, leaves, 4, &of_leaves, &launch});
-  return finish_tree(fold.leaves, leaves, Level::leaves, op);
-}
 
 }  // namespace weft::detail::cpu

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <weft/core/contract/job.hpp>
-#include <weft/core/contract/reduce_tree.hpp>
+#include "order.hpp"
 
 namespace weft::detail::cpu {
 
@@ -11,10 +10,12 @@ struct ReducePlan {
   static constexpr Index few = 4 * block_size;
 
   struct Histories {
-    CostHistory items, few_leaves, leaves, half_blocks, blocks;
+    ItemHistory items;
+    CostHistory few_leaves, leaves, half_blocks, blocks;
   };
 
-  ReducePlan(int rank, Index count, Histories& histories);
+  // `in_order` is false for packs across the rows, each of which spans many leaves.
+  ReducePlan(int rank, Index count, bool in_order, Histories& histories);
 
   int unit_leaves;  // 0 where a unit is one item
   Index units;

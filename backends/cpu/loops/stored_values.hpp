@@ -22,7 +22,7 @@ inline constexpr Index leaf_room = leaf_size + (is_split<T> ? 16 : 0);
 template <class T>
 class WholeValues {
  public:
-  explicit WholeValues(const Results& results) : values_(static_cast<T*>(results.data)) {}
+  explicit WholeValues(const ValueSink& results) : values_(static_cast<T*>(results.data)) {}
 
   [[gnu::always_inline]] T get(Index place) const { return values_[place]; }
   template <class Value>
@@ -42,19 +42,19 @@ class SplitValues;
 template <class T, class Word, std::size_t... K>
 class SplitValues<T, Word, std::index_sequence<K...>> {
  public:
-  explicit SplitValues(const Results& results) : words_(static_cast<Word*>(results.data)) {}
+  explicit SplitValues(const ValueSink& results) : words_(static_cast<Word*>(results.data)) {}
 
   [[gnu::always_inline]] T get(Index place) const {
-    return __builtin_bit_cast(T, Words{{words_[Index{K} * leaf_room<T> + place]...}});
+    return __builtin_bit_cast(T, SplitWords{{words_[Index{K} * leaf_room<T> + place]...}});
   }
   template <class Value>
   [[gnu::always_inline]] void set(Index place, const Value& value) const {
-    const auto split = __builtin_bit_cast(Words, static_cast<T>(value));
+    const auto split = __builtin_bit_cast(SplitWords, static_cast<T>(value));
     ((words_[Index{K} * leaf_room<T> + place] = split.word[K]), ...);
   }
 
  private:
-  struct Words {
+  struct SplitWords {
     Word word[sizeof...(K)];
   };
   Word* __restrict words_;

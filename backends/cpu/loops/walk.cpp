@@ -11,14 +11,14 @@ namespace {
 // The longest row that a loop may be given, as it may count in `int`.
 constexpr Index longest_row = Index{1} << 30;
 
-struct Part {
+struct SubBox {
   Index begin[max_rank], extent[max_rank];
 };
 
 // Cuts a box along its last axis into what each of the kernel's loops can take.
 [[gnu::noinline]] void run_in_slices(const Walk& walk, const Index* begin, const Index* extent,
-                                     Results results) {
-  Part part{};
+                                     ValueSink results) {
+  SubBox part{};
   std::copy_n(begin, walk.rank, part.begin);
   std::copy_n(extent, walk.rank, part.extent);
   const int last = walk.rank - 1;
@@ -39,7 +39,7 @@ struct Part {
 }
 
 template <int Rank>
-void run_part(const Walk& walk, const Index* begin, const Index* extent, const Results& results) {
+void run_part(const Walk& walk, const Index* begin, const Index* extent, const ValueSink& results) {
   constexpr int last = Rank - 1;
   const Loops& loops = walk.loops;
   const Index width = extent[last];
@@ -57,7 +57,7 @@ void run_part(const Walk& walk, const Index* begin, const Index* extent, const R
 // Takes the largest box that starts at the next position, again and again.
 template <int Rank>
 [[gnu::noinline]] void run_boxes(const Walk& walk, Index first, Index last, void* values, Index place) {
-  Results results{values, place, walk.extent[Rank - 1]};
+  ValueSink results{values, place, walk.extent[Rank - 1]};
   Index offsets[Rank], rest = first;
   for (int axis = Rank - 1; axis > 0; --axis) {
     offsets[axis] = rest % walk.extent[axis];
@@ -66,7 +66,7 @@ template <int Rank>
   offsets[0] = rest;
 
   for (Index left = last - first; left > 0;) {
-    Part part;
+    SubBox part;
     for (int axis = 0; axis < Rank; ++axis) {
       part.begin[axis] = walk.begin[axis] + offsets[axis];
       part.extent[axis] = 1;

@@ -12,15 +12,27 @@ namespace weft::detail::cpu {
 // however the launch is divided.
 inline constexpr Index vector_grain = part_grain;
 
+// Shares a job among the host's threads.
+using Schedule = void(const Job&);
+
+// The job that calls `piece(first, last)`.
+template <class Piece>
+Job job_of(const Piece& piece, Index units, Index grain, CostHistory& history, Launch& launch) {
+  const auto run = [](const void* erased, Index first, Index last) {
+    (*static_cast<const Piece*>(erased))(first, last);
+  };
+  return {run, &piece, units, grain, &history, &launch};
+}
+
 // Where the values of a box's items go, if they have any. Places count values.
-struct Results {
+struct ValueSink {
   void* data = nullptr;
   Index first = 0;       // the place of the box's first item
   Index row_length = 0;  // from one row's place to the next's
 };
 
 // Runs the items of a box that is not empty.
-using BoxLoop = void(void* body, const Index* begin, const Index* extent, const Results& results);
+using BoxLoop = void(void* body, const Index* begin, const Index* extent, const ValueSink& results);
 
 // A kernel's two loops.
 struct Loops {
@@ -53,6 +65,13 @@ struct Walk {
   void run_box(const Index* first, const Index* counts) const;
   // The first of these as a Job's function.
   static void run_piece(const void* walk, Index first, Index last);
+
+  // The positions of a walk over one box.
+  Index size() const {
+    Index count = 1;
+    for (int axis = 0; axis < rank; ++axis) count *= extent[axis];
+    return count;
+  }
 
   // Whole rows where they are short, else whole vectors.
   Index grain() const {

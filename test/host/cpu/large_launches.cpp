@@ -1,23 +1,8 @@
-#include <cmath>
-
-#include "../../../backends/cpu/loops/order.hpp"
 #include "../../suite/support.hpp"
 
 using weft::Index;
 
 namespace {
-
-// While it lives, large launches read along one stream or several as told, whatever the processor.
-class Streams {
- public:
-  explicit Streams(bool several) { weft::detail::cpu::likes_several_streams() = several; }
-  ~Streams() { weft::detail::cpu::likes_several_streams() = outer_; }
-  Streams(const Streams&) = delete;
-  Streams& operator=(const Streams&) = delete;
-
- private:
-  bool outer_ = weft::detail::cpu::likes_several_streams();
-};
 
 #ifdef __OPTIMIZE__
 constexpr bool is_optimised = true;
@@ -33,30 +18,6 @@ TEST_CASE_IF("reduce counts past 2^31 and 2^32", is_optimised, "an optimised bui
   }
 }
 
-TEST_CASE("a launch so large that each thread takes turns at several places runs every item once") {
-  const Streams streams(true);
-  for (const auto shape : {weft::Extents{1, 2'100'007}, {{700'001, 3}}, {{8300, 253}}, {{1031, 2051}}}) {
-    const weft::Array<int, 2> u(weft::host(), shape);
-    const auto flat = weft::wrap(weft::host(), u.data(), u.size());
-    weft::for_each(weft::indices(u), WEFT_KERNEL(Index i, Index j) { u(i, j) += 1; });
-    weft::for_each(flat.size(), WEFT_KERNEL(Index i) { flat(i) += 2; });
-    CHECK(weft::to_vector(u) == std::vector<int>(u.size(), 3));
-  }
-}
-
-TEST_CASE("a large reduction has the same bits along one stream as along several") {
-  const weft::Array<float> x(weft::host(), 2'100'007);
-  weft::for_each(x.size(), WEFT_KERNEL(Index i) { x(i) = 1 / static_cast<float>(1 + i % 1009); });
-  const auto sum_along = [&](bool several) {
-    const Streams streams(several);
-    return weft::reduce(weft::host(), x.size(), 0.0F, weft::plus, [x](Index i) { return x(i); });
-  };
-  double exact = 0;
-  for (const float value : weft::to_vector(x)) exact += value;
-  CHECK(sum_along(true) == sum_along(false));
-  CHECK(std::abs(sum_along(true) / exact - 1) < 1e-6);
-}
-
 TEST_CASE("a launch inside another gets its whole result") {
   const weft::Array<Index> sums(weft::host(), 8);
   weft::for_each(weft::host(), 8, [&](Index k) {
@@ -68,11 +29,28 @@ TEST_CASE("a launch inside another gets its whole result") {
 TEST_CASE("a launch whose planes are cut into strips runs every item once") {
   for (const auto shape :
        {weft::Extents{35, 301, 257}, {{3, 100, 8001}}, {{33, 30'001, 3}}, {{1, 2000, 1100}}}) {
-    const weft::Array<char, 3> u(weft::host(), shape);
-    for (const bool several : {false, true}) {
-      const Streams streams(several);
-      weft::for_each(weft::indices(u), WEFT_KERNEL(Index i, Index j, Index k) { ++u(i, j, k); });
-    }
-    CHECK(weft::to_vector(u) == std::vector<char>(u.size(), 2));
+    const weft::Array<std::int8_t, 3> u(weft::host(), shape);
+    weft::for_each(weft::indices(u), WEFT_KERNEL(Index i, Index j, Index k) { ++u(i, j, k); });
+    weft::for_packs<16>(
+        weft::indices(u), WEFT_KERNEL(Index i, Index j, weft::PackIndex<16> k) { u(i, j, k) += 1; });
+    CHECK(weft::to_vector(u) == std::vector<std::int8_t>(u.size(), 2));
   }
+}
+
+// The first launch of a kernel always tries tiles.
+TEST_CASE("strips and tiles run every item of a list once, also in packs") {
+  using Block = weft::Array<std::int8_t, 3>;
+  const std::vector<Block> blocks{Block(weft::host(), 7, 301, 259), Block(weft::host(), 0, 4, 4),
+                                  Block(weft::host(), 2, 3, 5), Block(weft::host(), 3, 130, 4100)};
+  const weft::ArrayList list(blocks);
+  for (const int threads : {1, 3}) {
+    const weft::HostThreadScope scope(threads);
+    weft::for_each(
+        weft::indices(list), WEFT_KERNEL(Index b, Index i, Index j, Index k) { ++list(b)(i, j, k); });
+    weft::for_packs<8>(
+        weft::indices(list),
+        WEFT_KERNEL(Index b, Index i, Index j, weft::PackIndex<8> k) { list(b)(i, j, k) += 1; });
+  }
+  for (const Block& block : blocks)
+    CHECK(weft::to_vector(block) == std::vector<std::int8_t>(block.size(), 4));
 }

@@ -44,7 +44,7 @@ WEFT_INLINE constexpr void require_wide_enough() {
 }
 
 template <class To>
-struct Conversion {
+struct ConversionTo {
   WEFT_CALLS_ANY_CODE
   template <class From>
   WEFT_INLINE static constexpr To of(const From& value) {
@@ -58,12 +58,12 @@ WEFT_INLINE constexpr To converted(const From& value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
   } else {
-    return Conversion<To>::of(value);
+    return ConversionTo<To>::of(value);
   }
 }
 
 template <class T, int N>
-struct Conversion<Vec<T, N>> {
+struct ConversionTo<Vec<T, N>> {
   template <class U>
   WEFT_INLINE static constexpr Vec<T, N> of(const Vec<U, N>& value) {
     Vec<T, N> result{};
@@ -73,7 +73,7 @@ struct Conversion<Vec<T, N>> {
 };
 
 template <class... T>
-struct Conversion<Results<T...>> {
+struct ConversionTo<Results<T...>> {
   template <int... Numbers, class... U>
   WEFT_INLINE static constexpr Results<T...> of(
       const MembersOf<std::integer_sequence<int, Numbers...>, U...>& all) {
