@@ -7,8 +7,9 @@ import numpy as np
 weft_example = importlib.import_module("weft_example")
 
 # [use]
-image = np.arange(20, dtype=np.float32).reshape(4, 5) ** 2
-weft_example.scale(image[:, ::2], 0.5)  # in NumPy's own memory
-inner = np.from_dlpack(weft_example.smoothed(image))  # in weft's own memory
+points = np.array([[1.0, 2.0, 1.0], [2.0, 3.0, 3.0]])
+weft_example.scale(points[:, 2:], 2)  # in NumPy's own memory
+distances = np.asarray(weft_example.distances(points))  # in weft's own memory
 # [/use]
-print(image, inner, sep="\n")
+print(points, distances, sep="\n")
+assert distances.tolist() == [3, 7]

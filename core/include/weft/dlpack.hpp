@@ -20,6 +20,13 @@ concept Managed = requires(M& managed) {
   managed.deleter;
 };
 
+template <class M>
+concept HasVersion = requires(M& managed) { managed.version; };
+
+// Of DLPack 1.
+inline constexpr std::uint32_t major_version = 1;
+inline constexpr std::uint64_t read_only_flag = 1, copied_flag = 2;
+
 // DLPack's codes for the kinds. That for bool is newer than some headers.
 inline constexpr struct {
   int code;
@@ -62,17 +69,19 @@ inline DLDevice device_of(Reference array) {
 
 struct Home {
   Place place;
+  Device device;
   MemoryKind kind;
 };
 
 inline Home home_of(const ForeignArray& array, DLDevice device) {
   const DLDeviceType type = device.device_type;
-  if (type == kDLCPU) return {host(), MemoryKind::local};
-  if (type == kDLCUDAHost || type == kDLROCMHost) return {host(), MemoryKind::pinned};
-  if (type == kDLCUDAManaged && own_devices != kDLROCM) return {current_device(), MemoryKind::unified};
+  if (type == kDLCPU) return {host(), host(), MemoryKind::local};
+  if (type == kDLCUDAHost || type == kDLROCMHost) return {host(), host(), MemoryKind::pinned};
+  if (type == kDLCUDAManaged && own_devices != kDLROCM)
+    return {current_device(), current_device(), MemoryKind::unified};
   if (type == own_devices && device.device_id >= 0 && device.device_id < device_count() &&
       !weft::device(device.device_id).is_host())
-    return {weft::device(device.device_id), MemoryKind::local};
+    return {weft::device(device.device_id), weft::device(device.device_id), MemoryKind::local};
   const std::string vendor = type == kDLCUDA   ? "CUDA"
                              : type == kDLROCM ? "ROCm"
                                                : "type " + std::to_string(type);
@@ -81,17 +90,63 @@ inline Home home_of(const ForeignArray& array, DLDevice device) {
                " back end, does not have. Copy it to the host first.");
 }
 
-inline void read_tensor(ForeignArray& array, const DLTensor& tensor) {
-  const ForeignType wanted = array.type;
-  array.type = {ForeignType::unknown, tensor.dtype.bits / 8U, tensor.dtype.lanes};
+inline ForeignType type_in(const DLTensor& tensor) {
+  ForeignType type{ForeignType::unknown, tensor.dtype.bits / 8U, tensor.dtype.lanes};
   for (const auto& [code, kind] : codes) {
-    if (code == tensor.dtype.code && tensor.dtype.bits % 8 == 0) array.type.kind = kind;
+    if (code == tensor.dtype.code && tensor.dtype.bits % 8 == 0) type.kind = kind;
   }
+  return type;
+}
+
+inline void* data_of(const DLTensor& tensor) {
+  return tensor.data != nullptr ? static_cast<std::byte*>(tensor.data) + tensor.byte_offset : nullptr;
+}
+
+// Throws for a version whose members may lie elsewhere.
+template <class M>
+bool is_read_only(const ForeignArray& array, const M& managed) {
+  if constexpr (HasVersion<M>) {
+    if (managed.version.major != major_version) {
+      array.reject("is of DLPack " + std::to_string(managed.version.major) + ", but weft reads DLPack " +
+                   std::to_string(major_version) + ". Ask the producer for that version.");
+    }
+    return (managed.flags & read_only_flag) != 0;
+  } else {
+    return false;
+  }
+}
+
+[[noreturn]] inline void reject_read_only(const ForeignArray& array) {
+  array.reject(
+      "is read-only, but a writable array was asked for. Make the element type const, or pass a copy.");
+}
+
+template <class M>
+Owner owner_of(M* managed) {
+  if (managed->deleter == nullptr) return {};
+  return {managed, [](void* kept) { static_cast<M*>(kept)->deleter(static_cast<M*>(kept)); }};
+}
+
+// An array whose uses follow the work now on the producer's queue.
+template <class T, int Rank, class Layout>
+Array<T, Rank, Layout> wrap_on(const ForeignArray& foreign, DLDevice device) {
+  const Home home = home_of(foreign, device);
+  Array<T, Rank, Layout> array = wrap_foreign<T, Rank, Layout>(foreign, home.place, home.kind);
+  const Device producer = home.kind == MemoryKind::pinned ? current_device() : home.device;
+  if (!producer.is_host()) {
+    join_with_queue("from_dlpack", {ArrayAccess::reference(array).bits & ~Reference::read_only},
+                    current_queue(producer));
+  }
+  return array;
+}
+
+inline void read_tensor(ForeignArray& array, const DLTensor& tensor) {
+  const ForeignType wanted = std::exchange(array.type, type_in(tensor));
   const int rank = array.rank;
   array.rank = tensor.ndim;
   array.require(wanted, rank);
   if (tensor.shape == nullptr) array.reject("has no shape. Pass a complete one.");
-  if (tensor.data != nullptr) array.data = static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
+  array.data = data_of(tensor);
   const std::uint64_t size = wanted.bytes * static_cast<std::size_t>(wanted.lanes);
   std::uint64_t dense = 1;
   for (int axis = rank - 1; axis >= 0; --axis) {
@@ -103,51 +158,63 @@ inline void read_tensor(ForeignArray& array, const DLTensor& tensor) {
   }
 }
 
+// An array as a tensor describes it.
+struct Shared {
+  Handle memory;
+  void* data;
+  ForeignType type;
+  bool read_only;
+  std::vector<std::int64_t> shape, strides;
+};
+
+template <class T, int Rank, class Layout>
+Shared shared_of(const Array<T, Rank, Layout>& array, ForeignType type) {
+  const Extents<Rank> shape = array.extents(), strides = array.strides();
+  return {ArrayAccess::handle(array),
+          array.empty() ? nullptr : const_cast<std::remove_const_t<T>*>(array.data()),
+          type,
+          std::is_const_v<T>,
+          {shape.values, shape.values + Rank},
+          {strides.values, strides.values + Rank}};
+}
+
 // The tensor, and all that it points to.
 template <class M>
 struct Export {
-  M managed{};
-  std::int64_t shape[max_rank] = {}, strides[max_rank] = {};
-  Handle memory;
+  M managed;
+  Shared shared;
   std::optional<Queue> consumer;
 
   static void end(M* managed) {
     auto* const whole = static_cast<Export*>(managed->manager_ctx);
     // The consumer may have queued work that has yet to run.
-    if (whole->consumer) release_after(std::move(whole->memory), *whole->consumer);
+    if (whole->consumer) release_after(std::move(whole->shared.memory), *whole->consumer);
     delete whole;
   }
 };
 
-template <class M, class T, int Rank, class Layout>
-M* make_tensor(const Array<T, Rank, Layout>& array, const std::optional<Queue>& consumer) {
-  constexpr ForeignType type = checked_type<T>();
+template <class M>
+M* make_tensor(const Shared& shared, const std::optional<Queue>& consumer) {
   DLTensor tensor{};
-  tensor.data = array.empty() ? nullptr : const_cast<std::remove_const_t<T>*>(array.data());
-  tensor.device = dlpack::device_of(ArrayAccess::reference(array));
-  tensor.ndim = Rank;
+  tensor.data = shared.data;
+  tensor.device = dlpack::device_of(shared.memory.reference());
+  tensor.ndim = static_cast<int>(shared.shape.size());
   for (const auto& [code, kind] : codes) {
-    if (kind == type.kind) tensor.dtype.code = static_cast<std::uint8_t>(code);
+    if (kind == shared.type.kind) tensor.dtype.code = static_cast<std::uint8_t>(code);
   }
-  tensor.dtype.bits = static_cast<std::uint8_t>(8 * type.bytes);
-  tensor.dtype.lanes = static_cast<std::uint16_t>(type.lanes);
-  auto* const whole = new Export<M>{.memory = ArrayAccess::handle(array), .consumer = consumer};
-  for (int axis = 0; axis < Rank; ++axis) {
-    whole->shape[axis] = array.extent(axis);
-    whole->strides[axis] = array.stride(axis);
-  }
-  tensor.shape = whole->shape;
-  tensor.strides = whole->strides;
+  tensor.dtype.bits = static_cast<std::uint8_t>(8 * shared.type.bytes);
+  tensor.dtype.lanes = static_cast<std::uint16_t>(shared.type.lanes);
+  auto* const whole = new Export<M>{{}, shared, consumer};
+  tensor.shape = whole->shared.shape.data();
+  tensor.strides = whole->shared.strides.data();
   M& managed = whole->managed;
   managed.dl_tensor = tensor;
   managed.manager_ctx = whole;
   managed.deleter = Export<M>::end;
-#ifdef DLPACK_MAJOR_VERSION
-  if constexpr (std::is_same_v<M, DLManagedTensorVersioned>) {
-    managed.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
-    managed.flags = std::is_const_v<T> ? DLPACK_FLAG_BITMASK_READ_ONLY : 0;
+  if constexpr (HasVersion<M>) {
+    managed.version = {major_version, 0};
+    managed.flags = shared.read_only ? read_only_flag : 0;
   }
-#endif
   return &managed;
 }
 
@@ -162,27 +229,10 @@ Array<T, Rank, Layout> from_dlpack(M* managed, std::string_view label = {}) {
   using namespace detail;
   ForeignArray foreign{"from_dlpack", "tensor", label, dlpack::checked_type<T>(), Rank};
   if (managed == nullptr) foreign.reject("is a null pointer. Pass the one that the producer gave.");
-#ifdef DLPACK_MAJOR_VERSION
-  if constexpr (std::is_same_v<M, DLManagedTensorVersioned>) {
-    if (managed->version.major != DLPACK_MAJOR_VERSION) {
-      foreign.reject("is of DLPack " + std::to_string(managed->version.major) +
-                     ", but this program's header is of " + std::to_string(DLPACK_MAJOR_VERSION) +
-                     ". Ask the producer for that version.");
-    }
-    if (!std::is_const_v<T> && (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0)
-      foreign.reject(
-          "is read-only, but a writable array was asked for. Make the element type const, or pass a copy.");
-  }
-#endif
+  if (dlpack::is_read_only(foreign, *managed) && !std::is_const_v<T>) dlpack::reject_read_only(foreign);
   dlpack::read_tensor(foreign, managed->dl_tensor);
-  const auto [place, kind] = dlpack::home_of(foreign, managed->dl_tensor.device);
-  Array<T, Rank, Layout> array = wrap_foreign<T, Rank, Layout>(foreign, place, kind);
-  const Reference memory = ArrayAccess::reference(array);
-  const Device producer = kind == MemoryKind::pinned ? current_device() : array.device();
-  if (!producer.is_host())
-    join_with_queue("from_dlpack", {memory.bits & ~Reference::read_only}, current_queue(producer));
-  if (managed->deleter != nullptr)
-    set_owner(memory, {managed, [](void* kept) { static_cast<M*>(kept)->deleter(static_cast<M*>(kept)); }});
+  Array<T, Rank, Layout> array = dlpack::wrap_on<T, Rank, Layout>(foreign, managed->dl_tensor.device);
+  set_owner(ArrayAccess::reference(array), dlpack::owner_of(managed));
   return array;
 }
 
@@ -198,7 +248,8 @@ Array<T, Rank, Layout> from_dlpack(const Queue& queue, M* managed, std::string_v
 template <detail::dlpack::Managed M = DLManagedTensor, class T, int Rank, class Layout>
 M* to_dlpack(const Array<T, Rank, Layout>& array) {
   weft::wait(array);
-  return detail::dlpack::make_tensor<M>(array, std::nullopt);
+  return detail::dlpack::make_tensor<M>(detail::dlpack::shared_of(array, detail::dlpack::checked_type<T>()),
+                                        std::nullopt);
 }
 
 /// The same without waiting: the consumer's queue follows the array's work, and the memory is reused only
@@ -207,7 +258,8 @@ template <detail::dlpack::Managed M = DLManagedTensor, class T, int Rank, class 
 M* to_dlpack(const Queue& consumer, const Array<T, Rank, Layout>& array) {
   detail::settle("weft::to_dlpack");
   detail::join_with_queue("to_dlpack", detail::ArrayAccess::reference(array), consumer);
-  return detail::dlpack::make_tensor<M>(array, consumer);
+  return detail::dlpack::make_tensor<M>(detail::dlpack::shared_of(array, detail::dlpack::checked_type<T>()),
+                                        consumer);
 }
 
 }  // namespace weft
