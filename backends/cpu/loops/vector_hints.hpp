@@ -4,16 +4,6 @@
 #include <type_traits>
 #include <weft/core/macros.hpp>
 
-// Before a function whose loops should use 512-bit vectors. Compilers hold those back on every Intel
-// processor, for the sake of the first ones, which slowed their clocks; VBMI2 marks the later ones.
-#if !defined(__AVX512VBMI2__) || defined(WEFT_GPU_COMPILER) || (defined(__clang__) && __clang_major__ < 16)
-#define WEFT_WIDEST_VECTORS
-#elif defined(__clang__)
-#define WEFT_WIDEST_VECTORS [[gnu::target("tune=znver4"), clang::min_vector_width(512)]]
-#else
-#define WEFT_WIDEST_VECTORS [[gnu::target("prefer-vector-width=512")]]
-#endif
-
 // Before a function that holds a loop around a user's kernel. Left to thread jumps through a run of `?:`, g++
 // multiplies the paths that it must then merge again. And `omp simd` is not to vectorise at a loss.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12

@@ -65,7 +65,8 @@ function(weft_add_gpu_compile_errors vendor)
     -I${weft_SOURCE_DIR}/backends/${vendor}/include)
   set(large_capture ${plain_compiler} -include ${here}/include/weft_sim/prelude.hpp -I${here}/include -I${here}/${vendor}
     -idirafter ${WEFT_SIM_${title}_HEADERS} -D__HIP_PLATFORM_AMD__)
-  foreach(name IN ITEMS plain_compiler large_capture)
+  set(narrow_initial ${large_capture})
+  foreach(name IN ITEMS plain_compiler large_capture narrow_initial)
     set(command ${weft_BINARY_DIR}/test/backends/simulator/${name}.txt)
     file(GENERATE OUTPUT ${command} CONTENT "${${name}}")
     add_test(NAME sim.compile_error.${name} COMMAND ${CMAKE_COMMAND} -DCOMMAND_FILE=${command}

@@ -174,3 +174,18 @@ TEST_CASE("scratch of a run-time size") {
   CHECK(contains(message_of([&] { reverse_rows(u, -1); }), "-1 bytes of scratch"));
   CHECK(contains(message_of([&] { reverse_rows(u, Index{1} << 30); }), "scratch"));
 }
+
+TEST_CASE("a count that a phase's parameter or a group cannot hold is a fault") {
+  const auto narrow = WEFT_KERNEL(weft::Group<4> g) {
+    g.each(300, [](auto /*it*/, unsigned char /*k*/) {});
+  };
+  const auto none = WEFT_KERNEL(weft::Group<4> g) { g.reduce(g.per_item(1), weft::plus, 0); };
+  const auto fault_of = [](const auto& kernel) {
+    return support::message_of<weft::KernelFault>([&] {
+      weft::for_groups<4>(4, kernel);
+      weft::wait();
+    });
+  };
+  CHECK(support::contains(fault_of(narrow), "take a weft::Index (300)"));
+  CHECK(support::contains(fault_of(none), "from 1 to the group's size (0)"));
+}

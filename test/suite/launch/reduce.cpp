@@ -177,6 +177,12 @@ TEST_CASE("a reduction into a narrow element converts once, at the end") {
   weft::reduce_into(weft::current_device(), result, "halves", 4, 0.75, weft::plus, value);
   CHECK(weft::to_vector(result) == only(3));
 
+  const std::string message = support::message_of<weft::KernelFault>([&] {
+    weft::reduce_into(Array<int>(1), 70'000, 0, weft::plus, WEFT_KERNEL(Index i) { return i; });
+    weft::wait();
+  });
+  CHECK(contains(message, "out of the range of the output's element type"));
+
   const weft::Graph graph = weft::record([&] {
     weft::reduce_packs_into<4>(result, 4, 10, weft::plus, WEFT_KERNEL(weft::PackIndex<4> i) { return x(i); });
   });

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <type_traits>
 #include <utility>
+#include <weft/core/values/pack/vector.hpp>
 
 // No vector is passed by value to a function that stays one.
 #pragma GCC diagnostic ignored "-Wpsabi"
@@ -29,11 +30,7 @@ enum class VectorLevel { plain, avx2, avx512, avx512_bytes };
 VectorLevel& vector_level();
 
 template <class T, int Bytes>
-struct VectorOf {
-  using type [[gnu::vector_size(Bytes)]] = T;
-};
-template <class T, int Bytes>
-using Vector = typename VectorOf<T, Bytes>::type;
+using Vector = typename VectorOf<T, Bytes / sizeof(T)>::type;
 
 template <class V>
 inline constexpr int lanes_of = sizeof(V) / sizeof(std::declval<V>()[0]);

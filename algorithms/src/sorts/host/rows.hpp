@@ -21,7 +21,7 @@ template <class Cell>
 struct Lanes {
   static constexpr bool narrow = sizeof(Cell) == 2;
   static constexpr int count = 64 / sizeof(Cell);
-  using Vector [[gnu::vector_size(64)]] = Cell;
+  using Vector = typename VectorOf<Cell, count>::type;
 
   WEFT_NETWORK static __m512i min(__m512i a, __m512i b) {
     return narrow ? _mm512_min_epu16(a, b) : _mm512_maskz_min_epu32(0xffff, a, b);

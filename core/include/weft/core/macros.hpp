@@ -109,6 +109,27 @@
 #define WEFT_ON_THE_WAY inline
 #endif
 
+// The bytes of the host's vectors. The first processors with AVX-512 slowed their clocks for it; VBMI2 marks
+// the later ones.
+#if defined(__AVX512VBMI2__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
+#define WEFT_DETAIL_VECTOR_BYTES 64
+#elif defined(__AVX2__)
+#define WEFT_DETAIL_VECTOR_BYTES 32
+#else
+#define WEFT_DETAIL_VECTOR_BYTES 16
+#endif
+
+// Before a function whose loops should use vectors of that width. Compilers hold 64 bytes back on every Intel
+// processor, for the sake of the first ones.
+#if WEFT_DETAIL_VECTOR_BYTES < 64 || defined(WEFT_GPU_COMPILER) || \
+    (defined(__clang__) && __clang_major__ < 16)
+#define WEFT_WIDEST_VECTORS
+#elif defined(__clang__)
+#define WEFT_WIDEST_VECTORS [[gnu::target("tune=znver4"), clang::min_vector_width(512)]]
+#else
+#define WEFT_WIDEST_VECTORS [[gnu::target("prefer-vector-width=512")]]
+#endif
+
 // Whether the optimiser knows a value.
 #if defined(__CUDACC__) || defined(WEFT_DEVICE_PASS)
 #define WEFT_IS_CONSTANT(value) false

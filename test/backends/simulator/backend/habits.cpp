@@ -119,6 +119,12 @@ ISOLATED_CASE("a launch has the block that it names, and a long light one severa
   EXPECT(weft::to_vector(seen) == std::vector{20320, 8193, 0} && weft::to_vector(visits) == once);
 }
 
+ISOLATED_CASE("a reduction has blocks of as many threads as it names") {
+  const auto threads = WEFT_KERNEL(int, int) { return static_cast<int>(blockDim.x * blockDim.y); };
+  EXPECT(weft::reduce(weft::with_blocks<4, 16>(weft::Range{90, 70}), 0, weft::max, threads) == 64);
+  EXPECT(weft::reduce(weft::Range{90, 70}, 0, weft::max, threads) == 256);
+}
+
 ISOLATED_CASE("a forked child is refused the GPU, and keeps the host") {
   const weft::Array<int> values(100);
   const auto count = [](const weft::Array<int>& a) {

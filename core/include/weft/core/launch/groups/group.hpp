@@ -182,6 +182,13 @@ class Group {
   /// A phase that runs `body(item, k)` for each k from 0 up to `count`. Item `k % size()` takes k.
   template <class Body>
   WEFT_INLINE void each(detail::Bound count, Body&& body) const {
+    constexpr Index greatest = detail::limits_of<typename Counted<Body>::Counter>().greatest;
+    if constexpr (greatest != INT64_MAX) {
+      if (!WEFT_ASSERT(count.value <= greatest + 1,
+                       "a phase's parameter cannot hold every k below this count; take a weft::Index",
+                       count.value))
+        return;
+    }
     detail::Backend::phase<Shape>(count.value, Counted<Body>{place_, body});
   }
 
@@ -205,7 +212,10 @@ class Group {
   /// commutative operator, and gives every item the result. The values are kept.
   template <class T, class Op>
   WEFT_INLINE T reduce(const PerItem<T, Sizes...>& values, Op op, int count = Shape::size) const {
-    return Collectives::template group_reduce<Shape>(values.values_.data(), op, count);
+    const bool fits =
+        WEFT_ASSERT(count >= 1 && count <= Shape::size,
+                    "a group's reduce was given this count; give one from 1 to the group's size", count);
+    return Collectives::template group_reduce<Shape>(values.values_.data(), op, fits ? count : 1);
   }
 
   /// Replaces each value by the combination of those up to it, in `flat` order, and returns the total. The
@@ -262,12 +272,13 @@ class Group {
 
   template <class Body>
   struct Counted {
+    using Counter = detail::IndexAt<std::remove_reference_t<Body>, 1, Item<Sizes...>&, Index>;
     const detail::GroupPlace<rank>& place;
     Body& body;
     WEFT_CALLS_ANY_CODE
     WEFT_FLATTEN WEFT_INLINE void operator()(const typename Shape::Position& at, Index k) const {
       Item<Sizes...> item(place, at);
-      body(item, k);
+      body(item, static_cast<Counter>(k));
     }
   };
 

@@ -4,18 +4,9 @@
 #include <weft/core/launch/dispatch.hpp>
 #include <weft/core/launch/lanes/lane_pack.hpp>
 
-// Compilers keep to half of AVX-512's width unless asked. That suits code which waits for memory; lanes do
-// not.
-#if defined(__AVX2__) && defined(__clang__)
-#define WEFT_WIDEST_FUNCTION __attribute__((min_vector_width(512)))
+#if defined(__clang__) && WEFT_DETAIL_VECTOR_BYTES > 16
 #define WEFT_LANE_LOOP _Pragma("clang loop vectorize_width(16) interleave_count(1) unroll(disable)")
-#elif defined(__AVX512F__)
-#define WEFT_WIDEST_FUNCTION __attribute__((target("prefer-vector-width=512")))
-#define WEFT_LANE_LOOP \
-  WEFT_INDEPENDENT     \
-  WEFT_UNROLL_AS_VECTORS
 #else
-#define WEFT_WIDEST_FUNCTION
 #define WEFT_LANE_LOOP \
   WEFT_INDEPENDENT     \
   WEFT_UNROLL_AS_VECTORS
@@ -31,11 +22,7 @@ Index lane_block_size(Index items);
 // A bit for each lane of a pack. A step is mostly one chain of dependent operations. Where a vector holds
 // less than a pack, a 16-bit value in the loop makes g++ interleave two vectors, and each fills the other's
 // waits.
-#ifdef __AVX512F__
-using LaneBits = std::uint32_t;
-#else
-using LaneBits = std::uint16_t;
-#endif
+using LaneBits = std::conditional_t<WEFT_DETAIL_VECTOR_BYTES == 64, std::uint32_t, std::uint16_t>;
 
 // A larger state would overflow the first-level cache when multiplied by the lanes.
 inline constexpr std::size_t lane_state_limit = 4096;
@@ -86,8 +73,8 @@ struct LaneKernel {
 template <class Kernel>
 class LaneBlock {
  public:
-  [[gnu::flatten, gnu::noinline]] WEFT_WIDEST_FUNCTION static void run(const Kernel& shared, Index next,
-                                                                       Index end) {
+  [[gnu::flatten, gnu::noinline]] WEFT_WIDEST_VECTORS static void run(const Kernel& shared, Index next,
+                                                                      Index end) {
     WorkerCopy<const Kernel> kernel = shared;
     LanePack<State> states[packs];
     Index items[packs][pack_lanes];
@@ -201,7 +188,7 @@ constexpr bool is_lane_kernel() {
   }
 }
 
-template <bool MayUseDevice, class Kernel>
+template <bool MayUseDevice, class Kernel, class Hints>
 struct LaneWork {
   Kernel kernel;
   Box<1> box;
@@ -212,6 +199,8 @@ struct LaneWork {
       LaneGroups<Kernel> groups{kernel, box.begin[0], box.begin[0] + box.size(), lane_block_size(box.size())};
       const Box<1> blocks{{}, {{(box.size() - 1) / groups.block_size + 1}}};
       HostBackend::for_groups<GroupShape<1>>(launch, blocks, 0, groups);
+    } else if constexpr (MayUseDevice && TakesHints<Backend>) {
+      Backend::for_each(launch, box, kernel, Hints{});
     } else if constexpr (MayUseDevice) {
       Backend::for_each(launch, box, kernel);
     }
@@ -229,7 +218,7 @@ void launch_lanes(const Plan& plan, Start& start, Step& step, Finish& finish) {
     if (box.size() == 0) return;
     check_indices<void (*)(typename Kernel::StartIndex)>(plan.label, box);
     check_indices<void (*)(typename Kernel::FinishIndex)>(plan.label, box);
-    using Work = LaneWork<may_use_device<typename Plan::place_type>, Kernel>;
+    using Work = LaneWork<may_use_device<typename Plan::place_type>, Kernel, typename Plan::hints>;
     Launch launch(plan.where, plan.label);
     launch.submit(type_of_work<Work, is_borrowed<Kernel>>, box.size(), [&] {
       return Work{{capture(launch, start), capture(launch, step), capture(launch, finish)}, box};
@@ -254,5 +243,4 @@ WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class Start, class Step, class Fini
 
 }  // namespace weft
 
-#undef WEFT_WIDEST_FUNCTION
 #undef WEFT_LANE_LOOP

@@ -2,46 +2,15 @@
 // reduce_tree.hpp in an array, on any back end.
 #pragma once
 
-#include <weft/core/launch/items/for_each.hpp>
 #include <weft/core/launch/reductions/reduce_groups.hpp>
+#include <weft/core/launch/reductions/write_result.hpp>
 
 namespace weft::detail {
 
-inline constexpr std::size_t large_value_bytes = 2048;
 // A call still holds a dozen copies on its thread's stack.
 inline constexpr std::size_t most_value_bytes = std::size_t{128} << 10;
 
 [[noreturn]] void reject_value_size(const Label& label, std::size_t bytes, std::size_t most);
-
-template <class T>
-struct WriteValue {
-  Array<T> target;
-  T value;
-  WEFT_INLINE void operator()(Index /*i*/) const { target(0) = value; }
-};
-
-template <class Target, class T>
-struct ConvertResult {
-  Target target;
-  Array<const T> value;
-  WEFT_INLINE void operator()(Index /*i*/) const {
-    target(0) = converted<typename Target::value_type>(value(0));
-  }
-};
-
-template <class Where, class T>
-void write_value(const Where& where, const Label& label, const Array<T>& target, const T& value) {
-  if constexpr (sizeof(T) <= large_value_bytes || !may_use_device<Where>) {
-    const WriteValue<T> write{target, value};
-    launch_items(plan_of(where, label, 1), write);
-  } else {
-    // A kernel's parameters could not hold it.
-    const Array<T> staged(pinned, uninitialized, "a reduction's value", 1);
-    write_value(host(), label, staged, value);
-    const ConvertResult<Array<T>, T> write{target, staged};
-    launch_items(plan_of(where, label, 1), write);
-  }
-}
 
 // An item is one of the columns from the position `first` on.
 template <class T, int Rank, class Op, class Kernel>

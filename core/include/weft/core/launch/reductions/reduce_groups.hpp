@@ -118,7 +118,9 @@ struct ReduceBlocks {
       if (pads || top < count) totals(item) = column(top);
     });
     const bool has_gaps = !pads && group.index() == group.count() - 1;
-    const T total = group.reduce(totals, op, has_gaps ? last_lanes : reduce_group_size);
+    // The mask shows the compiler that the count needs no check.
+    const T total = group.reduce(
+        totals, op, has_gaps ? ((last_lanes - 1) & (reduce_group_size - 1)) + 1 : reduce_group_size);
     group.once([&] { finish(group.index(), total); });
   }
 

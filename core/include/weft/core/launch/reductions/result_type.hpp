@@ -1,6 +1,7 @@
 // The type in which a reduction or a scan computes, and which it returns.
 #pragma once
 
+#include <limits>
 #include <weft/core/launch/kernel_traits.hpp>
 #include <weft/core/values/operators.hpp>
 #include <weft/core/values/results.hpp>
@@ -43,45 +44,72 @@ WEFT_INLINE constexpr void require_wide_enough() {
 #endif
 }
 
-template <class To>
-struct ConversionTo {
+// Whether an integer type holds a number's whole part.
+template <class To, class From>
+WEFT_INLINE constexpr bool is_in_range(From value) {
+  constexpr To least = std::numeric_limits<To>::lowest(), most = std::numeric_limits<To>::max();
+  if constexpr (std::is_floating_point_v<From>) {
+    constexpr To half = most / 2 + 1;
+    return value < 2 * static_cast<From>(half) && (value >= static_cast<From>(least) || value > -1);
+  } else {
+    return !Less::apply(value, least) && !Greater::apply(value, most);
+  }
+}
+
+struct CastMember {
   WEFT_CALLS_ANY_CODE
-  template <class From>
-  WEFT_INLINE static constexpr To of(const From& value) {
+  template <class To, class From>
+  WEFT_INLINE static constexpr To as(const From& value) {
     return static_cast<To>(value);
   }
 };
 
-// Between a type and its Reduced, either way.
-template <class To, class From>
+template <class To>
+struct ByMembers {
+  template <class Cast, class From>
+  WEFT_INLINE static constexpr To of(const From& value) {
+    return Cast::template as<To>(value);
+  }
+};
+
+// Between a type and its Reduced, either way. `Cast` converts each number.
+template <class To, class Cast = CastMember, class From>
 WEFT_INLINE constexpr To converted(const From& value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
   } else {
-    return ConversionTo<To>::of(value);
+    return ByMembers<To>::template of<Cast>(value);
   }
 }
 
 template <class T, int N>
-struct ConversionTo<Vec<T, N>> {
-  template <class U>
+struct ByMembers<Vec<T, N>> {
+  template <class Cast, class U>
   WEFT_INLINE static constexpr Vec<T, N> of(const Vec<U, N>& value) {
     Vec<T, N> result{};
-    for (int k = 0; k < N; ++k) result[k] = detail::converted<T>(value[k]);
+    for (int k = 0; k < N; ++k) result[k] = detail::converted<T, Cast>(value[k]);
     return result;
   }
 };
 
+template <class T>
+struct ByMembers<Indexed<T>> {
+  template <class Cast, class U>
+  WEFT_INLINE static constexpr Indexed<T> of(const Indexed<U>& found) {
+    return {detail::converted<T, Cast>(found.value), found.index};
+  }
+};
+
 template <class... T>
-struct ConversionTo<Results<T...>> {
-  template <int... Numbers, class... U>
+struct ByMembers<Results<T...>> {
+  template <class Cast, int... Numbers, class... U>
   WEFT_INLINE static constexpr Results<T...> of(
       const MembersOf<std::integer_sequence<int, Numbers...>, U...>& all) {
-    return {detail::converted<T>(detail::member<Numbers>(all))...};
+    return {detail::converted<T, Cast>(detail::member<Numbers>(all))...};
   }
-  template <class... U>
+  template <class Cast, class... U>
   WEFT_INLINE static constexpr Results<T...> of(const Results<U...>& value) {
-    return of(value.members);
+    return of<Cast>(value.members);
   }
 };
 

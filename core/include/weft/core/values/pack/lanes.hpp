@@ -8,20 +8,14 @@
 #include <weft/core/contract/backend.hpp>
 
 #include "traits.hpp"
+#include "vector.hpp"
 
 // After the parameters of a lambda that is part of an operation on packs.
 #define WEFT_DETAIL_PART __attribute__((always_inline))
 
 namespace weft::detail::packs {
 
-// The first processors with AVX-512 slowed their clocks for it; VBMI2 marks the later ones.
-#if defined(__AVX512VBMI2__) && defined(__AVX512VL__) && defined(__AVX512DQ__)
-inline constexpr std::size_t register_bytes = 64;
-#elif defined(__AVX2__)
-inline constexpr std::size_t register_bytes = 32;
-#else
-inline constexpr std::size_t register_bytes = 16;
-#endif
+inline constexpr std::size_t register_bytes = WEFT_DETAIL_VECTOR_BYTES;
 
 // How many of a pack's N items one thread computes at once.
 #ifdef WEFT_COMPILES_DEVICE_CODE
@@ -36,16 +30,6 @@ template <std::size_t Bytes>
 using Signed = std::conditional_t<
     Bytes == 1, std::int8_t,
     std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
-
-template <class T, int L>
-struct VectorOf {
-  // NOLINTNEXTLINE(modernize-use-using): g++ drops the attribute from an alias of a dependent type
-  typedef T type __attribute__((vector_size(sizeof(T) * L)));
-};
-template <class T>
-struct VectorOf<T, 1> {
-  using type = T;
-};
 
 template <class T, int L, bool Split = (sizeof(T) * L > register_bytes)>
 struct Lanes {
