@@ -67,6 +67,38 @@ WEFT_IN_LOOP void gather_stored(const Values& values, int first, Op& op) {
   escape.pass_on();
 }
 
+// `fold_whole_leaf` for values that have several members, with a row of lanes for each word.
+template <class T, class Op, class Value>
+WEFT_IN_LOOP T fold_split_leaf(Op& op, const Value& value, int first) {
+  alignas(64) WordOf<T> words[sizeof(T) / sizeof(WordOf<T>) * row_lanes];
+  const SplitValues<T, row_lanes> lanes({words});
+  asm("" : "+r"(first));  // knowing its low bits, clang makes an OR of the sum below, and then gathers
+  Escape escape;
+  const auto start = [&](int lane) WEFT_LAMBDA_IN_LOOP {
+    const T top = value(first + lane);
+    lanes.set(lane, op(top, value(first + row_lanes + lane)));
+  };
+  WEFT_ACROSS_LANES(row_lanes)
+  for (int lane = 0; lane < row_lanes; ++lane) escape.call(start, lane);
+  WEFT_DOWN_ROWS
+  for (int row = 2 * row_lanes; row < leaf_size; row += row_lanes) {
+    WEFT_ONE_ROW_A_STEP;
+    const auto take = [&](int lane) WEFT_LAMBDA_IN_LOOP {
+      const T above = lanes.get(lane);
+      lanes.set(lane, op(above, value(first + row + lane)));
+    };
+    WEFT_ACROSS_LANES(row_lanes)
+    for (int lane = 0; lane < row_lanes; ++lane) escape.call(take, lane);
+  }
+  escape.pass_on();
+  gather_stored<16, 0, 1, T>(lanes, 16, op);
+  gather_stored<8, 0, 1, T>(lanes, 8, op);
+  gather_stored<4, 0, 1, T>(lanes, 4, op);
+  gather_stored<2, 0, 1, T>(lanes, 2, op);
+  const T even = lanes.get(0), odd = lanes.get(1);
+  return static_cast<T>(op(even, odd));
+}
+
 // A leaf of 1 to 512 stored values, which it overwrites.
 template <class T, class Values, class Op>
 WEFT_WIDEST_VECTORS [[gnu::noinline, gnu::flatten]] T fold_stored_leaf(T* stored, int count, Op& op) {

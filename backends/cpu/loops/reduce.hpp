@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/contract/buffer_bound.hpp>
+#include <weft/core/values/results.hpp>
 
 #include "leaves.hpp"
 #include "loops.hpp"
@@ -116,6 +117,7 @@ class LeafLoop {
 
  public:
   // A multiply in the kernel may fuse with the operator's add here, so this depends on the range alone.
+  // Of values over 16 bytes, only Results may fuse.
   static bool suits(const Box<1>& box) {
     return box.size() > ReducePlan::few && box.begin[0] >= least &&
            box.begin[0] + (box.size() - 1) <= Along::greatest;
@@ -133,9 +135,19 @@ class LeafLoop {
       }
       return static_cast<T>(kernel(static_cast<Parameter>(index)));
     };
-    WEFT_AROUND_LANES
-    for (int leaf = 0; leaf < whole; ++leaf)
-      leaves[leaf] = fold_whole_leaf<T>(own_op, value, leaf * leaf_size);
+    if constexpr (is_split<T>) {
+      WordOf<T> zero = 0;
+      if constexpr (sizeof(T) > 16 && !is_results<T> && fuses_across_calls) asm("" : "+r"(zero));
+      const auto rounded = [&](int k)
+                               WEFT_LAMBDA_IN_LOOP { return StoredValues<T>::rounded(value(k), zero); };
+      WEFT_AROUND_LANES
+      for (int leaf = 0; leaf < whole; ++leaf)
+        leaves[leaf] = fold_split_leaf<T>(own_op, rounded, leaf * leaf_size);
+    } else {
+      WEFT_AROUND_LANES
+      for (int leaf = 0; leaf < whole; ++leaf)
+        leaves[leaf] = fold_whole_leaf<T>(own_op, value, leaf * leaf_size);
+    }
   }
 };
 
@@ -146,7 +158,7 @@ T reduce(Launch& launch, Schedule* schedule, const Items<Rank>& box, Op& op, Bod
   static ReducePlan::Histories histories;
   Walk walk = Loop::walk(box, body);
   typename Tree::AsComputed* as_computed = nullptr;
-  if constexpr (Rank == 1 && sizeof(T) <= 16 && !Loop::keeps_scratch) {
+  if constexpr (Rank == 1 && (sizeof(T) <= 16 || is_split<T>) && !Loop::keeps_scratch) {
     if (LeafLoop<T, Op, Body>::suits(box)) as_computed = LeafLoop<T, Op, Body>::fold_leaves;
   }
   return Tree(walk, as_computed, op, Rank, box.size()).run(launch, schedule, true, histories);

@@ -34,23 +34,35 @@ class WholeValues {
   T* __restrict values_;
 };
 
-// Up to a leaf of values that have several members, with a column for each word. Loops over them then need no
-// shuffles.
-template <class T, class Word, class = std::make_index_sequence<sizeof(T) / sizeof(Word)>>
+template <class T>
+using WordOf = std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>;
+
+// Values that have several members, with a column of `Room` places for each word. Loops over them then need
+// no shuffles.
+template <class T, Index Room, class = std::make_index_sequence<sizeof(T) / sizeof(WordOf<T>)>>
 class SplitValues;
 
-template <class T, class Word, std::size_t... K>
-class SplitValues<T, Word, std::index_sequence<K...>> {
+template <class T, Index Room, std::size_t... K>
+class SplitValues<T, Room, std::index_sequence<K...>> {
+  using Word = WordOf<T>;
+
  public:
   explicit SplitValues(const ValueSink& results) : words_(static_cast<Word*>(results.data)) {}
 
   [[gnu::always_inline]] T get(Index place) const {
-    return __builtin_bit_cast(T, SplitWords{{words_[Index{K} * leaf_room<T> + place]...}});
+    return __builtin_bit_cast(T, SplitWords{{words_[Index{K} * Room + place]...}});
   }
   template <class Value>
   [[gnu::always_inline]] void set(Index place, const Value& value) const {
     const auto split = __builtin_bit_cast(SplitWords, static_cast<T>(value));
-    ((words_[Index{K} * leaf_room<T> + place] = split.word[K]), ...);
+    ((words_[Index{K} * Room + place] = split.word[K]), ...);
+  }
+
+  // A value as if it had been stored: no multiply that made it fuses with an add that takes it. The compiler
+  // must not know that `zero` is zero.
+  [[gnu::always_inline]] static T rounded(const T& value, Word zero) {
+    const auto split = __builtin_bit_cast(SplitWords, value);
+    return __builtin_bit_cast(T, SplitWords{{(split.word[K] ^ zero)...}});
   }
 
  private:
@@ -61,9 +73,6 @@ class SplitValues<T, Word, std::index_sequence<K...>> {
 };
 
 template <class T>
-using StoredValues =
-    std::conditional_t<is_split<T>,
-                       SplitValues<T, std::conditional_t<alignof(T) == 4, std::uint32_t, std::uint64_t>>,
-                       WholeValues<T>>;
+using StoredValues = std::conditional_t<is_split<T>, SplitValues<T, leaf_room<T>>, WholeValues<T>>;
 
 }  // namespace weft::detail::cpu

@@ -58,6 +58,13 @@
   _Pragma("GCC unroll 2")
 #endif
 
+// WEFT_AROUND_LANES for a loop whose every step is several vectors of several members.
+#if defined(__clang__) || defined(WEFT_GPU_COMPILER)
+#define WEFT_DOWN_ROWS WEFT_AROUND_LANES
+#else
+#define WEFT_DOWN_ROWS _Pragma("GCC unroll 1")
+#endif
+
 // WEFT_ONE_ROW_A_STEP, in the body of a loop around lanes, keeps g++ from joining two steps into one, after
 // which it holds the lanes in memory.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER)
@@ -72,6 +79,13 @@ namespace weft::detail::cpu {
 inline constexpr bool converts_wide_integers = false;
 #else
 inline constexpr bool converts_wide_integers = true;
+#endif
+
+// Whether a multiply in one function may fuse with an add in another.
+#if defined(__FP_FAST_FMA) && !defined(__clang__)
+inline constexpr bool fuses_across_calls = true;
+#else
+inline constexpr bool fuses_across_calls = false;
 #endif
 
 // Makes g++ take up to 32 items of a loop in one step, as several vectors whose chains of arithmetic overlap.

@@ -16,7 +16,7 @@ using Ints = std::vector<int>;
 // With one length that a host's threads share in chunks.
 std::vector<Index> lengths(Index tile) {
   std::vector<Index> all = support::lengths_around(tile);
-  if (!support::on_device()) all.push_back(Index{4 * 8192} * weft::host_thread_count() + 77);
+  if (!support::on_device()) all.push_back(Index{4 * 16384} * weft::host_thread_count() + 77);
   return all;
 }
 

@@ -1,6 +1,7 @@
 // Reductions with several results, and of the user's own types.
 #include <cmath>
 #include <limits>
+#include <ostream>
 
 #include "../support.hpp"
 
@@ -44,6 +45,15 @@ TEST_CASE("results convert one by one, and one operator may serve them all") {
   CHECK(sums.get<0>() == 250.5);
   CHECK(++sums.get<1>() == 499501);
   CHECK(sums.get<2>() == weft::Vec<double, 2>{1000, 2000});
+}
+
+TEST_CASE_IF("each member of a Vec gets the bits of its own sum", support::strict_math, "strict math") {
+  constexpr int n = 20011;
+  const auto x = weft::from_host(support::random_values(n + 2, 5, -1.0F, 1.0F));
+  using V = weft::Vec<float, 3>;
+  const V sums = weft::reduce(n, V{}, weft::plus, WEFT_KERNEL(int i) { return V{x(i), x(i + 1), x(i + 2)}; });
+  for (int k = 0; k < 3; ++k)
+    CHECK(sums[k] == weft::reduce(n, 0.0F, weft::plus, WEFT_KERNEL(int i) { return x(i + k); }));
 }
 
 TEST_CASE_IF("an Indexed tie goes to the lower index, and a NaN wins", support::strict_math, "strict math") {

@@ -42,11 +42,10 @@ WEFT_IN_VECTORS inline V running_sums(const V& values) {
   }
 }
 
-// Memory is the limit, so the widest vectors would gain nothing.
-template <class Word>
+template <int MostBytes, class Word>
 Word scan_lines(const std::byte* in, std::byte* out, Index bytes, Word start, Word leave_out,
                 Streaming streaming) {
-  return with_vectors([=](auto width) WEFT_IN_VECTORS {
+  return with_vectors<MostBytes>([=](auto width) WEFT_IN_VECTORS {
     using V = Vector<Word, decltype(width)::value>;
     const Quarters ahead(streaming.ahead != nullptr ? streaming.ahead : in, bytes);
     const V left_out = in_all_lanes<V>(leave_out);
@@ -77,7 +76,9 @@ Word scan(Words in, std::byte* out, Word running, bool exclusive, Streaming stre
     // In place, the lines are in the cache already.
     streaming.past_cache = streaming.past_cache && from != out;
     running = scan_plainly(from, out, head, running, leave_out);
-    running = scan_lines(from + head, out + head, whole, running, leave_out, streaming);
+    // Elsewhere memory is the limit, and the widest vectors would gain nothing.
+    running = (from == out ? scan_lines<64, Word> : scan_lines<32, Word>)(from + head, out + head, whole,
+                                                                          running, leave_out, streaming);
     done = head + whole;
   }
   return scan_plainly(from + done, out + done, bytes - done, running, leave_out);

@@ -15,7 +15,7 @@ struct ReadKernel {
   WEFT_CALLS_ANY_CODE
   WEFT_FLATTEN WEFT_INLINE T operator()(Index i) const {
     require_wide_enough<Kernel, T, decltype(kernel(Parameter{}))>();
-    return static_cast<T>(kernel(static_cast<Parameter>(begin + i)));
+    return converted<T>(kernel(static_cast<Parameter>(begin + i)));
   }
 };
 

@@ -58,7 +58,9 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     if constexpr (is_device_only<Value>) {
       return true;
     } else {
-      return requires(Value& kernel, typename IndexFor<Value, 1, 0>::type i) { static_cast<T>(kernel(i)); };
+      return requires(Value& kernel, typename IndexFor<Value, 1, 0>::type i) {
+        requires !std::is_void_v<decltype(kernel(i))>;
+      };
     }
   }();
   static_assert(gives, "The first kernel of a scan takes an index, and returns that item's value.");

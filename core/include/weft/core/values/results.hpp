@@ -96,6 +96,11 @@ WEFT_DETAIL_GUIDE Indexed(T, Index) -> Indexed<T>;
 
 namespace detail {
 
+template <class T>
+inline constexpr bool is_results = false;
+template <class... T>
+inline constexpr bool is_results<Results<T...>> = true;
+
 // The first argument of the other `together`, which reduces arrays.
 template <class T>
 concept StartsReductions = std::is_same_v<T, Queue> || requires { typename T::is_weft_reduction; };

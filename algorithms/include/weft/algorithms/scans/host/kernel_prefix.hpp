@@ -22,7 +22,7 @@ struct StoreValues {
   Window<T> values;
 
   using weft_traits = CallingWithIndex<Kernel, Parameter>;
-  void operator()(Parameter i) const { values(static_cast<Index>(i)) = static_cast<T>(kernel(i)); }
+  void operator()(Parameter i) const { values(static_cast<Index>(i)) = converted<T>(kernel(i)); }
 };
 
 template <class T, class Kernel>
