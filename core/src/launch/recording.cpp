@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string_view>
+#include <utility>
 #include <weft/core/error.hpp>
 #include <weft/runtime/host_memory.hpp>
 #include <weft/runtime/pending_launches.hpp>
