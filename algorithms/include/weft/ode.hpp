@@ -79,7 +79,7 @@ auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, cons
     const tsit5::Saver<U, T> saver{plan,         result.times,    result.states, result.status,
                                    result.steps, result.rejected, result.reached};
     for (EnsembleBatches batches(device, count, options.progress); batches.next();) {
-      launch_lanes(where, {"ode::solve", source}, batches.range(), starter, stepper, saver);
+      launch_lanes(plan_of(where, {"ode::solve", source}, batches.range()), starter, stepper, saver);
     }
   }
   return result;
