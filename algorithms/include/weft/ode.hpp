@@ -5,6 +5,7 @@
 // Up to the end of this file.
 
 #include <weft/algorithms/layer/versions.hpp>
+#include <weft/algorithms/ode/choice.hpp>
 #include <weft/algorithms/ode/ensemble.hpp>
 #include <weft/algorithms/ode/start_and_save.hpp>
 #include <weft/core.hpp>
@@ -40,13 +41,13 @@ EnsembleInput ensemble_input(const Array<Value, Rank, Layout>& values) {
 }
 
 template <class U, class T>
-inline constexpr bool is_ode_state = std::is_same_v<U, T> || std::is_same_v<U, Vec<T, tsit5::components<U>>>;
+inline constexpr bool is_ode_state = std::is_same_v<U, T> || std::is_same_v<U, Vec<T, odes::components<U>>>;
 
-template <class Where, class Rhs, class Start, class Parameters, class T>
+template <class Where, class Rhs, class Start, class Parameters, class T, class... More>
 auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, const Parameters& parameters,
-                    const ode::Options<T>& options, SourceLine source) {
-  using Starts = tsit5::Source<Start>;
-  using ParameterSource = tsit5::Source<Parameters>;
+                    const ode::Options<T>& options, SourceLine source, const More&... more) {
+  using Starts = odes::Source<Start>;
+  using ParameterSource = odes::Source<Parameters>;
   using U = typename Starts::Element;
   using P = typename ParameterSource::Element;
   constexpr bool is_state = is_ode_state<U, T>;
@@ -58,17 +59,20 @@ auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, cons
       fits, "The right-hand side of ode::solve is a WEFT_KERNEL or a functor of (state, parameters, time).");
 
   ode::Solution<U, T> result;
-  if constexpr (is_state && is_plain && fits) {
-    const OdePlan<T> plan = plan_ode(options);
+  using System = odes::System<Rhs, U, P, T>;
+  if constexpr (is_state && is_plain && fits && odes::all_suit<System, More...>()) {
+    using Method = decltype(odes::method_for(std::declval<System>(), more...));
+    const OdePlan<T> plan = plan_ode(options, !Method::is_deterministic);
     const Index count = ensemble_size(ensemble_input(start), ensemble_input(parameters));
     const std::vector<T> last_alone{options.t1};
     const std::vector<T>& times = options.save_at.empty() ? last_alone : options.save_at;
 
-    using Stepper = tsit5::Stepper<Rhs, U, P, T>;
-    const Stepper stepper{rhs, plan};
-    const tsit5::Starter<Stepper, Starts, ParameterSource, T> starter{
-        stepper, {start}, {parameters}, plan.direction * times[0]};
-    const Device device = detail::device_for(where, {"ode::solve", source}, starter);
+    using Stepper = odes::Stepper<Method, decltype(odes::crossings_among(more...))>;
+    const Stepper stepper{odes::method_for(System{rhs, plan}, more...), odes::crossings_among(more...)};
+    const odes::Starter<Stepper, Starts, ParameterSource> starter{
+        stepper.method, {start}, {parameters}, plan.direction * times[0]};
+    const Device device =
+        detail::device_for(where, {"ode::solve", source}, odes::Both{starter, stepper.crossings});
 
     result.states = Array<U, 2>(device, uninitialized, "ode states", count, times.size());
     result.times = weft::from_host(times, device, "ode times");
@@ -76,13 +80,25 @@ auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, cons
     result.steps = Array<Index>(device, uninitialized, "ode steps", count);
     result.rejected = Array<Index>(device, uninitialized, "ode rejected", count);
     result.reached = Array<T>(device, uninitialized, "ode reached", count);
-    const tsit5::Saver<U, T> saver{plan,         result.times,    result.states, result.status,
-                                   result.steps, result.rejected, result.reached};
+    const odes::Saver<Stepper> saver{
+        plan,         odes::events_of(stepper), result.times,  result.states, result.status,
+        result.steps, result.rejected,          result.reached};
     for (EnsembleBatches batches(device, count, options.progress); batches.next();) {
       launch_lanes(plan_of(where, {"ode::solve", source}, batches.range()), starter, stepper, saver);
     }
   }
   return result;
+}
+
+template <class Where, class Rhs, class... Rest>
+auto solve_at(const Where& where, const Rhs& rhs, const Rest&... rest) {
+  using Held = std::decay_t<const Rhs>;
+  if constexpr (std::is_same_v<Where, Queue>) {
+    const QueueScope scope(where);
+    return solve_ensemble<Device, Held>(where.device(), rhs, rest...);
+  } else {
+    return solve_ensemble<Where, Held>(where, rhs, rest...);
+  }
 }
 
 // The type of time where no options are given.
@@ -110,21 +126,30 @@ template <class Rhs, class Start, class Parameters, class T = typename detail::T
   requires(!detail::PlaceLike<Rhs>)
 auto solve(const Rhs& rhs, const Start& start, const Parameters& parameters, const Options<T>& options = {},
            detail::SourceLine source = detail::SourceLine()) {
-  return detail::solve_ensemble<detail::Anywhere, std::decay_t<const Rhs>>({}, rhs, start, parameters,
-                                                                           options, source);
+  return detail::solve_at(detail::Anywhere{}, rhs, start, parameters, options, source);
 }
 
 template <detail::PlaceLike Where, class Rhs, class Start, class Parameters,
           class T = typename detail::TimeOf<Start>::Type>
 auto solve(const Where& where, const Rhs& rhs, const Start& start, const Parameters& parameters,
            const Options<T>& options = {}, detail::SourceLine source = detail::SourceLine()) {
-  using Held = std::decay_t<const Rhs>;
-  if constexpr (std::is_same_v<Where, Queue>) {
-    const QueueScope scope(where);
-    return detail::solve_ensemble<Device, Held>(where.device(), rhs, start, parameters, options, source);
-  } else {
-    return detail::solve_ensemble<Where, Held>(where, rhs, start, parameters, options, source);
-  }
+  return detail::solve_at(where, rhs, start, parameters, options, source);
+}
+
+/// The same, with a `Stiff` or a `Noise` and any number of `Crossing`s, in any order.
+template <class Rhs, class Start, class Parameters, class T = typename detail::TimeOf<Start>::Type,
+          detail::odes::ArgumentLike First, detail::odes::ArgumentLike... More>
+auto solve(const Rhs& rhs, const Start& start, const Parameters& parameters, const Options<T>& options,
+           const First& first, const More&... more) {
+  return detail::solve_at(detail::Anywhere{}, rhs, start, parameters, options, first.source, first, more...);
+}
+
+template <detail::PlaceLike Where, class Rhs, class Start, class Parameters,
+          class T = typename detail::TimeOf<Start>::Type, detail::odes::ArgumentLike First,
+          detail::odes::ArgumentLike... More>
+auto solve(const Where& where, const Rhs& rhs, const Start& start, const Parameters& parameters,
+           const Options<T>& options, const First& first, const More&... more) {
+  return detail::solve_at(where, rhs, start, parameters, options, first.source, first, more...);
 }
 
 }  // namespace weft::ode

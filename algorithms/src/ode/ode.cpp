@@ -23,6 +23,10 @@ const char* to_string(Status status) {
       return "step too small";
     case Status::not_finite:
       return "not finite";
+    case Status::stopped:
+      return "stopped";
+    case Status::crossings_pile_up:
+      return "crossings pile up";
   }
   return "unknown";
 }
@@ -80,6 +84,16 @@ void check_adaptive(const ode::Options<T>& options) {
 }
 
 template <class T>
+void check_noise(const ode::Options<T>& options) {
+  if (options.dt == 0) refuse("dt", options.dt, "with Noise every step has that length, so set it");
+  if (options.t1 < options.t0)
+    refuse("t1", options.t1,
+           "with Noise time runs forwards, so it must not precede t0 = " + text(options.t0));
+  if (options.dt < options.dtmin || options.dt > options.dtmax)
+    refuse("dt", options.dt, "with Noise every step has that length, so leave out dtmin and dtmax");
+}
+
+template <class T>
 std::int32_t count_fixed_steps(const ode::Options<T>& options) {
   if (options.dt == 0)
     refuse("dt", options.dt, "a fixed step needs a length, so set dt or leave adaptive true");
@@ -109,7 +123,7 @@ double seconds_now() {
 }  // namespace
 
 template <class T>
-OdePlan<T> plan_ode(const ode::Options<T>& options) {
+OdePlan<T> plan_ode(const ode::Options<T>& options, bool has_noise) {
   if (!std::isfinite(options.t0)) refuse("t0", options.t0, "it must be finite");
   if (!std::isfinite(options.t1)) refuse("t1", options.t1, "it must be finite");
   if (!std::isfinite(options.t1 - options.t0)) refuse("t1 - t0", options.t1 - options.t0, "rescale time");
@@ -122,8 +136,10 @@ OdePlan<T> plan_ode(const ode::Options<T>& options) {
     refuse("max_steps", options.max_steps, "it must be from 1 to " + text(most_steps));
   }
   const T direction = options.t1 < options.t0 ? -1 : 1;
+  if (has_noise) check_noise(options);
   check_save_times(options, direction);
-  if (options.adaptive) check_adaptive(options);
+  const bool adaptive = options.adaptive && !has_noise;
+  if (adaptive) check_adaptive(options);
 
   // Neither the scale of an error nor a step may be zero, even where the state or the time is.
   constexpr T least = std::numeric_limits<T>::min();
@@ -136,11 +152,11 @@ OdePlan<T> plan_ode(const ode::Options<T>& options) {
           .abstol = std::max(options.abstol, least),
           .reltol = options.reltol,
           .max_steps = static_cast<std::int32_t>(options.max_steps),
-          .fixed_steps = options.adaptive ? 0 : count_fixed_steps(options)};
+          .fixed_steps = adaptive ? 0 : count_fixed_steps(options)};
 }
 
-template OdePlan<float> plan_ode(const ode::Options<float>& options);
-template OdePlan<double> plan_ode(const ode::Options<double>& options);
+template OdePlan<float> plan_ode(const ode::Options<float>& options, bool has_noise);
+template OdePlan<double> plan_ode(const ode::Options<double>& options, bool has_noise);
 
 Index ensemble_size(EnsembleInput starts, EnsembleInput parameters) {
   if (starts.label == nullptr) return parameters.count;

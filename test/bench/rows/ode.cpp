@@ -1,8 +1,10 @@
-// An ensemble of Lorenz systems: Tsit5 in vector lanes against Boost.odeint's dopri5, one system per thread.
+// Ensembles in vector lanes against one system for each thread: Lorenz systems, with and without a crossing,
+// and paths with noise.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdio>
+#include <random>
 #include <vector>
 #include <weft/algorithms/random/random.hpp>
 #include <weft/ode.hpp>
@@ -103,11 +105,7 @@ void solve_with_boost(const V* parameters, V* ends, Index n, float until) {
 }
 #endif
 
-void lorenz(bench::Row& row) {
-  const Index n = row.scaled(100'000);
-  row.work(static_cast<double>(n), "trajectories");
-  row.samples(3);
-
+weft::Array<V> lorenz_parameters(Index n) {
   const weft::Array<V> parameters("parameters", n);
   weft::for_each(
       n, WEFT_KERNEL(Index i) {
@@ -115,6 +113,15 @@ void lorenz(bench::Row& row) {
         parameters(i) =
             V{10 * random.uniform<float>(), 28 * random.uniform<float>(), 8.0f / 3 * random.uniform<float>()};
       });
+  return parameters;
+}
+
+void lorenz(bench::Row& row) {
+  const Index n = row.scaled(100'000);
+  row.work(static_cast<double>(n), "trajectories");
+  row.samples(3);
+
+  const weft::Array<V> parameters = lorenz_parameters(n);
   const Index sampled = std::min(n, most_sampled);
   const auto exact = reference(parameters.data(), sampled, t1);
 
@@ -159,6 +166,72 @@ void lorenz(bench::Row& row) {
 #endif
 }
 
-const bench::Registration rows{{"ode/lorenz", "10^5 Lorenz systems in float, t from 0 to 100", lorenz}};
+// No Lorenz system with these parameters rises to z = 100.
+void quiet_crossing(bench::Row& row) {
+  const Index n = row.scaled(50'000);
+  row.work(static_cast<double>(n), "trajectories");
+  const weft::Array<V> parameters = lorenz_parameters(n);
+  const weft::ode::Options<float> options{.t1 = t1, .dt = first_step, .abstol = abstol, .reltol = reltol};
+  const weft::ode::Crossing ceiling{[](V u, V /*p*/, float /*t*/) { return 100 - u[2]; },
+                                    [](V& /*u*/, V /*p*/, float /*t*/) { return false; }};
+  weft::ode::Solution<V, float> solution;
+  const auto all_end = [&] {
+    return bench::all_of(n, [&](Index i) { return solution.status(i) == weft::ode::Status::ok; });
+  };
+  row.add({.name = "weft",
+           .run = [&] { solution = weft::ode::solve(Lorenz{}, V{1, 0, 0}, parameters, options, ceiling); },
+           .check = all_end});
+  row.add({.name = "without the crossing",
+           .target = 1 / 1.2,
+           .run = [&] { solution = weft::ode::solve(Lorenz{}, V{1, 0, 0}, parameters, options); },
+           .check = all_end});
+  row.measure();
+}
+
+// Geometric Brownian motion, whose mean at t = 1 is exp(rate).
+template <class T>
+void noise(bench::Row& row) {
+  const Index n = row.scaled(20'000);
+  constexpr int steps = 256;
+  constexpr T dt = T(1) / steps, rate = 1, spread = T(0.25);
+  row.work(static_cast<double>(n) * steps, "steps");
+  const weft::Array<T> starts = weft::from_host(std::vector<T>(static_cast<std::size_t>(n), 1)), ends(n);
+  const auto has_mean = [&](const T* values) {
+    double sum = 0;
+    for (Index i = 0; i < n; ++i) sum += values[i];
+    return std::abs(sum / static_cast<double>(n) - std::exp(1.0)) < 0.01 + 4 / std::sqrt(n);
+  };
+  weft::ode::Solution<T, T> solution;
+  row.add({.name = "weft",
+           .run =
+               [&] {
+                 solution =
+                     weft::ode::solve([](T u, T p, T /*t*/) { return p * u; }, starts, rate, {.dt = dt},
+                                      weft::ode::Noise{[](T u, T /*p*/, T /*t*/) { return spread * u; }, 1});
+               },
+           .check = [&] { return has_mean(solution.states.data()); }});
+  const auto euler_maruyama = [&] {
+#pragma omp parallel
+    {
+      std::conditional_t<sizeof(T) == 4, std::mt19937, std::mt19937_64> engine(std::random_device{}());
+      std::normal_distribution<T> increment(0, std::sqrt(dt));
+#pragma omp for
+      for (Index i = 0; i < n; ++i) {
+        T u = starts(i);
+        for (int step = 0; step < steps; ++step) u += rate * u * dt + spread * u * increment(engine);
+        ends(i) = u;
+      }
+    }
+  };
+  row.add(
+      {.name = "OpenMP", .target = 3, .run = euler_maruyama, .check = [&] { return has_mean(ends.data()); }});
+  row.measure();
+}
+
+const bench::Registration rows{
+    {"ode/lorenz", "10^5 Lorenz systems in float, t from 0 to 100", lorenz},
+    {"ode/crossing", "50,000 Lorenz systems with a crossing that never fires", quiet_crossing},
+    {"ode/noise", "20,000 paths of geometric Brownian motion in double, 256 steps", noise<double>},
+    {"ode/noise_float", "the same in float", noise<float>}};
 
 }  // namespace

@@ -140,9 +140,9 @@ TEST_CASE_TEMPLATE("the error follows the tolerance, between the steps too", T, 
 TEST_CASE("the controller's rough logarithm and power keep their bounds") {
   float worst_log = 0, worst_power = 0;
   for (float x = 1e-30f; x < 1e30f; x *= 1.07f)
-    worst_log = std::fmax(worst_log, std::abs(tsit5::rough_log2(x) - std::log2(x)));
+    worst_log = std::fmax(worst_log, std::abs(weft::detail::odes::rough_log2(x) - std::log2(x)));
   for (float y = -2.4f; y < 3.5f; y += 0.01f)
-    worst_power = std::fmax(worst_power, std::abs(tsit5::rough_exp2(y) / std::exp2(y) - 1));
+    worst_power = std::fmax(worst_power, std::abs(weft::detail::odes::rough_exp2(y) / std::exp2(y) - 1));
   CHECK(worst_log < 0.05f);
   CHECK(worst_power < 0.05f);
 }

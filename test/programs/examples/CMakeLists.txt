@@ -20,6 +20,7 @@ foreach(example IN LISTS examples ITEMS weft-doctor)
 endforeach()
 
 weft_add_program_test(batch_map batch_map.sh batch_map)
+weft_add_program_test(kinetics kinetics.sh kinetics)
 weft_add_program_test(lorenz lorenz.sh lorenz)
 
 weft_find_mpi()

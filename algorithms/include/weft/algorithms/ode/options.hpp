@@ -16,9 +16,11 @@ namespace weft::ode {
 
 enum class Status : std::uint8_t {
   ok,
-  too_many_steps,  ///< it tried `max_steps` steps; the system may be stiff
-  step_too_small,  ///< the tolerance needs a step below `dtmin` or the precision of t, as at a pole
-  not_finite       ///< the state or its slope is NaN or infinite, however short the step
+  too_many_steps,    ///< it tried `max_steps` steps; the system may need `Stiff`
+  step_too_small,    ///< the tolerance needs a step below `dtmin` or the precision of t, as at a pole
+  not_finite,        ///< the state or its slope is NaN or infinite, however short the step
+  stopped,           ///< a crossing's `bounce` returned false
+  crossings_pile_up  ///< bounces became too small to tell apart, as those of a ball that comes to rest
 };
 
 /// Such as "too many steps".
@@ -66,6 +68,6 @@ struct OdePlan {
 
 // Throws weft::Error for options that make no sense.
 template <class T>
-OdePlan<T> plan_ode(const ode::Options<T>& options);
+OdePlan<T> plan_ode(const ode::Options<T>& options, bool has_noise);
 
 }  // namespace weft::detail

@@ -1,42 +1,9 @@
-// One step of Tsit5 with its error control: the part of a trajectory that runs in vector lanes.
+// One step of any method, with its error control: the part of a trajectory that runs in vector lanes.
 #pragma once
 
-#include <weft/algorithms/ode/options.hpp>
-#include <weft/algorithms/ode/tableau.hpp>
-#include <weft/core/values/vec.hpp>
+#include <weft/algorithms/ode/system.hpp>
 
-namespace weft::detail::tsit5 {
-
-// A scalar state is solved as a Vec of one.
-template <class U>
-inline constexpr int components = 1;
-template <class T, int N>
-inline constexpr int components<Vec<T, N>> = N;
-
-template <class T, int N, class Parameters>
-struct Trajectory {
-  Vec<T, N> u, slope;  // at `time`
-  Parameters parameters;
-  T time, dt;
-  T next_save;
-  float last_log_error;
-  std::int32_t steps, rejected;
-  std::int32_t saved;
-  ode::Status status;
-  // The step last tried, for the interpolant. Its last slope is `slope`.
-  T time_before;
-  Vec<T, N> u_before, k[stages - 1];
-};
-
-template <class T>
-WEFT_INLINE T lesser(T a, T b) {
-  return a < b ? a : b;
-}
-
-template <class T>
-WEFT_INLINE T greater(T a, T b) {
-  return a > b ? a : b;
-}
+namespace weft::detail::odes {
 
 // The controller remembers no error below a ten-thousandth of the tolerance.
 inline constexpr float least_log_error = -13.3f;
@@ -54,114 +21,72 @@ WEFT_INLINE float rough_exp2(float y) {
   return root * root;
 }
 
-template <class Rhs, class U, class Parameters, class T>
+template <class TheMethod, class TheCrossings>
 struct Stepper {
-  static constexpr int n = components<U>;
-  using V = Vec<T, n>;
-  using State = Trajectory<T, n, Parameters>;
+  using Method = TheMethod;
+  using Crossings = TheCrossings;
+  using System = decltype(Method::system);
+  using T = typename System::Real;
+  using V = typename System::V;
+  static constexpr int n = System::n;
+  using State = Trajectory<T, n, typename System::Parameters, typename Method::Memory,
+                           typename Crossings::template Watch<T>>;
+  static constexpr bool weft_steps_alone = requires { requires Method::weft_steps_alone; };
 
-  Rhs rhs;
-  OdePlan<T> plan;
+  Method method;
+  Crossings crossings;
 
-  // Tries one step. Returns false if the trajectory has failed or reached a time to save. It has no branch.
+  // Tries one step. Returns false if the trajectory has failed, has reached a time to save, or may have met a
+  // crossing. It has no branch.
   WEFT_INLINE bool operator()(State& s) const {
-    const bool fixed = plan.fixed_steps != 0;
+    const OdePlan<T>& plan = method.system.plan;
+    const bool fixed = !Method::is_deterministic || plan.fixed_steps != 0;
     // A fixed step counts from the beginning, so that roundings do not add up.
     const T wanted = weft::select(fixed, plan.begin + static_cast<T>(s.steps + 1) * plan.dt, s.time + s.dt);
     const T reached = weft::select(s.steps + 1 == plan.fixed_steps, plan.end, lesser(wanted, plan.end));
     const T length = reached - s.time;
 
-    V u{}, last_slope{};
+    Trial<V> trial{};
     s.time_before = s.time;
     set(s.u_before, s.u);
-    set(s.k[0], s.slope);
-    take_stage<1>(s, reached, u, s.k[1]);
-    take_stage<2>(s, reached, u, s.k[2]);
-    take_stage<3>(s, reached, u, s.k[3]);
-    take_stage<4>(s, reached, u, s.k[4]);
-    take_stage<5>(s, reached, u, s.k[5]);
-    take_stage<6>(s, reached, u, last_slope);
+    method.attempt(s, reached, trial);
 
-    constexpr T last_weight = T(error_weight(6));
     T squares = 0;
     bool finite = true;
     WEFT_UNROLL
     for (int i = 0; i < n; ++i) {
-      const T error = length * (error_sum(s, i, Earlier<6>{}) + last_weight * last_slope[i]);
-      const T ratio = error / (plan.abstol + plan.reltol * greater(weft::fabs(s.u[i]), weft::fabs(u[i])));
+      const T size = greater(weft::fabs(s.u[i]), weft::fabs(trial.u[i]));
+      const T ratio = trial.error[i] / (plan.abstol + plan.reltol * size);
       squares += ratio * ratio;
-      finite &= weft::isfinite(u[i]);
-      finite &= weft::isfinite(last_slope[i]);
+      finite &= weft::isfinite(trial.u[i]);
+      finite &= weft::isfinite(trial.slope[i]);
     }
     constexpr T hopeless = T(1e30);
     const T mean_square = weft::select(finite, lesser(squares * (T(1) / n), hopeless), hopeless);
     const bool accepted = finite & (fixed | (mean_square <= 1));
 
     WEFT_UNROLL
-    for (int i = 0; i < n; ++i) {
-      s.u[i] = weft::select(accepted, u[i], s.u[i]);
-      s.slope[i] = weft::select(accepted, last_slope[i], s.slope[i]);
-    }
+    for (int i = 0; i < n; ++i) s.u[i] = weft::select(accepted, trial.u[i], s.u[i]);
+    method.keep(s, trial, accepted);
     s.time = weft::select(accepted, reached, s.time);
     s.steps += static_cast<std::int32_t>(accepted & (length > 0));
     s.rejected += static_cast<std::int32_t>(!accepted);
 
-    const T tried = lesser(s.dt, length), least = least_step(s.time);
+    T longest = plan.dtmax;
+    bool clear = true;
+    if constexpr (Crossings::count > 0) clear = crossings.are_clear(method, s, longest) | !accepted;
+
+    const T tried = lesser(s.dt, length), least = method.system.least_step(s.time);
     const bool stuck = (!accepted) & (fixed | (tried <= least));
-    s.dt = greater(lesser(tried * step_factor(s, mean_square, accepted), plan.dtmax), least);
+    if constexpr (Method::is_deterministic)
+      s.dt = greater(lesser(tried * step_factor(s, mean_square, accepted), longest), least);
     const auto failure = weft::select(finite, std::int32_t{2}, std::int32_t{3});
     static_assert(ode::Status{2} == ode::Status::step_too_small && ode::Status{3} == ode::Status::not_finite);
     s.status = static_cast<ode::Status>(weft::select(stuck, failure, std::int32_t{0}));
-    return (!stuck) & (s.time < s.next_save) & (s.steps + s.rejected < plan.max_steps);
-  }
-
-  // The user's function, at a time on the kernel's clock.
-  WEFT_CALLS_ANY_CODE
-  WEFT_INLINE void slope_at(V& slope, const V& u, const Parameters& parameters, T time) const {
-    if constexpr (std::is_same_v<U, T>) {
-      slope[0] = static_cast<T>(rhs(u[0], parameters, plan.direction * time));
-    } else {
-      set(slope, rhs(u, parameters, plan.direction * time));
-    }
-  }
-
-  // Four units in the last place of the time: below that, a shorter step would round to the same one.
-  WEFT_INLINE T least_step(T time) const {
-    constexpr T resolution = 4 * std::numeric_limits<T>::epsilon();
-    return greater(resolution * weft::fabs(time), plan.dtmin);
+    return clear & (!stuck) & (s.time < s.next_save) & (s.steps + s.rejected < plan.max_steps);
   }
 
  private:
-  template <int Count>
-  using Earlier = std::make_integer_sequence<int, Count>;
-
-  // Element by element: g++ does not vectorise a loop that copies a whole struct.
-  WEFT_INLINE static void set(V& to, const V& from) {
-    WEFT_UNROLL
-    for (int i = 0; i < n; ++i) to[i] = from[i];
-  }
-
-  template <int Stage, int... J>
-  WEFT_INLINE static T weighted_sum(const State& s, int i, std::integer_sequence<int, J...> /*earlier*/) {
-    constexpr T a[] = {T(weight(Stage, J))...};
-    return (... + (a[J] * s.k[J][i]));
-  }
-
-  template <int... J>
-  WEFT_INLINE static T error_sum(const State& s, int i, std::integer_sequence<int, J...> /*earlier*/) {
-    constexpr T e[] = {T(error_weight(J))...};
-    return (... + (e[J] * s.k[J][i]));
-  }
-
-  template <int Stage>
-  WEFT_INLINE void take_stage(const State& s, T reached, V& u, V& slope) const {
-    constexpr T fraction = T(node(Stage));
-    const T length = reached - s.time, h = plan.direction * length;
-    WEFT_UNROLL
-    for (int i = 0; i < n; ++i) u[i] = s.u[i] + h * weighted_sum<Stage>(s, i, Earlier<Stage>{});
-    slope_at(slope, u, s.parameters, fraction == 1 ? reached : lesser(s.time + fraction * length, reached));
-  }
-
   // A proportional-integral controller: 0.9 error^-0.14 last_error^0.08, kept between about 1/5 and 10.
   // A rejected step has no use for the last error, and so always shrinks.
   WEFT_INLINE static T step_factor(State& s, T mean_square, bool accepted) {
@@ -173,4 +98,11 @@ struct Stepper {
   }
 };
 
-}  // namespace weft::detail::tsit5
+// The state at a time within the last step.
+template <class Method, class State, class T>
+WEFT_INLINE auto state_at(const State& s, T time, T direction) {
+  if (time == s.time) return s.u;
+  return Method::interpolate(s, (time - s.time_before) / (s.time - s.time_before), direction);
+}
+
+}  // namespace weft::detail::odes

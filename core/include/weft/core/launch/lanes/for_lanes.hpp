@@ -27,6 +27,10 @@ using LaneBits = std::conditional_t<WEFT_DETAIL_VECTOR_BYTES == 64, std::uint32_
 // A larger state would overflow the first-level cache when multiplied by the lanes.
 inline constexpr std::size_t lane_state_limit = 4096;
 
+// A step that knows it cannot vectorise, for which lanes would only repeat work.
+template <class Step>
+concept StepsAlone = Step::weft_steps_alone;
+
 // The three parts of a kernel. Called with an index, it runs that item alone.
 template <class Start, class Step, class Finish>
 struct LaneKernel {
@@ -151,7 +155,8 @@ struct LaneGroups {
   void operator()(const Extents<1>& index, void* /*scratch*/) const {
     const Index first = begin + index[0] * block_size;
     const Index last = end - first < block_size ? end : first + block_size;
-    if constexpr (sizeof(typename Kernel::State) <= lane_state_limit && !KeepsScratch<Kernel>) {
+    if constexpr (sizeof(typename Kernel::State) <= lane_state_limit && !KeepsScratch<Kernel> &&
+                  !StepsAlone<decltype(Kernel::step)>) {
       HostBackend::once<GroupShape<1>>([&] { LaneBlock<Kernel>::run(kernel, first, last); });
     } else {
       HostBackend::once<GroupShape<1>>([&] {
