@@ -14,6 +14,12 @@
 #define columns terminal->numbers[0]
 #define min(a, b) ((a) < (b) ? (a) : (b))
 #define max(a, b) ((a) > (b) ? (a) : (b))
+#define X 0
+#define Y 1
+#define Z 2
+#define N 100
+#define T 0.5
+#define Real double
 // NOLINTEND(readability-identifier-naming)
 
 #include <weft/doctor.hpp>
@@ -31,6 +37,7 @@ TEST_CASE("others' macros are set aside for weft's headers, and then come back")
   const weft::ode::Status outcome = weft::ode::Status::ok;
   // [/macros]
   CHECK(least == 3);
+  CHECK(Real{N} * T + X + Y + Z == 53);
   CHECK(std::string(weft::ode::to_string(outcome)) == "ok");
   CHECK(weft::maximum(weft::from_host({1, 4, 2})) == 4);
 }
