@@ -66,6 +66,10 @@ void release_on_host(const Block& block) noexcept {
   if (__asan_unpoison_memory_region != nullptr) __asan_unpoison_memory_region(block.base, block.bytes);
   if (block.bytes < large_host_block) {
     std::free(block.base);
+  } else if (is_sanitized()) {
+    // The pages go back, but their addresses are not given out again.
+    static_cast<void>(mmap(block.base, block.bytes, PROT_NONE,
+                           MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   } else {
     munmap(block.base, block.bytes);
   }
@@ -96,6 +100,8 @@ void expose_to_sanitizer(const Block& block, std::size_t used) noexcept {
   __asan_poison_memory_region(base, static_cast<std::size_t>(data - base));
   __asan_poison_memory_region(data + used, static_cast<std::size_t>(base + block.bytes - (data + used)));
 }
+
+bool is_sanitized() noexcept { return __asan_poison_memory_region != nullptr; }
 
 DeviceMemory host_memory() {
   const auto total =

@@ -124,13 +124,29 @@ Allocation* Pool::take(std::size_t bytes, std::string_view label, QueueState* qu
     ++(hit ? statistics_.hits : statistics_.misses);
     make_live(memory, bytes, label);
   }
-  if (is_plain_host()) expose_to_sanitizer(memory->block, bytes);
+  if (is_plain_host()) {
+    if (is_sanitized() && memory->released_at != 0 && memory->uses.finished()) renew(memory);
+    expose_to_sanitizer(memory->block, bytes);
+  }
   if (!memory->uses.empty()) {
     const bool pending = !memory->uses.finished();
     memory->uses.clear();
     if (pending) memory->uses.record_birth(queue->submitted());
   }
   return memory;
+}
+
+// Exchanges a block that has been used for a new one, so that the address sanitizer does not take a stale
+// pointer for one into the next array.
+void Pool::renew(Allocation* memory) {
+  Block block = allocate_on_host(bytes_of(memory->size_class));
+  if (block.base == nullptr) return;
+  {
+    const Locked locked(lock_);
+    held_bytes_ += block.bytes - memory->block.bytes;
+    std::swap(block, memory->block);
+  }
+  release_on_host(block);
 }
 
 Allocation* Pool::find_ready(int size_class, const QueueState* queue) const {

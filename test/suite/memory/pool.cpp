@@ -1,3 +1,5 @@
+#include <weft/runtime/host_memory.hpp>
+
 #include "../support.hpp"
 
 using support::contains;
@@ -58,7 +60,7 @@ TEST_CASE("a large host block is used again, and is zero when it should be") {
     std::memset(used.data(), 7, size);
   }
   const Array<char> again(weft::host(), size);
-  CHECK(again.data() == first);
+  CHECK((again.data() == first) != weft::detail::is_sanitized());
   CHECK(weft::to_vector(again) == std::vector<char>(size, 0));
 }
 

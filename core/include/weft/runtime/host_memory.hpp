@@ -22,6 +22,8 @@ void zero_on_host(void* data, std::size_t bytes);
 // Tells the address sanitizer, if there is one, that only the first `used` bytes of a block may be touched.
 void expose_to_sanitizer(const Block& block, std::size_t used) noexcept;
 
+bool is_sanitized() noexcept;
+
 // `free` counts this process's own memory as free.
 DeviceMemory host_memory();
 

@@ -55,6 +55,7 @@ class Pool {
   Allocation* take_new(std::size_t bytes, int size_class, const QueueState* queue);
   Allocation* new_record();
   void uncache(Allocation* memory);
+  void renew(Allocation* memory);
   void cache(Allocation* memory);
   void make_live(Allocation* memory, std::size_t bytes, std::string_view label);
   std::size_t cache_limit() const;
