@@ -1,9 +1,16 @@
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <cstdio>
 #include <string>
 #include <weft/core/error.hpp>
 #include <weft/runtime/process.hpp>
+
+#include "../../tools/system_facts.hpp"
 
 namespace weft::detail {
 
@@ -27,6 +34,23 @@ void join_process() {
 }
 
 bool is_forked() { return forked; }
+
+double core_quota() { return os::cgroup_limits().cores; }
+
+std::size_t free_address_space() {
+  std::size_t all_pages = 0, data_pages = 0;
+  if (std::FILE* const file = std::fopen("/proc/self/statm", "re")) {
+    if (std::fscanf(file, "%zu %*u %*u %*u %*u %zu", &all_pages, &data_pages) != 2) all_pages = 0;
+    static_cast<void>(std::fclose(file));
+  }
+  const auto left = [](auto resource, std::size_t pages) -> std::size_t {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return SIZE_MAX;
+    const std::size_t used = pages * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    return limit.rlim_cur > used ? limit.rlim_cur - used : 0;
+  };
+  return std::min(left(RLIMIT_AS, all_pages), left(RLIMIT_DATA, data_pages));
+}
 
 bool devices_are_forbidden = false;
 
