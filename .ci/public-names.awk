@@ -22,6 +22,7 @@ function declare(text,    count, parts, i) {
   gsub(/->|<=|>=| << | >> | < | > /, " ", text)
   text = without(without(text, "\\([^()]*\\)", "@"), "<[^<>]*>", " ")
   gsub(/\[[^]]*\]+|(alignas|__attribute__|decltype|explicit)@|requires *@/, " ", text)
+  sub(/WEFT_DETAIL_[A-Z_]+_ABI /, "", text)
   if (match(text, /(^| )(namespace|struct|class|union|enum class|enum)( |$)/)) {
     kind = first_word(substr(text, RSTART))
     opened = first_word(substr(text, RSTART + RLENGTH))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/launch/ranges/range.hpp>
+#include <weft/core/values/pack/registers.hpp>
 
 #include "pack_walk.hpp"
 #include "vector_hints.hpp"
@@ -49,9 +50,11 @@ class PackLoop {
 
  public:
   static PackWalk walk(const Box<Rank>& box, Body& body) {
+    WEFT_DETAIL_NEEDS_ONE_WIDTH();
     return {loops, __builtin_addressof(body), Rank, box.begin.values, box.extent.values};
   }
   static PackWalk walk(const Boxes<Rank>& boxes, Body& body) {
+    WEFT_DETAIL_NEEDS_ONE_WIDTH();
     return {loops, __builtin_addressof(body), boxes};
   }
 

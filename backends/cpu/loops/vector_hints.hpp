@@ -4,20 +4,26 @@
 #include <type_traits>
 #include <weft/core/macros.hpp>
 
+// Only at -O3 does g++ unroll a kernel's own loops early enough to vectorise the loop around it.
+#if defined(WEFT_DETAIL_LOOPS_AT_O3) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+#define WEFT_LOOP_PASSES "O3", "no-thread-jumps", "simd-cost-model=dynamic"
+#else
+#define WEFT_LOOP_PASSES "no-thread-jumps", "simd-cost-model=dynamic"
+#endif
+
 // Before a function that holds a loop around a user's kernel. Left to thread jumps through a run of `?:`, g++
 // multiplies the paths that it must then merge again. And `omp simd` is not to vectorise at a loss.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12
 #define WEFT_KERNEL_LOOP [[gnu::flatten]]
 #else
-#define WEFT_KERNEL_LOOP [[gnu::flatten, gnu::optimize("no-thread-jumps", "simd-cost-model=dynamic")]]
+#define WEFT_KERNEL_LOOP [[gnu::flatten, gnu::optimize(WEFT_LOOP_PASSES)]]
 #endif
 
 // The same for a pack kernel. Its inner loops are often a few instructions, which should lie in one line.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12
 #define WEFT_PACK_LOOP [[gnu::flatten]]
 #else
-#define WEFT_PACK_LOOP \
-  [[gnu::flatten, gnu::optimize("no-thread-jumps", "simd-cost-model=dynamic", "align-loops=32")]]
+#define WEFT_PACK_LOOP [[gnu::flatten, gnu::optimize(WEFT_LOOP_PASSES, "align-loops=32")]]
 #endif
 
 // WEFT_ON_THE_WAY for host code.

@@ -8,10 +8,6 @@
 #include <weft/core/checkup.hpp>
 #include <weft/core/launch/items/for_each.hpp>
 
-// A macro's value as text, or its own name if it is not defined.
-#define WEFT_DETAIL_TEXT_OF_TOKENS(tokens) #tokens
-#define WEFT_DETAIL_TEXT_OF(macro) WEFT_DETAIL_TEXT_OF_TOKENS(macro)
-
 // All of this has internal linkage, so that each file reports its own flags and runs its own code.
 namespace weft::detail {
 namespace {
@@ -45,33 +41,16 @@ inline double time_trial_kernel(Device device, Index items, int launches, bool w
   return least;
 }
 
-inline Checkup::Build this_build() {
-  Checkup::Build build;
+inline std::string this_compiler() {
 #ifdef __clang__
-  build.compiler = "clang " WEFT_DETAIL_TEXT_OF(__clang_major__) "." WEFT_DETAIL_TEXT_OF(__clang_minor__);
+  const std::string host =
+      "clang " WEFT_DETAIL_TEXT_OF(__clang_major__) "." WEFT_DETAIL_TEXT_OF(__clang_minor__);
 #else
-  build.compiler = "g++ " __VERSION__;
+  const std::string host = "g++ " __VERSION__;
 #endif
   const std::string nvcc =
       WEFT_DETAIL_TEXT_OF(__CUDACC_VER_MAJOR__) "." WEFT_DETAIL_TEXT_OF(__CUDACC_VER_MINOR__);
-  if (nvcc[0] != '_') build.compiler = "nvcc " + nvcc + " with " + build.compiler;
-#ifndef __OPTIMIZE__
-  build.optimised = false;
-#endif
-#if defined(__AVX512F__)
-  build.vectors = "AVX-512";
-#elif defined(__AVX2__)
-  build.vectors = "AVX2";
-#elif defined(__AVX__)
-  build.vectors = "AVX";
-#elif defined(__SSE2__)
-  build.vectors = "SSE2";
-#elif defined(__ARM_FEATURE_SVE)
-  build.vectors = "SVE";
-#elif defined(__ARM_NEON)
-  build.vectors = "NEON";
-#endif
-  return build;
+  return nvcc[0] != '_' ? "nvcc " + nvcc + " with " + host : host;
 }
 
 }  // namespace
@@ -79,9 +58,13 @@ inline Checkup::Build this_build() {
 
 namespace weft {
 
-/// Examines the calling file's flags, the machine and every device, on each of which it times a kernel for a
-/// fraction of a second. What goes wrong is in the result, not thrown. It empties the devices' caches.
-static inline Checkup doctor() { return detail::examine(detail::this_build(), detail::time_trial_kernel); }
+/// Examines how the program's kernels were compiled, the machine and every device, on each of which it times
+/// a kernel for a fraction of a second. What goes wrong is in the result, not thrown. It empties the devices'
+/// caches.
+static inline Checkup doctor() {
+  return detail::examine(detail::this_compiler(), {detail::file_optimising, detail::file_vectors},
+                         detail::time_trial_kernel);
+}
 
 }  // namespace weft
 

@@ -7,6 +7,7 @@
 #include "../display/terminal.hpp"
 #include "../display/text.hpp"
 #include "../system_facts.hpp"
+#include "build.hpp"
 
 namespace weft::detail {
 
@@ -104,9 +105,11 @@ void check_trial(const std::vector<double>& results, double expected) {
   }
 }
 
-Checkup examine(Checkup::Build build, KernelTrial trial) {
+Checkup examine(const std::string& compiler, FileBuild caller, KernelTrial trial) {
   Checkup checkup;
-  checkup.build = std::move(build);
+  checkup.build.compiler = compiler;
+  // The caller may be a file that weft_link was told holds no kernels, and then has only the trial's.
+  describe_kernel_files(checkup.build, caller.optimising < Optimising::fully ? &caller : nullptr);
   checkup.build.backend = backend_runtime().name;
   checkup.build.has_devices = backend_runtime().driver != nullptr;
 #ifndef __OPTIMIZE__

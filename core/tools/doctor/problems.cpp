@@ -3,6 +3,7 @@
 #include <weft/core/checkup.hpp>
 
 #include "../display/text.hpp"
+#include "build.hpp"
 
 namespace weft {
 
@@ -15,16 +16,6 @@ using Problems = std::vector<Checkup::Problem>;
 
 void add(Problems& problems, const char* id, const std::string& what, const std::string& remedy) {
   problems.push_back({id, what, remedy});
-}
-
-// Each name has all that those before it of the same family have.
-int vector_level(const std::string& name) {
-  int level = 0;
-  for (const char* known : {"SSE2", "AVX", "AVX2", "AVX-512", "NEON", "SVE"}) {
-    ++level;
-    if (name == known) return level;
-  }
-  return 0;
 }
 
 int major_version(const std::string& version) { return std::atoi(version.c_str()); }
@@ -95,26 +86,10 @@ void check_build(const Checkup& checkup, Problems& problems) {
   unused(checkup.gpus.nvidia_installed, "NVIDIA", "cuda", "the CUDA toolkit");
   unused(checkup.gpus.amd_installed, "AMD", "hip", "ROCm, if it supports the card");
 
-  if (!build.optimised || !build.library_optimised) {
-    add(problems, "unoptimised",
-        build.optimised ? "weft's own library was compiled without optimisation."
-                        : "The program was compiled without optimisation, which makes kernels on the host "
-                          "many times slower.",
-        "Configure with -DCMAKE_BUILD_TYPE=Release, or compile with -O3.");
-  }
   if (build.backend == "checked") {
     add(problems, "checked-backend",
         "The checked back end looks for mistakes, and is slow. Its devices are simulated.",
         "For speed, configure with -DWEFT_BACKEND=auto.");
-  }
-  const int compiled = vector_level(build.vectors), offered = vector_level(checkup.processor.vectors);
-  if (compiled != 0 && offered != 0 && compiled != offered) {
-    add(problems, compiled < offered ? "narrow-vectors" : "missing-vectors",
-        formatted("The program was compiled for %s, but this processor has %s%s.", build.vectors.c_str(),
-                  compiled < offered ? "" : "only ", checkup.processor.vectors.c_str()),
-        formatted("Compile on this machine with -march=native: configure with %s.",
-                  build.compiler.starts_with("nvcc") ? "-DCMAKE_CUDA_FLAGS=-Xcompiler=-march=native"
-                                                     : "-DCMAKE_CXX_FLAGS=-march=native"));
   }
 }
 
@@ -177,7 +152,11 @@ std::vector<Checkup::Problem> Checkup::problems() const {
         "Mend what the message names, and run again.");
   }
   check_driver(*this, found);
+  const auto gravest = static_cast<std::ptrdiff_t>(found.size());
   for (const Trial& device : devices) check_device(*this, device, found);
+  // Only what keeps kernels from running is worse than a slow build.
+  const Problems slow = detail::build_problems(build, processor.vectors);
+  found.insert(kernels_run ? found.begin() + gravest : found.end(), slow.begin(), slow.end());
   check_build(*this, found);
   check_threads(*this, found);
   return found;

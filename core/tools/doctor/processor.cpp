@@ -1,4 +1,6 @@
-// What the doctor needs to know of the processor.
+// Which instructions the processor has.
+#include <cstdio>
+#include <cstdlib>
 #include <weft/core/checkup.hpp>
 
 #if defined(__aarch64__) && defined(__linux__)
@@ -22,5 +24,26 @@ std::string processor_vectors() {
   return {};
 #endif
 }
+
+#ifdef __x86_64__
+// It calls no inline function, since the linker may have kept the copy of a file with newer instructions.
+void require_instructions(X86Level level, const char* arch) noexcept {
+  __builtin_cpu_init();
+  const char* lacking = nullptr;
+  if (level >= X86Level::avx512_vbmi2 && !__builtin_cpu_supports("avx512vbmi2")) lacking = "AVX-512 VBMI2";
+  if (level >= X86Level::avx512 && !__builtin_cpu_supports("avx512vl")) lacking = "AVX-512";
+  if (level >= X86Level::avx2 &&
+      !(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")))
+    lacking = "AVX2, FMA or BMI2";
+  if (level >= X86Level::avx && !__builtin_cpu_supports("avx")) lacking = "AVX";
+  if (level >= X86Level::sse42 && !__builtin_cpu_supports("sse4.2")) lacking = "SSE4.2";
+  if (lacking == nullptr) return;
+  std::fprintf(stderr,
+               "weft: this program was compiled with -march=%s, and this processor lacks %s. Configure with "
+               "-DWEFT_ARCH=none for any processor, or with -DWEFT_ARCH=native on this one.\n",
+               arch, lacking);
+  std::_Exit(1);
+}
+#endif
 
 }  // namespace weft::detail

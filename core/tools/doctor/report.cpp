@@ -158,7 +158,10 @@ std::string Checkup::json() const {
                               .text("compiler", build.compiler)
                               .flag("optimised", build.optimised)
                               .text("vectors", build.vectors)
-                              .flag("library_optimised", build.library_optimised);
+                              .flag("library_optimised", build.library_optimised)
+                              .text("file", build.file)
+                              .flag("for_size", build.for_size)
+                              .flag("has_kernel_flags", build.has_kernel_flags);
   const Object of_processor = Object()
                                   .text("name", processor.name)
                                   .text("vectors", processor.vectors)

@@ -7,6 +7,8 @@
 #include <weft/core/error.hpp>
 #include <weft/core/values/float_mode.hpp>
 
+#include "../doctor/build.hpp"
+
 namespace weft::detail {
 
 using Kind = Activity::Kind;
@@ -204,6 +206,7 @@ void Session::finish() {
   summary.cores = static_cast<double>(os::allowed_cores().size());
   if (const double quota = os::cgroup_limits().cores; quota > 0)
     summary.cores = std::min(summary.cores, quota);
+  summary.slow_build = slow_build_finding();
   summary.devices = profiled_gpus_;
   // Without rows, WEFT_DEVICE may be why, and the pool would throw for it too.
   summary.devices.push_back(

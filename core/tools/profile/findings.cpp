@@ -54,6 +54,8 @@ std::vector<std::string> profile_findings(const ProfileSummary& summary) {
 
   std::vector<std::string> findings;
   const auto percent = [&](double seconds) { return 100 * seconds / summary.run; };
+  if (!summary.slow_build.empty() && on_host.calls > 0 && on_host.seconds >= 0.25 * all.seconds)
+    findings.push_back(summary.slow_build);
   const double small_cost = small.seconds + launching;
   if (small.calls >= 100 && (small_cost >= all.seconds - small.seconds || percent(small_cost) >= 25)) {
     findings.push_back(

@@ -62,6 +62,7 @@ struct ProfileSummary {
   int host_threads = 1;
   double cores = 1;
   double processor_seconds = 0;
+  std::string slow_build{};  // what is wrong with how the kernels were compiled, and its remedy
 
   double elsewhere() const { return std::max(0.0, run - in_kernels - in_copies - in_allocations); }
 };

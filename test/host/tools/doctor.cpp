@@ -58,14 +58,18 @@ TEST_CASE("the doctor diagnoses the build") {
   facts.build.optimised = false;
   check_problem(facts, "unoptimised", "The program", "-DCMAKE_BUILD_TYPE=Release");
   facts = healthy_cpu();
+  facts.build.file = "force.cpp";
+  facts.build.for_size = true;
+  check_problem(facts, "optimised-for-size", "kernels of force.cpp", "-O3");
+  facts.build.for_size = facts.build.has_kernel_flags = false;
+  check_problem(facts, "no-kernel-flags", "force.cpp", "weft_link");
+  facts = healthy_cpu();
   facts.build.library_optimised = false;
   check_problem(facts, "unoptimised", "own library", "Release");
   facts = healthy_cpu();
   facts.build.vectors = "SSE2";
   check_problem(facts, "narrow-vectors", "compiled for SSE2, but this processor has AVX2",
-                "CXX_FLAGS=-march=native");
-  facts.build.compiler = "nvcc 13.0 with g++ 12";
-  check_problem(facts, "narrow-vectors", "SSE2", "-Xcompiler=-march=native");
+                "-DWEFT_ARCH=native");
   facts.build.vectors = "AVX-512";
   check_problem(facts, "missing-vectors", "has only AVX2", "-march=native");
   facts = healthy_cpu();

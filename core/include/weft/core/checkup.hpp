@@ -3,6 +3,7 @@
 
 #include <string>
 #include <vector>
+#include <weft/core/contract/file_build.hpp>
 #include <weft/core/device.hpp>
 #include <weft/core/index.hpp>
 
@@ -14,11 +15,15 @@ struct Checkup {
   struct Build {
     std::string backend{};
     bool has_devices = false;
-    /// These three describe the file that called `doctor`.
-    std::string compiler{};
+    std::string compiler{};  ///< of the file that called `doctor`
+    /// Whether `file` was optimised. Of the program's files with kernels, that one was compiled for the least
+    /// speed.
     bool optimised = true;
-    std::string vectors{};  ///< such as "AVX2"
+    std::string vectors{};  ///< of `file`, such as "AVX2"
     bool library_optimised = true;
+    std::string file{};
+    bool for_size = false;
+    bool has_kernel_flags = true;
   };
 
   struct Processor {
@@ -95,7 +100,8 @@ namespace detail {
 // Gives the least mean time of a launch over a few such rounds, and throws if the result is wrong.
 using KernelTrial = double (*)(Device device, Index items, int launches, bool wait_for_each);
 
-Checkup examine(Checkup::Build build, KernelTrial trial);
+// The compiler and `caller` describe the file that holds the trial.
+Checkup examine(const std::string& compiler, FileBuild caller, KernelTrial trial);
 
 // For a KernelTrial.
 double trial_clock() noexcept;

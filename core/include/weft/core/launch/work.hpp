@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <weft/core/contract/file_build.hpp>
 #include <weft/core/index.hpp>
 
 namespace weft::detail {
@@ -34,6 +35,7 @@ inline constexpr Index part_grain = 64;
 
 template <class Work>
 void destroy_work(void* work) noexcept {
+  WEFT_DETAIL_NOTE_FILE_OF(Work);
   static_cast<Work*>(work)->~Work();
 }
 

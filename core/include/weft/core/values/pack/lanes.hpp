@@ -32,7 +32,7 @@ using Signed = std::conditional_t<
     std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
 
 template <class T, int L, bool Split = (sizeof(T) * L > register_bytes)>
-struct Lanes {
+struct WEFT_DETAIL_PACK_ABI Lanes {
   using Element = T;
   using Vector = typename VectorOf<T, L>::type;
   static constexpr int count = L;

@@ -3,14 +3,16 @@
 
 #include <type_traits>
 
+#include "registers.hpp"
+
 namespace weft {
 
 template <class T, int N>
-class Pack;
+class WEFT_DETAIL_PACK_ABI Pack;
 template <class T, int N>
-class Mask;
+class WEFT_DETAIL_PACK_ABI Mask;
 template <int N>
-class PackIndex;
+class WEFT_DETAIL_PACK_ABI PackIndex;
 template <class T, int N>
 struct Vec;
 template <class T>
