@@ -1,19 +1,27 @@
 # Builds the back ends' libraries from their declarations in backends/<name>/backend.cmake.
 
-# Sets `result` to the files that match the patterns, which are relative to weft's root unless absolute.
-function(weft_glob result)
-  list(TRANSFORM ARGN PREPEND "${weft_SOURCE_DIR}/" REGEX "^[^/]")
+# Sets `result` to the files that match the patterns, which are relative to weft's root. That may have any name.
+function(_weft_glob result kind)
+  string(REGEX REPLACE "[][*?]" "[\\0]" root "${weft_SOURCE_DIR}")
   set(files "")
-  if(ARGN)
-    file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-  endif()
+  foreach(pattern IN LISTS ARGN)
+    if(NOT IS_ABSOLUTE "${pattern}")
+      set(pattern "${root}/${pattern}")
+    endif()
+    file(${kind} more CONFIGURE_DEPENDS "${pattern}")
+    list(APPEND files ${more})
+  endforeach()
+  set(${result} "${files}" PARENT_SCOPE)
+endfunction()
+
+function(weft_glob result)
+  _weft_glob(files GLOB ${ARGN})
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
 # The same, with the folders below the patterns' too.
 function(weft_glob_below result)
-  list(TRANSFORM ARGN PREPEND "${weft_SOURCE_DIR}/")
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  _weft_glob(files GLOB_RECURSE ${ARGN})
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
@@ -62,6 +70,7 @@ function(_weft_compile_as_library target)
   # The library's own checks need NaN and infinity, whatever flags the project around it has.
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug,Release>>:-O3>
     $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-fast-math -fno-math-errno -fno-trapping-math>)
+  target_compile_definitions(${target} PRIVATE WEFT_DETAIL_LIBRARY)
   weft_compiler_is_hipcc(hipcc)
   if(hipcc)
     # A file that is marked as holding kernels has flags of its own, and must not get these.

@@ -1,6 +1,7 @@
 # Installs every back end that can be built here, and describes them to weft-config.cmake.
 
 include(CMakePackageConfigHelpers)
+include(cmake/pkg_config.cmake)
 set(WEFT_INSTALL_BACKENDS "" CACHE STRING "The back ends to install; empty means all that are available")
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 
@@ -44,6 +45,7 @@ foreach(name IN LISTS names)
     get_target_property(DEPENDENCIES weft_${name} LINK_LIBRARIES)
     list(FILTER DEPENDENCIES INCLUDE REGEX "^weft::")
     list(TRANSFORM DEPENDENCIES REPLACE "^weft::" "")
+    weft_install_pkg_config(${name} ${DEPENDENCIES})
     if(NOT LANGUAGE STREQUAL "CXX")
       weft_spell_out_architectures(ARCHITECTURES ${CMAKE_${LANGUAGE}_ARCHITECTURES})
       weft_toolkit_version(TOOLKIT ${LANGUAGE})
@@ -67,12 +69,13 @@ else()
 endif()
 file(RELATIVE_PATH WEFT_BACKENDS_FROM_PACKAGE
   ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/weft ${CMAKE_INSTALL_FULL_INCLUDEDIR}/weft/backends)
+file(RELATIVE_PATH WEFT_PREFIX_FROM_PACKAGE ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/weft ${CMAKE_INSTALL_PREFIX})
 configure_file(cmake/weft-config.cmake.in package/weft-config.cmake @ONLY)
 # A program written against one release keeps working with every later one.
 write_basic_package_version_file(package/weft-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/weft-config.cmake ${PROJECT_BINARY_DIR}/package/weft-config-version.cmake
   cmake/weft_architectures.cmake cmake/weft_dependencies.cmake cmake/weft_languages.cmake cmake/weft_link.cmake
-  cmake/weft_select.cmake DESTINATION ${package_directory})
+  cmake/weft_select.cmake cmake/weft_tuning.cmake cmake/without_highway.cpp DESTINATION ${package_directory})
 install(DIRECTORY cmake/explain DESTINATION ${package_directory} FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
 
 if(PROJECT_IS_TOP_LEVEL)

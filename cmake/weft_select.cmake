@@ -130,13 +130,10 @@ function(weft_select_backend)
   if(note)
     message(STATUS "weft: ${note}")
   endif()
-  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "-O[23f]")
-    message(NOTICE "weft: CMAKE_BUILD_TYPE is not set, so kernels will be unoptimised and slow; "
-                   "configure with -DCMAKE_BUILD_TYPE=Release")
-  endif()
 
   _weft_kernel_options(options ${name})
   add_library(weft::weft INTERFACE IMPORTED GLOBAL)
   set_target_properties(weft::weft PROPERTIES
     INTERFACE_LINK_LIBRARIES weft::${name} INTERFACE_COMPILE_OPTIONS "${options}")
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _weft_finish_other_targets)
 endfunction()

@@ -5,7 +5,7 @@ set(WEFT_BENCH_FILES "" CACHE STRING "Build only the files of test/bench/rows an
 find_package(OpenMP QUIET COMPONENTS CXX)
 weft_find_mpi()
 
-file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
+weft_glob(harness_sources test/bench/harness/*.cpp)
 add_library(weft_bench_harness STATIC ${harness_sources})
 target_compile_features(weft_bench_harness PUBLIC cxx_std_20)
 weft_warnings(weft_bench_harness)

@@ -18,6 +18,10 @@ $<$<BOOL:$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>:-D$<JOIN:$<TARGET_PROPERTY:COMP
   TARGET weft_compile_errors)
 
 weft_glob(sources test/host/compile_errors/*.cpp)
+# g++ only warns of it in a build for the host. test/package tries the other back ends.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(FILTER sources EXCLUDE REGEX "/implicit_this\\.cpp$")
+endif()
 foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_test(NAME compile_error.${name} COMMAND ${CMAKE_COMMAND} -DCOMMAND_FILE=${command} -DSOURCE=${source}
