@@ -24,22 +24,22 @@ template <class T, int Rank>
 inline constexpr bool is_distributed<DistributedArray<T, Rank>> = true;
 }  // namespace detail::mpi
 
-// The algorithms' own forms with a Queue first see only what was declared before them.
-#define WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(name)                                   \
-  template <class Distributed, class... Arguments>                               \
+// The algorithms' own forms with a place first see only what was declared before them.
+#define WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(name)                                \
+  template <detail::PlaceLike Where, class Distributed, class... Arguments>      \
     requires detail::mpi::is_distributed<std::remove_cvref_t<Distributed>>       \
-  auto name(const Queue& queue, Distributed&& array, Arguments&&... arguments) { \
-    const QueueScope scope(queue);                                               \
+  auto name(const Where& where, Distributed&& array, Arguments&&... arguments) { \
+    const QueueScope scope(detail::queue_at(where));                             \
     return weft::name(array, arguments...);                                      \
   }
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(fill)
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(copy)
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(gather)
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(scatter_add)
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(sum)
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(minimum)
-WEFT_DETAIL_DISTRIBUTED_ON_QUEUE(maximum)
-#undef WEFT_DETAIL_DISTRIBUTED_ON_QUEUE
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(fill)
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(copy)
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(gather)
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(scatter_add)
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(sum)
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(minimum)
+WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST(maximum)
+#undef WEFT_DETAIL_DISTRIBUTED_PLACE_FIRST
 
 }  // namespace weft
 

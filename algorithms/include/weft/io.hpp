@@ -71,6 +71,12 @@ void write_csv(const std::string& path, const Array<T, Rank, Layout>& table,
                      components * (Rank == 1 ? 1 : table.extent(Rank - 1)), names);
 }
 
+template <class T, int Rank, class Layout>
+void write_csv(const std::string& path, const OffsetArray<T, Rank, Layout>& table,
+               const std::vector<std::string>& names = {}) {
+  weft::write_csv(path, table.base(), names);
+}
+
 template <class T>
 void write_csv(const std::string& path, const CsvTable<T>& table) {
   weft::write_csv(path, table.values, table.names);

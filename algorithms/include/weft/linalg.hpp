@@ -4,12 +4,11 @@
 #include <weft/core/contract/hide_macros.hpp>
 // Up to the end of this file.
 
-#include <weft/algorithms/layer/hold.hpp>
+#include <weft/algorithms/layer/arrays.hpp>
 #include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/layer/versions.hpp>
 #include <weft/algorithms/linalg/library.hpp>
 #include <weft/algorithms/linalg/tiles.hpp>
-#include <weft/core/array/transfer.hpp>
 #include <weft/core/values/complex.hpp>
 
 namespace weft {
@@ -39,6 +38,12 @@ Array<Element, 3, Strided> as_batch(const Array<T, Rank, Layout>& array) {
                                                        strides);
 }
 
+template <class First, class... Rest>
+constexpr void require_matrices() {
+  static_assert((First::rank == 2 || First::rank == 3) && ((Rest::rank == First::rank) && ...),
+                "weft::matmul takes matrices (rank 2) or batches of them (rank 3).");
+}
+
 // Null where the device has none.
 inline Blas blas_on(Device device) {
   return with_version(device, [](auto version) -> Blas {
@@ -52,16 +57,16 @@ inline Blas blas_on(Device device) {
   });
 }
 
-template <class T>
-void matmul_by_tiles(Device device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
+template <class T, class Where>
+void matmul_by_tiles(Where device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
                      const Array<T, 3, Strided>& c) {
   with_version(device, [&](auto version) { launch_tiled_product(version.device, a, b, c); });
 }
 
-template <class T>
+template <class Where, class T>
 void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b,
                       const Array<T, 3, Strided>& c) {
-  const Device device = weft::device_of("matmul", a, b, c);
+  const Where device = device_for<Where>("matmul", a, b, c);
   if (c.empty()) return;
   check_input("matmul", a);
   check_input("matmul", b);
@@ -71,7 +76,7 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
   if (may_overlap(view_of(c), view_of(a)) || may_overlap(view_of(c), view_of(b)) ||
       (by_library && !suits_library(view_of(c)))) {
     const Array<T, 3, Strided> result(device, uninitialized, "matmul's result", c.extents());
-    multiply_batches(a, b, result);
+    multiply_batches<Where>(a, b, result);
     return weft::copy(c, result);
   }
   if (!by_library) return matmul_by_tiles(device, a, b, c);
@@ -90,40 +95,34 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
 
 /// c = a b, in any layouts; at rank 3, for each index of the first axis. `c` may overlap the factors. On a
 /// GPU it does not wait. Uses the device's BLAS where there is one.
-template <class A, class B, class T, int Rank, class LayoutA, class LayoutB, class LayoutC>
-void matmul(const Array<A, Rank, LayoutA>& a, const Array<B, Rank, LayoutB>& b,
-            const Array<T, Rank, LayoutC>& c) {
+template <class Where = Device, detail::AnyOrigin A, detail::AnyOrigin B, detail::AnyOrigin C>
+void matmul(const A& a, const B& b, const C& c) {
+  using T = typename C::element_type;
   using Element = typename detail::ProductElement<T>::type;
-  static_assert(Rank == 2 || Rank == 3, "weft::matmul takes matrices (rank 2) or batches of them (rank 3).");
-  static_assert(std::is_same_v<const A, const T> && std::is_same_v<const B, const T> && !std::is_const_v<T>,
+  detail::require_matrices<A, B, C>();
+  static_assert(std::is_same_v<typename A::value_type, T> && std::is_same_v<typename B::value_type, T>,
                 "weft::matmul needs a writable result, and one element type for all three arrays.");
   static_assert(std::is_same_v<Element, float> || std::is_same_v<Element, double> ||
                     std::is_same_v<Element, Complex<float>> || std::is_same_v<Element, Complex<double>>,
                 "weft::matmul multiplies float, double, and weft::Complex or std::complex of either.");
-  const detail::View result = detail::view_of(c);
-  detail::check_matmul(detail::view_of(a), detail::view_of(b), &result);
-  detail::multiply_batches<Element>(detail::as_batch<const Element>(a), detail::as_batch<const Element>(b),
-                                    detail::as_batch<Element>(c));
+  using namespace detail;
+  check_product(view_of(a), view_of(b), view_of(c));
+  multiply_batches<Where, Element>(as_batch<const Element>(base_of(a)), as_batch<const Element>(base_of(b)),
+                                   as_batch<Element>(base_of(c)));
 }
 
-/// The product as a new array, on the factors' device.
-template <class A, class B, int Rank, class LayoutA, class LayoutB>
-Array<std::remove_const_t<A>, Rank> matmul(const Array<A, Rank, LayoutA>& a,
-                                           const Array<B, Rank, LayoutB>& b) {
-  static_assert(Rank == 2 || Rank == 3, "weft::matmul takes matrices (rank 2) or batches of them (rank 3).");
-  detail::check_matmul(detail::view_of(a), detail::view_of(b), nullptr);
-  Extents<Rank> extents = a.extents();
-  extents[Rank - 1] = b.extent(Rank - 1);
-  const Array<std::remove_const_t<A>, Rank> c(weft::device_of("matmul", a, b), uninitialized, extents);
-  weft::matmul(a, b, c);
+/// The product as a new array, on the factors' device. It has the rows of `a` and the columns of `b`.
+template <class Where = Device, detail::AnyOrigin A, detail::AnyOrigin B>
+auto matmul(const A& a, const B& b) {
+  using namespace detail;
+  require_matrices<A, B>();
+  const Domain product = product_of(view_of(a), view_of(b));
+  auto c = new_result<typename A::value_type, A::rank, (has_origin<A> || has_origin<B>)>(
+      device_for<Where>("matmul", a, b), {}, product);
+  weft::matmul<Where>(a, b, c);
   return c;
 }
-
-template <class... Arrays>
-auto matmul(const Queue& queue, const Arrays&... arrays) {
-  const QueueScope scope(queue);
-  return weft::matmul(arrays...);
-}
+WEFT_DETAIL_PLACE_FIRST(matmul)
 
 }  // namespace weft
 

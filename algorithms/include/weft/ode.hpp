@@ -12,15 +12,19 @@
 
 namespace weft::ode {
 
-/// What `solve` found, on the device where it ran. `U` is the type of a state and `T` that of time.
-template <class U, class T>
+/// What `solve` found, on the device where it ran. `U` is the type of a state and `T` that of time. With
+/// `HasOrigin` the trajectories have the indices of an OffsetArray.
+template <class U, class T, bool HasOrigin = false>
 struct Solution {
-  Array<U, 2> states;  ///< by trajectory and time; NaN at the times that a failed trajectory did not reach
-  Array<T> times;      ///< the options' `save_at`, or `t1` alone
-  Array<Status> status;
-  Array<Index> steps;     ///< accepted
-  Array<Index> rejected;  ///< tried and taken again, shorter
-  Array<T> reached;       ///< `t1`, or the time at which the trajectory failed
+  template <class Element, int Rank = 1>
+  using Each = std::conditional_t<HasOrigin, OffsetArray<Element, Rank>, Array<Element, Rank>>;
+
+  Each<U, 2> states;  ///< by trajectory and time; NaN at the times that a failed trajectory did not reach
+  Array<T> times;     ///< the options' `save_at`, or `t1` alone
+  Each<Status> status;
+  Each<Index> steps;     ///< accepted
+  Each<Index> rejected;  ///< tried and taken again, shorter
+  Each<T> reached;       ///< `t1`, or the time at which the trajectory failed
 };
 
 }  // namespace weft::ode
@@ -90,6 +94,32 @@ auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, cons
   return result;
 }
 
+template <class Input>
+const auto& from_zero(const Input& input) {
+  if constexpr (has_origin<Input>) {
+    return input.base();
+  } else {
+    return input;
+  }
+}
+
+template <class Where, class Rhs, class Start, class Parameters, class T, class... More>
+  requires(has_origin<Start> || has_origin<Parameters>)
+auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, const Parameters& parameters,
+                    const ode::Options<T>& options, SourceLine source, const More&... more) {
+  Index first = 0;
+  if constexpr (has_origin<Start>) first = start.begin(0);
+  if constexpr (has_origin<Parameters>) first = parameters.begin(0);
+  if constexpr (AnyOrigin<Start> && AnyOrigin<Parameters>)
+    check_same_indices("ode::solve", view_of(start), view_of(parameters));
+  const auto plain = solve_ensemble<Where, Rhs>(where, rhs, from_zero(start), from_zero(parameters), options,
+                                                source, more...);
+  return ode::Solution<typename decltype(plain.states)::value_type, T, true>{
+      with_origin(plain.states, first, 0), plain.times,
+      with_origin(plain.status, first),    with_origin(plain.steps, first),
+      with_origin(plain.rejected, first),  with_origin(plain.reached, first)};
+}
+
 template <class Where, class Rhs, class... Rest>
 auto solve_at(const Where& where, const Rhs& rhs, const Rest&... rest) {
   using Held = std::decay_t<const Rhs>;
@@ -110,6 +140,8 @@ template <class T, int N>
 struct TimeOf<Vec<T, N>> : TimeOf<T> {};
 template <class U, int Rank, class Layout>
 struct TimeOf<Array<U, Rank, Layout>> : TimeOf<std::remove_const_t<U>> {};
+template <class U, int Rank, class Layout>
+struct TimeOf<OffsetArray<U, Rank, Layout>> : TimeOf<std::remove_const_t<U>> {};
 
 }  // namespace weft::detail
 

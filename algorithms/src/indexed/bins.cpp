@@ -10,7 +10,7 @@ namespace {
 
 constexpr Index most_bins = Index{1} << 30;
 
-std::uint32_t checked_count(const Operand& array, Index bins) {
+std::uint32_t checked_count(const View& array, Index bins) {
   if (bins < 1 || bins > most_bins) {
     throw Error("histogram: " + array.describe() + " cannot be counted in " + std::to_string(bins) +
                 " bins. Ask for 1 to " + std::to_string(most_bins) + ".");
@@ -18,7 +18,7 @@ std::uint32_t checked_count(const Operand& array, Index bins) {
   return static_cast<std::uint32_t>(bins);
 }
 
-[[noreturn]] void reject_ends(const Operand& array, Number low, Number high) {
+[[noreturn]] void reject_ends(const View& array, Number low, Number high) {
   reject_numbers("histogram", array, "low and high", low, high,
                  "Give ends with low below high, whose difference their type can hold.");
 }
@@ -29,7 +29,7 @@ Number number_of(Signed128 end) {
 
 }  // namespace
 
-Bins::Bins(const Operand& array, Index bins, Signed128 from, Signed128 to, Signed128 least, Signed128 most)
+Bins::Bins(const View& array, Index bins, Signed128 from, Signed128 to, Signed128 least, Signed128 most)
     : rule(BinRule::wide), count(checked_count(array, bins)) {
   if (from >= to || to - from > UINT64_MAX) reject_ends(array, number_of(from), number_of(to));
   const bool any = from <= most && to > least;
@@ -49,7 +49,7 @@ Bins::Bins(const Operand& array, Index bins, Signed128 from, Signed128 to, Signe
   }
 }
 
-Bins::Bins(const Operand& array, Index bins, double from, double to)
+Bins::Bins(const View& array, Index bins, double from, double to)
     : rule(BinRule::divide), count(checked_count(array, bins)), low(from), high(to) {
   const FloatModeScope plain_mode;
   if (!(from < to) || !std::isfinite((to - from) * count)) reject_ends(array, from, to);

@@ -1,4 +1,5 @@
 // The part of matmul that needs no element type: its checks, and how strides map onto a BLAS's arguments.
+#include <algorithm>
 #include <climits>
 #include <optional>
 #include <utility>
@@ -10,43 +11,58 @@ namespace weft::detail {
 namespace {
 
 // The matrices of a rank-3 view as a BLAS takes them, with rows and columns exchanged if `flipped`.
-std::optional<Gemm::Operand> operand_of(const View& view, bool flipped) {
+std::optional<Gemm::Matrices> matrices_of(const View& view, bool flipped) {
   for (const bool transposed : {false, true}) {
     const int inner = flipped == transposed ? 1 : 2;
     const int outer = 3 - inner;
     const Index leading = view.extents[outer] == 1 ? view.extents[inner] : view.strides[outer];
     if ((view.extents[inner] == 1 || view.strides[inner] == 1) && leading >= view.extents[inner] &&
         leading <= INT_MAX) {
-      return Gemm::Operand{view.data, static_cast<int>(leading), view.strides[0], transposed};
+      return Gemm::Matrices{view.data, static_cast<int>(leading), view.strides[0], transposed};
     }
   }
   return {};
 }
 
+std::string product_text(const View& a, const View& b) {
+  return "matmul of " + a.describe() + " and " + b.describe();
+}
+
 }  // namespace
 
-void check_matmul(const View& a, const View& b, const View* c) {
+Domain product_of(const View& a, const View& b) {
   const int rows = a.rank - 2;
   const int columns = a.rank - 1;
-  const auto start = [&] { return "matmul of " + a.describe() + " and " + b.describe(); };
   if (a.extents[columns] != b.extents[rows]) {
-    throw ShapeMismatch(start() +
+    throw ShapeMismatch(product_text(a, b) +
                         ": the first needs as many columns as the second has rows. Swap or transpose them.");
   }
   if (a.rank == 3 && a.extents[0] != b.extents[0]) {
-    throw ShapeMismatch(start() +
+    throw ShapeMismatch(product_text(a, b) +
                         ": the batches, along the first axis, differ in length. Slice the longer one.");
   }
-  Index wanted[3] = {a.extents[0], a.extents[1], 0};
-  wanted[columns] = b.extents[columns];
-  for (int axis = 0; c != nullptr && axis < a.rank; ++axis) {
-    if (c->extents[axis] == wanted[axis]) continue;
-    throw ShapeMismatch(start() + " cannot go into " + c->describe() + ". Give the result the extents " +
-                        extents_text(a.rank, wanted) + ".");
+  if (a.origin[columns] != b.origin[rows] || (a.rank == 3 && a.origin[0] != b.origin[0])) {
+    throw ShapeMismatch(
+        product_text(a, b) +
+        ": the axes that meet have different indices. Give them one origin, or pass each one's base().");
   }
+  Domain product = a;
+  product.origin[columns] = b.origin[columns];
+  product.extents[columns] = b.extents[columns];
+  return product;
 }
 
-bool suits_library(const View& matrices) { return operand_of(matrices, false).has_value(); }
+void check_product(const View& a, const View& b, const View& c) {
+  const Domain wanted = product_of(a, b);
+  const bool same_origin = std::equal(c.origin, c.origin + c.rank, wanted.origin);
+  if (same_origin && std::equal(c.extents, c.extents + c.rank, wanted.extents)) return;
+  throw ShapeMismatch(product_text(a, b) + " cannot go into " + c.describe() + ". Give the result the " +
+                      (same_origin ? "extents " + extents_text(wanted.rank, wanted.extents)
+                                   : "indices " + bounds_text(wanted.rank, wanted.origin, wanted.extents)) +
+                      ".");
+}
+
+bool suits_library(const View& matrices) { return matrices_of(matrices, false).has_value(); }
 
 bool fits_library(const View& a, const View& c) {
   return c.extents[0] <= INT_MAX && c.extents[1] <= INT_MAX && c.extents[2] <= INT_MAX &&
@@ -56,7 +72,7 @@ bool fits_library(const View& a, const View& c) {
 Gemm gemm_of(Gemm::Element element, const View& a, const View& b, const View& c) {
   // A BLAS writes a column-major result. A row-major one is the product of the transposes, in reverse.
   const auto operand = [](const View& view, bool flipped) {
-    return operand_of(view, flipped).value_or(Gemm::Operand{});
+    return matrices_of(view, flipped).value_or(Gemm::Matrices{});
   };
   const bool flipped = operand(c, false).transposed;
   const auto extent = [](const View& view, int axis) { return static_cast<int>(view.extents[axis]); };

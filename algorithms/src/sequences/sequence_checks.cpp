@@ -9,29 +9,29 @@ namespace {
 
 std::string named(const Argument& argument) {
   return std::string("the ") + argument.role + (argument.is_expression ? " made from " : " ") +
-         argument.array.text();
+         name_of(argument.array.reference);
 }
 
-std::string sized(const Argument& argument) {
-  return named(argument) + " (" + std::to_string(argument.size) + ")";
-}
+std::string sized(const Argument& argument) { return named(argument) + " (" + argument.array.text() + ")"; }
 
 }  // namespace
 
-void check_same_length(const char* operation, const Argument& a, const Argument& b) {
-  if (a.size == b.size) return;
-  throw ShapeMismatch(std::string(operation) + ": " + sized(a) + " and " + sized(b) +
-                      " differ in length. Resize or slice one to match the other.");
+void check_same_indices(const char* operation, const Argument& a, const Argument& b) {
+  if (a.array.size() != b.array.size()) {
+    throw ShapeMismatch(std::string(operation) + ": " + sized(a) + " and " + sized(b) +
+                        " differ in length. Resize or slice one to match the other.");
+  }
+  check_same_indices(operation, a.array, b.array);
 }
 
 void check_room(const char* operation, const Argument& out, Index needed) {
-  if (out.size >= needed) return;
+  if (out.array.size() >= needed) return;
   throw ShapeMismatch(std::string(operation) + ": " + sized(out) + " has no room for " +
                       std::to_string(needed) + " results. Pass a longer array, or none to get a new one.");
 }
 
 void check_one_element(const char* operation, const Argument& total) {
-  if (total.size == 1) return;
+  if (total.array.size() == 1) return;
   throw ShapeMismatch(std::string(operation) + ": " + sized(total) +
                       " must have one element. Pass a slice of one, or weft::with_total.");
 }

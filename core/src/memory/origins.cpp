@@ -9,8 +9,8 @@ namespace weft::detail {
 
 namespace {
 
-std::string with_bounds(const View& array, const Index* origin) {
-  return name_of(array.reference) + " (" + bounds_text(array.rank, origin, array.extents) + ")";
+std::string with_bounds(const View& array) {
+  return name_of(array.reference) + " (" + bounds_text(array.rank, array.origin, array.extents) + ")";
 }
 
 }  // namespace
@@ -34,28 +34,25 @@ Index offset_of_origin(const View& array, const Index* origin) {
   return offset;
 }
 
-void check_same_indices(const char* operation, const View& a, const Index* origin_of_a, const View& b,
-                        const Index* origin_of_b) {
-  if (std::equal(origin_of_a, origin_of_a + a.rank, origin_of_b) &&
-      std::equal(a.extents, a.extents + a.rank, b.extents))
-    return;
-  reject_different_indices(operation, a, origin_of_a, b, origin_of_b);
+void check_same_indices(const char* operation, const View& a, const View& b) {
+  if (!std::equal(a.origin, a.origin + a.rank, b.origin) ||
+      !std::equal(a.extents, a.extents + a.rank, b.extents))
+    reject_different_indices(operation, a, b);
 }
 
-void reject_different_indices(const char* operation, const View& a, const Index* origin_of_a, const View& b,
-                              const Index* origin_of_b) {
-  throw ShapeMismatch(std::string(operation) + ": " + with_bounds(a, origin_of_a) + " and " +
-                      with_bounds(b, origin_of_b) +
+void reject_different_indices(const char* operation, const View& a, const View& b) {
+  throw ShapeMismatch(std::string(operation) + ": " + with_bounds(a) + " and " + with_bounds(b) +
                       " have different indices. Slice them to the same ones, or pair their first elements by "
                       "passing each one's base().");
 }
 
-void read_element(const View& array, const Index* origin, const Index* indices, void* value) {
+void read_element(const View& array, const Index* indices, void* value) {
+  const Index* const origin = array.origin;
   Index offset = 0;
   for (int axis = 0; axis < array.rank; ++axis) {
     if (indices[axis] < origin[axis] || indices[axis] >= origin[axis] + array.extents[axis]) {
       throw Error("value_at: index " + std::to_string(indices[axis]) + " is out of bounds on axis " +
-                  std::to_string(axis) + " of " + with_bounds(array, origin) + ". Give one within them.");
+                  std::to_string(axis) + " of " + with_bounds(array) + ". Give one within them.");
     }
     offset += (indices[axis] - origin[axis]) * array.strides[axis];
   }

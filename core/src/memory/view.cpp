@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <weft/core/array/view.hpp>
 #include <weft/core/error.hpp>
 #include <weft/runtime/driver.hpp>
@@ -18,23 +19,26 @@ std::uintptr_t end_of(const View& view) {
 
 View::View(Reference of, const void* first, std::size_t bytes_each, int axes, const Index* along,
            const Index* steps)
-    : reference(of),
-      data(static_cast<std::byte*>(const_cast<void*>(first))),
-      element_size(bytes_each),
-      rank(axes) {
+    : reference(of), data(static_cast<std::byte*>(const_cast<void*>(first))), element_size(bytes_each) {
+  rank = axes;
   for (int axis = 0; axis < rank; ++axis) {
     extents[axis] = along[axis];
     strides[axis] = steps[axis];
   }
 }
 
-Index View::size() const {
+Index Domain::size() const {
   std::uint64_t product = 1;
   for (int axis = 0; axis < rank; ++axis) product *= static_cast<std::uint64_t>(extents[axis]);
   return static_cast<Index>(product);
 }
 
-std::string View::describe() const { return name_of(reference) + " (" + extents_text(rank, extents) + ")"; }
+std::string Domain::text() const {
+  const bool from_zero = std::all_of(origin, origin + rank, [](Index first) { return first == 0; });
+  return from_zero ? extents_text(rank, extents) : bounds_text(rank, origin, extents);
+}
+
+std::string View::describe() const { return name_of(reference) + " (" + text() + ")"; }
 
 // Host and device memory share one address space, so addresses alone decide.
 bool may_overlap(const View& a, const View& b) {

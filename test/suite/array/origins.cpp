@@ -123,10 +123,18 @@ TEST_CASE("arrays that meet in a call have the same indices") {
   CHECK(weft::sum(rows) == 120);
 }
 
-TEST_CASE("a call whose result would count from 0 refuses an origin") {
-  const auto b = with_origin(weft::from_host(std::vector{3, 1, 2}, "b"), 1);
-  CHECK(contains(message_of([&] { weft::argmin(b); }), "'b' (1..3) does not. Pass its base()"));
-  CHECK(contains(message_of([&] { weft::eval(b + 1); }), "eval: its result would count from 0"));
-  CHECK(contains(message_of([&] { weft::sum(b, weft::Axis{0}); }), "would count from 0"));
+TEST_CASE("a result keeps the origins of the axes that remain") {
+  const auto table = with_origin(weft::from_host(std::vector{3e200, 1.0, 4e200, 0.0}, 2, 2), -1, 5);
+  CHECK(weft::transposed(table).origin() == weft::Extents{5, -1});
+  CHECK(weft::eval(table - weft::mean(table, weft::Axis{0})).origin() == table.origin());
+  CHECK(weft::eval(table / weft::expand_dims(weft::sum(table, weft::Axis{1}), weft::Axis{1})).origin() ==
+        table.origin());
+  CHECK(weft::value_at(weft::norm(table, weft::Axis{0}), 5) == doctest::Approx(5e200));
+  CHECK(weft::argmax(table) == 2);
+
+  auto b = with_origin(weft::from_host(std::vector{3, 1, 2}, "b"), 1);
+  weft::resize(b, 4);
+  CHECK(weft::value_at(weft::unordered(b), 3) == 2);
+  CHECK(b.end(0) == 5);
   CHECK(contains(message_of([&] { with_origin(b, INT64_MAX - 1); }), "would overflow"));
 }

@@ -134,7 +134,7 @@ class Library {
     return handles_.emplace_front(Kept{device, stream, thread, nullptr}).handle;
   }
 
-  int operation_of(const Gemm::Operand& operand) const {
+  int operation_of(const Gemm::Matrices& operand) const {
     return operand.transposed ? names_.transposed : names_.plain;
   }
 

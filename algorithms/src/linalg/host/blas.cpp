@@ -106,7 +106,7 @@ class Panels {
 
   void multiply(Index product, int top, int bottom, int left, int right) const {
     if (top == bottom || left == right) return;
-    const auto at = [&]<class T>(const Gemm::Operand& operand, Index row, Index column, int parts,
+    const auto at = [&]<class T>(const Gemm::Matrices& operand, Index row, Index column, int parts,
                                  T /*type*/) {
       const Index offset =
           operand.transposed ? row * operand.leading + column : row + column * operand.leading;

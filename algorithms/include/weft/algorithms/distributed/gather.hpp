@@ -90,8 +90,8 @@ class AccessPlan {
 
  private:
   static std::string describe(const DistributedArray<T, Rank>& array) {
-    return detail::ArrayName(array.local()).text() + " (" +
-           detail::extents_text(Rank, array.extents().values) + ")";
+    return detail::Hold(array.local()).name() + " (" + detail::extents_text(Rank, array.extents().values) +
+           ")";
   }
   const detail::mpi::Distribution& distribution() const { return detail::mpi::Inside::distribution(model_); }
   const detail::mpi::Network& network() const { return distribution().network; }

@@ -211,7 +211,7 @@ DistributedGrid(const DistributedGrid<U, Rank, Layout>&, const First&, const Giv
 template <class T, int Rank, class Layout>
 Range<Rank, Layout> indices(const DistributedGrid<T, Rank, Layout>& grid, Index depth = 0) {
   const detail::mpi::Part& part = detail::mpi::GridAccess::state(grid).part;
-  if (depth != 0) part.split.check_depth(depth, detail::ArrayName(grid.local().base()).text());
+  if (depth != 0) part.split.check_depth(depth, detail::Hold(grid.local().base()).name());
   return detail::mpi::range_along<Rank, Layout>(
       [&](int axis) { return part.split.grown(axis, part.place[axis], depth, 0); });
 }
@@ -222,15 +222,15 @@ template <class T, int Rank, class Layout, class Order>
 Range<Rank, Layout> indices(const DistributedGrid<T, Rank, Layout>& grid, const Range<Rank, Order>& global,
                             Index depth = 0) {
   const detail::mpi::Part& part = detail::mpi::GridAccess::state(grid).part;
-  if (depth != 0) part.split.check_depth(depth, detail::ArrayName(grid.local().base()).text());
+  if (depth != 0) part.split.check_depth(depth, detail::Hold(grid.local().base()).name());
   return detail::mpi::range_along<Rank, Layout>([&](int axis) {
     return part.split.cut(axis, part.place[axis], {global.begin(axis), global.end(axis)}, depth);
   });
 }
 
 /// These three act on this rank's part, and are not collective.
-template <class T, int Rank, class Layout>
-void fill(const DistributedGrid<T, Rank, Layout>& grid, const std::type_identity_t<T>& value) {
+template <class T, int Rank, class Layout, class Value = T>
+void fill(const DistributedGrid<T, Rank, Layout>& grid, const Value& value) {
   weft::fill(grid.part(), value);
 }
 template <class T, class U, int Rank, class To, class From>

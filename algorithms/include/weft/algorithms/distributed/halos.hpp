@@ -97,8 +97,8 @@ class HaloExchange {
   }
 
   static void check_together(const Field& a, const Field& b) {
-    const std::string both = "an exchange of halos was given " + ArrayName(a.memory).text() + " and " +
-                             ArrayName(b.memory).text() + ", which ";
+    const std::string both =
+        "an exchange of halos was given " + a.memory.name() + " and " + b.memory.name() + ", which ";
     if (a.state->part.group != b.state->part.group)
       throw Error(both + "were made on different communicators. Exchange each in a call of its own.");
     if (a.memory.device() != b.memory.device())
@@ -209,7 +209,7 @@ T reduce_parts(const Plan& plan, const WithHalos<Items, Count>& all, T initial, 
 
 /// Fills the grids' halos, with their edges and corners, from the cells' owners, by one message for each
 /// neighbour. Beyond a wall it overwrites only the corners, with a neighbour's copy of them.
-template <detail::mpi::Grid... Grids>
+template <class Where = Device, detail::mpi::Grid... Grids>
   requires(sizeof...(Grids) > 0)
 void exchange_halos(const Grids&... grids) {
   const detail::mpi::Overlap<sizeof...(Grids)> all{{detail::mpi::GridAccess::field(grids)...}};
@@ -217,7 +217,7 @@ void exchange_halos(const Grids&... grids) {
 }
 
 /// The same for any number of grids, with one message for each neighbour and each 32 of them.
-template <detail::mpi::Grid G>
+template <class Where = Device, detail::mpi::Grid G>
 void exchange_halos(const std::vector<G>& grids) {
   using namespace detail::mpi;
   for (std::size_t first = 0; first < grids.size(); first += most_fields) {
@@ -227,7 +227,7 @@ void exchange_halos(const std::vector<G>& grids) {
     exchange_fields(fields, static_cast<int>(count));
   }
 }
-WEFT_DETAIL_ON_QUEUE(exchange_halos)
+WEFT_DETAIL_PLACE_FIRST(exchange_halos)
 
 /// A range for `for_each`, `for_packs` or a reduction, whose launch exchanges the grids' halos while its
 /// interior runs. Items read at most a halo's width away, and the halos get the values from before the

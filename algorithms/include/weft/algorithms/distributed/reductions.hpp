@@ -93,7 +93,7 @@ T extreme(const char* operation, const DistributedArray<T, Rank>& array, Op op, 
   T mine{};
   together(distribution.network.ranks, [&] {
     if (array.size() == 0) {
-      throw Error(operation + (" of " + ArrayName(array.local()).text()) +
+      throw Error(operation + (" of " + Hold(array.local()).name()) +
                   ": the array is empty on every rank, so there is none. Check its size first.");
     }
     if (!array.local().empty()) mine = of_local(array.local());

@@ -8,8 +8,9 @@
 namespace weft {
 
 /// Work on arrays that has not been done yet. It shares the arrays' memory and keeps it alive, and reads the
-/// elements when an algorithm is given it. `OneRun` says that it reads one rank-1 array without gaps.
-template <class Node, int Rank, bool OneRun>
+/// elements when an algorithm is given it. `OneRun` says that it reads one rank-1 array without gaps, and
+/// `HasOrigin` that one of its arrays is an OffsetArray.
+template <class Node, int Rank, bool OneRun, bool HasOrigin>
 struct Expression {
   using is_weft_expression = void;
   using value_type = typename Node::value_type;
@@ -17,15 +18,21 @@ struct Expression {
 
   /// The shape that the arrays broadcast to. Throws ShapeMismatch if there is none.
   Extents<Rank> extents() const {
-    using namespace detail::expressions;
-    return broadcast("extents", operands, Node::operands, Origins::allowed).template logical<Rank>();
+    return detail::extents_of<Rank>(detail::expressions::broadcast("extents", arrays()));
   }
   Index extent(int axis) const { return extents()[axis]; }
   Index size() const { return extents().product(); }
 
+  detail::expressions::Operands arrays() const { return {operands, Node::operands}; }
+
   Node node;
-  detail::expressions::Operand operands[static_cast<unsigned>(Node::operands > 0 ? Node::operands : 1)];
+  detail::Operand operands[static_cast<unsigned>(Node::operands > 0 ? Node::operands : 1)];
 };
+
+namespace detail {
+template <class Node, int Rank, bool OneRun>
+inline constexpr bool has_origin<Expression<Node, Rank, OneRun, true>> = true;
+}
 
 namespace detail::expressions {
 
@@ -130,11 +137,11 @@ template <class Function, class... Children>
 inline constexpr bool chooses<Call<Function, Children...>> =
     (std::is_same_v<Function, Choose> || ... || chooses<Children>);
 
-// For the operands of an expression that is about to be evaluated. A `where` need not use all that it reads.
-template <class Node>
-void check_inputs([[maybe_unused]] const char* operation, [[maybe_unused]] const Operand* operands) {
-  if constexpr (AccessHooks<Node>::present && !chooses<Node>) {
-    for (int slot = 0; slot < Node::operands; ++slot) note_read(operation, operands[slot].view());
+// For an expression that is about to be evaluated. A `where` need not use all that it reads.
+template <class Source>
+void note_inputs([[maybe_unused]] const char* operation, [[maybe_unused]] const Source& source) {
+  if constexpr (!chooses<decltype(source.node)>) {
+    for (const Operand& operand : source.arrays()) note_input<Source>(operation, operand);
   }
 }
 
@@ -158,20 +165,22 @@ struct ArrayTerm {
   static constexpr bool one_run = rank == 1 && !std::is_same_v<typename A::layout, Strided>;
   static Node node(const A& /*array*/) { return {}; }
   // Read-only, so that expressions on two queues do not order each other.
-  static void append(const A& array, Operand*& next) { *next++ = operand_of(array, true); }
+  static void append(const A& array, Operand*& next) { *next++ = Operand(array, true); }
 };
 template <class T, int Rank, class Layout>
 struct Term<Array<T, Rank, Layout>> : ArrayTerm<Array<T, Rank, Layout>> {};
 template <class T, int Rank, class Layout>
 struct Term<OffsetArray<T, Rank, Layout>> : ArrayTerm<OffsetArray<T, Rank, Layout>> {};
 
-template <class Tree, int Rank, bool OneRun>
-struct Term<Expression<Tree, Rank, OneRun>> {
+template <class Tree, int Rank, bool OneRun, bool HasOrigin>
+struct Term<Expression<Tree, Rank, OneRun, HasOrigin>> {
   using Node = Tree;
   static constexpr int rank = Rank;
   static constexpr bool one_run = OneRun;
-  static const Node& node(const Expression<Tree, Rank, OneRun>& expression) { return expression.node; }
-  static void append(const Expression<Tree, Rank, OneRun>& expression, Operand*& next) {
+  static const Node& node(const Expression<Tree, Rank, OneRun, HasOrigin>& expression) {
+    return expression.node;
+  }
+  static void append(const Expression<Tree, Rank, OneRun, HasOrigin>& expression, Operand*& next) {
     for (int slot = 0; slot < Tree::operands; ++slot) *next++ = expression.operands[slot];
   }
 };
@@ -188,7 +197,8 @@ decltype(auto) as_expression(const T& term) {
   if constexpr (requires { typename T::is_weft_expression; }) {
     return (term);
   } else {
-    Expression<typename Term<T>::Node, Term<T>::rank, Term<T>::one_run> result{Term<T>::node(term), {}};
+    Expression<typename Term<T>::Node, Term<T>::rank, Term<T>::one_run, has_origin<T>> result{
+        Term<T>::node(term), {}};
     Operand* next = result.operands;
     Term<T>::append(term, next);
     return result;
@@ -205,10 +215,24 @@ constexpr int highest_rank() {
 template <class Function, class... T>
 auto make_call(const Function& function, const T&... terms) {
   using Node = Call<Function, typename Term<T>::Node...>;
-  Expression<Node, highest_rank<T...>(), Node::operands == 1 && (Term<T>::one_run && ...)> result{
-      {function, {{Term<T>::node(terms)}...}}, {}};
+  Expression<Node, highest_rank<T...>(), Node::operands == 1 && (Term<T>::one_run && ...),
+             (has_origin<T> || ...)>
+      result{{function, {{Term<T>::node(terms)}...}}, {}};
   Operand* next = result.operands;
   (Term<T>::append(terms, next), ...);
+  return result;
+}
+
+// The same values, with all indices from 0. Throws if its arrays' indices differ.
+template <class Node, int Rank, bool OneRun, bool HasOrigin>
+Expression<Node, Rank, OneRun, false> from_zero(const char* operation,
+                                                const Expression<Node, Rank, OneRun, HasOrigin>& source) {
+  if (HasOrigin) broadcast(operation, source.arrays());
+  Expression<Node, Rank, OneRun, false> result{source.node, {}};
+  for (int slot = 0; slot < Node::operands; ++slot) {
+    result.operands[slot] = source.operands[slot];
+    for (Index& first : result.operands[slot].origin) first = 0;
+  }
   return result;
 }
 

@@ -1,7 +1,7 @@
 // How a walk is cut into tiles: boxes over all its axes, shaped so that no layout is slow.
 #pragma once
 
-#include <weft/algorithms/expressions/operands.hpp>
+#include <weft/algorithms/expressions/axes.hpp>
 #include <weft/algorithms/tuning.hpp>
 
 namespace weft::detail::expressions {

@@ -1,29 +1,11 @@
 // Several arrays walked together by a kernel.
 #pragma once
 
-#include <weft/algorithms/expressions/operands.hpp>
+#include <weft/algorithms/expressions/axes.hpp>
+#include <weft/algorithms/layer/arrays.hpp>
 #include <weft/algorithms/layer/versions.hpp>
-#include <weft/core/array/mirror.hpp>
 
 namespace weft::detail::expressions {
-
-template <class T, int Rank, class Layout>
-Operand operand_of(const Array<T, Rank, Layout>& array, bool only_reads = false) {
-  auto* const data = reinterpret_cast<std::byte*>(const_cast<std::remove_cv_t<T>*>(array.data()));
-  Operand result{Hold(array, only_reads), {Rank, {1, 1, 1, 1, 1, 1}}, {data, sizeof(T), {}}};
-  for (int axis = 0; axis < Rank; ++axis) {
-    const Index extent = result.space.extents[axis] = array.extent(Rank - 1 - axis);
-    result.track.strides[axis] = extent == 1 ? 0 : array.stride(Rank - 1 - axis);
-  }
-  return result;
-}
-
-template <class T, int Rank, class Layout>
-Operand operand_of(const OffsetArray<T, Rank, Layout>& array, bool only_reads = false) {
-  Operand result = operand_of(array.base(), only_reads);
-  for (int axis = 0; axis < Rank; ++axis) result.origin[axis] = array.begin(Rank - 1 - axis);
-  return result;
-}
 
 // Takes the index along one axis off a position, and spares the last axis its division.
 WEFT_INLINE Index take_index(Index& position, Index extent) {
@@ -72,10 +54,10 @@ struct Walk {
   Space space;
   Track tracks[static_cast<unsigned>(Count)];
 
-  void set(int first, const Operand* operands, int count) {
-    for (int slot = 0; slot < count; ++slot) {
-      holds[first + slot] = operands[slot].hold;
-      tracks[first + slot] = operands[slot].track;
+  void set(int slot, Operands operands) {
+    for (const Operand& operand : operands) {
+      holds[slot] = operand.hold;
+      tracks[slot++] = track_of(operand);
     }
   }
 
@@ -104,13 +86,20 @@ struct Walk {
 // Becomes a Walk with no operands set, as a member of a kernel. With nested braces instead, g++ 12 warns of
 // uninitialised holds in the clean-up after a later member's initialiser throws.
 struct EmptyWalk {
-  const Space& space;
+  const Domain& domain;
   template <int Count>
   operator Walk<Count>() const {
     Walk<Count> walk{};
-    walk.space = space;
+    walk.space = space_of(domain);
     return walk;
   }
 };
+
+// Over one array, with the last index fastest.
+inline Walk<1> walk_over(const Operand& array) {
+  Walk<1> walk{{array.hold}, space_of(array), {track_of(array)}};
+  walk.simplify(-1);
+  return walk;
+}
 
 }  // namespace weft::detail::expressions

@@ -14,8 +14,8 @@ enum class BinRule : std::uint8_t { shift, narrow, wide, multiply, divide };
 struct Bins {
   // These throw for a count or ends that make no sense. `least` and `most` are the limits of the values'
   // type.
-  Bins(const Operand& array, Index bins, Signed128 from, Signed128 to, Signed128 least, Signed128 most);
-  Bins(const Operand& array, Index bins, double from, double to);
+  Bins(const View& array, Index bins, Signed128 from, Signed128 to, Signed128 least, Signed128 most);
+  Bins(const View& array, Index bins, double from, double to);
 
   BinRule rule;
   std::uint32_t count;

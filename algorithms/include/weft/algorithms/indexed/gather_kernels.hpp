@@ -5,31 +5,40 @@
 
 namespace weft::detail::expressions {
 
-WEFT_INLINE bool is_within(Index index, Index extent) {
-  return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent);
-}
+// The indices of an array's first axis.
+struct Rows {
+  Index first, count;
 
-// A fault's message is fixed when the kernel is compiled, so the launch's label names the array.
-WEFT_INLINE bool is_good_index(Index index, Index extent) {
-  return WEFT_ASSERT(is_within(index, extent),
-                     "an index is outside the array's first axis and was skipped; it must be at least 0 and "
-                     "below that extent",
-                     index);
-}
+  // An index's distance from the first, which for a bad one is `count` or more.
+  WEFT_INLINE std::uint64_t place_of(Index index) const {
+    return static_cast<std::uint64_t>(index) - static_cast<std::uint64_t>(first);
+  }
+  WEFT_INLINE bool holds(Index index) const { return place_of(index) < static_cast<std::uint64_t>(count); }
+
+  // A fault's message is fixed when the kernel is compiled, so the launch's label names the array.
+  WEFT_INLINE bool check(Index index) const {
+    return WEFT_ASSERT(
+        holds(index),
+        "an index is outside the array's first axis and was skipped; it must be at least 0, or "
+        "the origin, and below that axis's end",
+        index);
+  }
+};
 
 template <class From, class Indices, class To>
 struct Gather {
   From from;
   Indices indices;
   To to;
+  Rows rows;
   bool clears_skipped;
 
   template <class... Rest>
   WEFT_INLINE void operator()(Index k, Rest... rest) const {
     using T = typename To::value_type;
     const auto index = static_cast<Index>(indices(k));
-    if (is_good_index(index, from.extent(0))) {
-      to(k, rest...) = static_cast<T>(from(index, rest...));
+    if (rows.check(index)) {
+      to(k, rest...) = static_cast<T>(from(index - rows.first, rest...));
     } else if (clears_skipped) {
       auto* const bytes = reinterpret_cast<unsigned char*>(&to(k, rest...));
       for (std::size_t byte = 0; byte < sizeof(T); ++byte) bytes[byte] = 0;
@@ -43,7 +52,7 @@ struct IndexedValues {
   Indices indices;
   Node node;
   Walk<Node::operands + 1> walk;  // the last track is the target
-  Index rows;
+  Rows rows;
 };
 
 template <class Target, class Indices, class Node, int Rank>
@@ -53,28 +62,35 @@ struct ScatterEach : IndexedValues<Indices, Node, Rank> {
   template <class... Rest>
   WEFT_INLINE void operator()(Index k, Rest... rest) const {
     const auto index = static_cast<Index>(this->indices(k));
-    if (!is_good_index(index, this->rows)) return;
+    if (!this->rows.check(index)) return;
     Cursor<Rank> cursor{this->walk.tracks, {}};
     int axis = Rank - 1;
     cursor.at[axis] = k;
     ((cursor.at[--axis] = rest), ...);
-    target(index, rest...) += this->node.template at<0>(cursor);
+    target(index - this->rows.first, rest...) += this->node.template at<0>(cursor);
   }
 };
 
-template <class Kernel>
-void launch_gather(Portable version, std::string_view label, const Kernel& kernel) {
+template <class Version, class Kernel>
+void launch_gather(Version version, std::string_view label, const Kernel& kernel) {
   weft::for_each(version.device, label, weft::indices(kernel.to), kernel);
 }
 
 // Threads on the host get private copies of the array, of at most so many bytes in all.
-template <class T, int Rank, class Layout, class Indices, class Node>
-void launch_scatter(Portable version, std::string_view label, const Array<T, Rank, Layout>& array,
-                    const IndexedValues<Indices, Node, Rank>& work, Index private_bytes = 0) {
+template <class Where, class T, int Rank, class Layout, class Indices, class Node>
+void scatter_each(Where device, std::string_view label, const Array<T, Rank, Layout>& array,
+                  const IndexedValues<Indices, Node, Rank>& work, Index private_bytes) {
   using Order = std::conditional_t<std::is_same_v<Layout, ColMajor>, ColMajor, RowMajor>;
-  const Scatter<T, Rank, Layout> sums(array, private_bytes);
-  weft::for_each(version.device, label, Range<Rank, Order>(work.walk.space.template logical<Rank>()),
-                 ScatterEach<Scatter<T, Rank, Layout>, Indices, Node, Rank>{work, sums});
+  Extents<Rank> extents = array.extents();
+  extents[0] = work.indices.size();
+  weft::for_each(
+      device, label, Range<Rank, Order>(extents),
+      ScatterEach<Scatter<T, Rank, Layout>, Indices, Node, Rank>{work, Scatter(array, private_bytes)});
+}
+
+template <class A, class Work>
+void launch_scatter(Portable version, std::string_view label, const A& array, const Work& work) {
+  scatter_each(version.device, label, array, work, 0);
 }
 
 }  // namespace weft::detail::expressions

@@ -12,7 +12,8 @@ namespace weft {
 
 /// How many elements fall in each of `bins` equal parts of [low, high). The rest, and NaN, are ignored.
 /// Integers between integer ends are binned exactly, and all else in double precision.
-template <detail::expressions::ArrayOrExpression Source, detail::Arithmetic Low, detail::Arithmetic High>
+template <class Where = Device, detail::expressions::ArrayOrExpression Source, detail::Arithmetic Low,
+          detail::Arithmetic High>
 Array<Index> histogram(const Source& values, Index bins, Low low, High high) {
   using namespace detail::expressions;
   using T = ValueOf<Source>;
@@ -21,7 +22,7 @@ Array<Index> histogram(const Source& values, Index bins, Low low, High high) {
                 "histogram counts real numbers. weft::map can turn elements into them.");
   constexpr bool exact = std::is_integral_v<T> && std::is_integral_v<Low> && std::is_integral_v<High>;
   const auto& source = as_expression(values);
-  const Space space = broadcast("histogram", source.operands, Node::operands, Origins::allowed);
+  const detail::Domain domain = broadcast("histogram", source.arrays());
   const Bins edges = [&] {
     using Limits = std::numeric_limits<T>;
     if constexpr (exact) {
@@ -30,29 +31,32 @@ Array<Index> histogram(const Source& values, Index bins, Low low, High high) {
       return Bins(source.operands[0], bins, static_cast<double>(low), static_cast<double>(high));
     }
   }();
-  const Device device = detail::device_for("histogram", source);
-  Histogram<Node, exact> work{source.node, EmptyWalk{space}, edges, Array<Index>(device, "histogram", bins)};
-  const Index size = space.size();
+  const Where device = detail::device_for<Where>("histogram", source);
+  Histogram<Node, exact> work{source.node, EmptyWalk{domain}, edges, Array<Index>(device, "histogram", bins)};
+  const Index size = domain.size();
   if (size == 0) return work.counts;
-  check_inputs<Node>("histogram", source.operands);
-  work.walk.set(0, source.operands, Node::operands);
-  work.walk.simplify(whole_operand(space, source.operands, Node::operands));
+  note_inputs("histogram", source);
+  work.walk.set(0, source.arrays());
+  work.walk.simplify(whole_operand(domain, source.arrays()));
 
   detail::with_kept_version(device, [=](auto version) { count_bins<Source::rank>(version, work, size); });
   return work.counts;
 }
 
-/// The same, replacing the contents of an array of `bins` elements.
-template <detail::expressions::ArrayOrExpression Source, detail::Arithmetic Low, detail::Arithmetic High,
-          class T, class Layout>
-void histogram(const Source& values, Index bins, Low low, High high, const Array<T, 1, Layout>& counts) {
+/// The same, replacing the contents of an array of `bins` elements, whatever its origin.
+template <class Where = Device, detail::expressions::ArrayOrExpression Source, detail::Arithmetic Low,
+          detail::Arithmetic High, detail::AnyOrigin Out>
+void histogram(const Source& values, Index bins, Low low, High high, const Out& out) {
   using namespace detail::expressions;
+  static_assert(Out::rank == 1, "A histogram's counts have rank 1.");
   const auto& source = as_expression(values);
-  check_output("histogram", operand_of(counts), Space{1, {bins, 1, 1, 1, 1, 1}}, source.operands,
-               Term<Source>::Node::operands);
+  const auto& counts = detail::base_of(out);
+  check_output("histogram", detail::view_of(counts), detail::Domain{1, {}, {bins}}, source.arrays());
   detail::device_for("histogram", source, counts);
-  assign_as("histogram", counts, make_call(Narrow<T>{}, weft::histogram(source, bins, low, high)));
+  assign_as<Where>(
+      "histogram", counts,
+      make_call(Narrow<typename Out::value_type>{}, weft::histogram<Where>(source, bins, low, high)));
 }
-WEFT_DETAIL_ON_QUEUE(histogram)
+WEFT_DETAIL_PLACE_FIRST(histogram)
 
 }  // namespace weft

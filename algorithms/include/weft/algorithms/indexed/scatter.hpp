@@ -4,6 +4,7 @@
 #include <weft/algorithms/expressions/arrange.hpp>
 #include <weft/algorithms/indexed/host/private_copies.hpp>
 #include <weft/algorithms/layer/host/running_launch.hpp>
+#include <weft/algorithms/layer/lanes.hpp>
 #include <weft/algorithms/reductions/reducers.hpp>
 #include <weft/core/values/atomic.hpp>
 
@@ -65,10 +66,7 @@ template <class T, int Rank>
 class Deposits final : public PrivateCopies {
  public:
   Deposits(const Operand& grid, Index most_bytes)
-      : PrivateCopies(grid.hold.key(), grid.space.size(), sizeof(T), most_bytes),
-        grid_{{grid.hold}, grid.space, {grid.track}} {
-    grid_.simplify(-1);
-  }
+      : PrivateCopies(grid.hold.key(), grid.size(), sizeof(T), most_bytes), grid_(walk_over(grid)) {}
 
   static void release(void* object) { delete static_cast<PrivateCopies*>(object); }
 
@@ -85,8 +83,9 @@ class Deposits final : public PrivateCopies {
 
 /// Lets a kernel's items add to any elements of a grid: `scatter(i, j) += value`. On the host each thread
 /// adds to a private copy, and on a GPU to the grid, atomically. The grid has the sums after each launch.
-/// Elements are 32- or 64-bit numbers, or a Complex or Vec of them. A copy is the same Scatter.
-template <class T, int Rank = 1, class Layout = RowMajor>
+/// Elements are 32- or 64-bit numbers, or a Complex or Vec of them. Indices and values may be packs. A copy
+/// is the same Scatter. It has the grid's own indices; `HasOrigin` says only which type `grid()` returns.
+template <class T, int Rank = 1, class Layout = RowMajor, bool HasOrigin = false>
 class Scatter {
   static_assert(!std::is_const_v<T>, "A weft::Scatter needs a grid that can be written.");
   using Deposits = detail::expressions::Deposits<T, Rank>;
@@ -97,49 +96,107 @@ class Scatter {
    public:
     template <class Value>
     WEFT_INLINE void operator+=(const Value& value) const {
-      if (shared_) {
-        detail::expressions::add_components<true>(*element_, static_cast<T>(value));
-      } else {
-        detail::expressions::add_components<false>(*element_, static_cast<T>(value));
-      }
+      detail::act_per_lane([this](const auto& one) { this->add(static_cast<T>(one)); }, value);
     }
     template <class Value>
     WEFT_INLINE void operator-=(const Value& value) const {
-      *this += T{} - static_cast<T>(value);
+      detail::act_per_lane([this](const auto& one) { this->add(T{} - static_cast<T>(one)); }, value);
     }
 
    private:
     friend class Scatter;
     WEFT_INLINE Cell(T* element, bool shared) : element_(element), shared_(shared) {}
+    WEFT_INLINE void add(const T& value) const {
+      if (shared_) {
+        detail::expressions::add_components<true>(*element_, value);
+      } else {
+        detail::expressions::add_components<false>(*element_, value);
+      }
+    }
     T* element_;
     bool shared_;
+  };
+
+  /// The same for each lane of a pack.
+  template <class... Indices>
+  struct Cells {
+    template <class Value>
+    WEFT_INLINE void operator+=(const Value& value) const {
+      deposit<false>(value, detail::NumbersOf<Indices...>{});
+    }
+    template <class Value>
+    WEFT_INLINE void operator-=(const Value& value) const {
+      deposit<true>(value, detail::NumbersOf<Indices...>{});
+    }
+
+    const Scatter& scatter;
+    detail::Members<Indices...> indices;
+
+   private:
+    template <bool Subtracts, class Value, int... Axes>
+    WEFT_INLINE void deposit(const Value& value, std::integer_sequence<int, Axes...> /*axes*/) const {
+      T* const own = scatter.own_copy();
+      const auto in_lane = [&](const auto& one, auto... at) {
+        scatter.cell_in(own, at...).add(Subtracts ? T{} - static_cast<T>(one) : static_cast<T>(one));
+      };
+      detail::act_per_lane(in_lane, value, detail::member<Axes>(indices)...);
+    }
   };
 
   /// The private copies take at most `most_bytes` in all. Threads that get none use atomics.
   explicit Scatter(const Array<T, Rank, Layout>& grid,
                    Index most_bytes = detail::tuning::private_copies_bytes)
-      : grid_(grid), copy_strides_(detail::dense_strides<Layout>(grid.extents())) {
+      : Scatter(OffsetArray<T, Rank, Layout>(grid, {}), most_bytes) {}
+
+  explicit Scatter(const OffsetArray<T, Rank, Layout>& with_origin,
+                   Index most_bytes = detail::tuning::private_copies_bytes)
+      : grid_(with_origin), copy_strides_(detail::dense_strides<Layout>(grid_.extents())) {
     using namespace detail;
+    const Array<T, Rank, Layout>& grid = grid_.base();
+    for (int axis = 0; axis < Rank; ++axis) copy_shift_ += grid_.begin(axis) * copy_strides_[axis];
     // One that a kernel makes would not live to the launch's end.
     if (!Hold(grid).is_for_host_alone() || grid.empty() || grid.size() * Index{sizeof(T)} > most_bytes ||
         !RunningLaunch::here().empty()) {
       return;
     }
-    deposits_ =
-        new Deposits(std::is_same_v<Layout, ColMajor> ? expressions::operand_of(weft::transposed(grid))
-                                                      : expressions::operand_of(grid),
-                     most_bytes);
+    deposits_ = new Deposits(
+        std::is_same_v<Layout, ColMajor> ? Operand(weft::transposed(grid)) : Operand(grid), most_bytes);
     owner_ = Hold::of_object(host(), "a Scatter's private copies",
                              static_cast<expressions::PrivateCopies*>(deposits_), Deposits::release);
   }
 
   template <class... Indices>
   WEFT_INLINE Cell operator()(Indices... indices) const {
-    T* const own =
-        WEFT_ON_DEVICE_ELSE(nullptr, static_cast<T*>(deposits_ == nullptr ? nullptr : deposits_->own()));
+    return cell_in(own_copy(), indices...);
+  }
+
+  template <class... Indices>
+    requires detail::AnyPacked<Indices...>
+  WEFT_INLINE Cells<Indices...> operator()(Indices... indices) const {
+    return {*this, {{indices}...}};
+  }
+
+  /// Marks the end of the deposits for a reader. Every launch has already brought the grid up to date.
+  void finish() const {}
+
+  WEFT_INLINE const auto& grid() const {
+    if constexpr (HasOrigin) {
+      return grid_;
+    } else {
+      return grid_.base();
+    }
+  }
+
+ private:
+  WEFT_INLINE T* own_copy() const {
+    return WEFT_ON_DEVICE_ELSE(nullptr, static_cast<T*>(deposits_ == nullptr ? nullptr : deposits_->own()));
+  }
+
+  template <class... Indices>
+  WEFT_INLINE Cell cell_in(T* own, Indices... indices) const {
     T* const shared = &grid_(indices...);
     if (own == nullptr) return {shared, true};
-    Index offset = 0;
+    Index offset = -copy_shift_;
     int axis = 0;
     ((offset +=
       static_cast<Index>(indices) * (axis == detail::unit_axis<Layout, Rank> ? 1 : copy_strides_[axis]),
@@ -148,16 +205,14 @@ class Scatter {
     return {own + offset, false};
   }
 
-  /// Marks the end of the deposits for a reader. Every launch has already brought the grid up to date.
-  void finish() const {}
-
-  WEFT_INLINE const Array<T, Rank, Layout>& grid() const { return grid_; }
-
- private:
-  Array<T, Rank, Layout> grid_;
+  OffsetArray<T, Rank, Layout> grid_;
   Extents<Rank> copy_strides_;
+  Index copy_shift_ = 0;  // the origin's offset in a private copy
   Deposits* deposits_ = nullptr;
   detail::Hold owner_;
 };
+
+template <class T, int Rank, class Layout>
+Scatter(const OffsetArray<T, Rank, Layout>&, Index = 0) -> Scatter<T, Rank, Layout, true>;
 
 }  // namespace weft

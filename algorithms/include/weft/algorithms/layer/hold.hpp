@@ -41,6 +41,8 @@ class Hold {
   bool empty() const { return handle_.reference().allocation() == nullptr; }
   Device device() const { return device_of(handle_.reference()); }
   const std::string& label() const { return label_of(handle_.reference()); }
+  // The label in quotes, or words that stand in for a missing one.
+  std::string name() const { return name_of(handle_.reference()); }
   bool is_on_host() const { return device().is_host(); }
   // Whether the host's threads alone can use the memory, which is not so if it is pinned or unified.
   bool is_for_host_alone() const { return is_on_host() && kind_of(handle_.reference()) == MemoryKind::local; }
@@ -67,7 +69,7 @@ class Hold {
   }
 
  private:
-  friend class ArrayName;
+  friend struct Operand;
   friend struct Temporary;
   explicit Hold(Reference owned) : handle_(owned) {}
   bool is_among(const Reference* arrays, int count) const;
@@ -75,16 +77,33 @@ class Hold {
   Handle handle_;
 };
 
-// How a message names an array. It costs nothing until asked, and must not outlive the array.
-class ArrayName {
- public:
-  template <class T, int Rank, class Layout>
-  explicit ArrayName(const Array<T, Rank, Layout>& array) : array_(ArrayAccess::reference(array)) {}
-  explicit ArrayName(const Hold& hold) : array_(hold.handle_.reference()) {}
-  std::string text() const { return name_of(array_); }
+// An algorithm's array without its type: a view that keeps the memory alive. A default one is no array.
+struct Operand : View {
+  Operand() = default;
+  template <class A>
+    requires requires { typename A::layout; }
+  explicit Operand(const A& array, bool only_reads = false) {
+    if constexpr (requires { array.base(); }) {
+      hold = Hold(array.base(), only_reads);
+      for (int axis = 0; axis < A::rank; ++axis) origin[axis] = array.begin(axis);
+    } else {
+      hold = Hold(array, only_reads);
+    }
+    reference = hold.handle_.reference();
+    data = reinterpret_cast<std::byte*>(const_cast<typename A::value_type*>(array.data()));
+    element_size = sizeof(typename A::value_type);
+    rank = A::rank;
+    for (int axis = 0; axis < A::rank; ++axis) {
+      extents[axis] = array.extent(axis);
+      strides[axis] = array.stride(axis);
+    }
+  }
 
- private:
-  Reference array_;
+  // New memory without gaps for the same indices, or a copy in such memory.
+  Operand scratch_on(Device device) const;
+  Operand copy_to(Device device) const;
+
+  Hold hold;
 };
 
 // Uninitialised memory from the pool, for code that does not know its element type. Code that does makes an

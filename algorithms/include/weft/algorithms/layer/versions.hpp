@@ -5,17 +5,33 @@
 // the same results. `with_version` makes the choice, and compiles no version that the back end cannot reach.
 #pragma once
 
-#include <weft/core/launch/dispatch.hpp>
+#include <weft/core/launch/items/for_each.hpp>
 
-// Gives an algorithm its form with a Queue first.
-#define WEFT_DETAIL_ON_QUEUE(name)                          \
-  template <class... Arguments>                             \
-  auto name(const Queue& queue, Arguments&&... arguments) { \
-    const QueueScope scope(queue);                          \
-    return weft::name(arguments...);                        \
+// The form of an algorithm with a Device, a Queue or `host()` first. It calls the plain form, whose first
+// template parameter, `Where`, is Host if only host code is to be compiled, and else Device.
+#define WEFT_DETAIL_PLACE_FIRST(name)                            \
+  template <detail::PlaceLike Where, class... Arguments>         \
+  auto name(const Where& where, Arguments&&... arguments) {      \
+    const QueueScope scope(detail::queue_at(where));             \
+    return weft::name<detail::CompiledFor<Where>>(arguments...); \
+  }
+
+// The same for an algorithm with an argument that may be in braces, which has no type to pass on. `Default`
+// is its type then. It follows an array of type `A`.
+#define WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(name, Default)                                      \
+  template <detail::PlaceLike Where, detail::AnyOrigin A, class Value = Default, class... Rest> \
+  auto name(const Where& where, const A& array, const Value& value, const Rest&... rest) {      \
+    const QueueScope scope(detail::queue_at(where));                                            \
+    return weft::name<detail::CompiledFor<Where>>(array, value, rest...);                       \
   }
 
 namespace weft::detail {
+
+inline const Queue& queue_at(const Queue& queue) { return queue; }
+inline Queue queue_at(Device device) { return current_queue(device); }
+
+template <class Where>
+using CompiledFor = std::conditional_t<backend_has_devices && std::is_same_v<Where, Host>, Host, Device>;
 
 struct Portable {
   Device device;
@@ -28,11 +44,11 @@ struct OnGpu : Portable {};
 
 // Returns run(version), where `version` is one of the three above. Its launches stay out of chains, since an
 // algorithm makes no promise of a reach. One that launches elsewhere holds an `Unchained` itself.
-template <class Run>
-auto with_version([[maybe_unused]] Device device, const Run& run) {
+template <class Where, class Run>
+auto with_version([[maybe_unused]] Where device, const Run& run) {
   const Unchained unchained;
   using OnDevice = std::conditional_t<IsTuned<Backend>, OnGpu, Portable>;
-  if constexpr (!backend_has_devices) {
+  if constexpr (!may_use_device<Where>) {
     if constexpr (IsTuned<HostBackend>) {
       return run(OnHost{});
     } else {
@@ -43,6 +59,12 @@ auto with_version([[maybe_unused]] Device device, const Run& run) {
   } else {
     return device.is_host() ? run(Portable{device}) : run(OnDevice{Portable{device}});
   }
+}
+
+// A launch of an algorithm that has one version.
+template <class Where, class Items, class Kernel>
+void launch_each(Where device, const char* operation, const Items& items, const Kernel& kernel) {
+  with_version(device, [&](auto /*version*/) { weft::for_each(device, operation, items, kernel); });
 }
 
 // Calls `code()`, or during `record` keeps it to be called at every run of the graph.
@@ -58,8 +80,8 @@ void run_or_record(const Code& code) {
 
 // `with_version` for a family whose host version is more than launches that hold all they need. A graph keeps
 // that version whole, so `run` captures by value.
-template <class Run>
-void with_kept_version(Device device, const Run& run) {
+template <class Where, class Run>
+void with_kept_version(Where device, const Run& run) {
   with_version(device, [&](auto version) {
     if constexpr (std::is_same_v<decltype(version), OnHost>) {
       run_or_record([run] { run(OnHost{}); });
@@ -73,11 +95,12 @@ void with_kept_version(Device device, const Run& run) {
 inline bool is_done_on_return(Device device) { return device.is_host() && !is_recording(); }
 
 // Where a launch that holds these would run. Throws WrongDevice if it could not.
-template <class... Holders>
-Device device_for(const char* operation, const Holders&... holders) {
-  if constexpr (backend_has_devices) {
+template <class Where = Device, class... Holders>
+Where device_for([[maybe_unused]] const char* operation, [[maybe_unused]] const Holders&... holders) {
+  if constexpr (may_use_device<Where>) {
     return weft::device_of(operation, holders...);
   } else {
+    if constexpr (backend_has_devices) weft::device_of(operation, holders...);
     return host();
   }
 }

@@ -14,7 +14,7 @@ struct Gemm {
   enum class Element : std::uint8_t { real32, real64, complex32, complex64 };
 
   // Column-major, or row-major if `transposed`. Distances are in elements.
-  struct Operand {
+  struct Matrices {
     const void* data;
     int leading;
     Index batch_stride;
@@ -23,8 +23,8 @@ struct Gemm {
 
   Element element;
   int m, n, k, batch;
-  Operand a, b;
-  Operand c;  // written, never transposed, and overlapping neither of the others
+  Matrices a, b;
+  Matrices c;  // written, never transposed, and overlapping neither of the others
 };
 
 using Blas = void (*)(Task& task, const Gemm& gemm);

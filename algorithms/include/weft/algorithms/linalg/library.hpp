@@ -6,8 +6,9 @@
 
 namespace weft::detail {
 
-// Throws ShapeMismatch unless the views, all of rank 2 or all of rank 3, fit c = a b. `c` may be null.
-void check_matmul(const View& a, const View& b, const View* c);
+// These take views that are all of rank 2 or all of rank 3, and throw ShapeMismatch unless they fit c = a b.
+Domain product_of(const View& a, const View& b);
+void check_product(const View& a, const View& b, const View& c);
 
 // The rest take views of rank 3 that are not empty.
 // Whether a BLAS can take the sizes, and whether it can take a view's strides.

@@ -3,24 +3,19 @@
 #pragma once
 
 #include <weft/algorithms/random/host/fill_kernel.hpp>
-#include <weft/core/array/transfer.hpp>
 
 namespace weft {
 
 namespace detail::expressions {
 
-template <class T, int Rank, class Layout, class Distribution>
+template <class Where, class T, int Rank, class Layout, class Distribution>
 void fill_random(const char* operation, const Array<T, Rank, Layout>& array, Seed seed,
                  Distribution distribution) {
-  static_assert(!std::is_const_v<T>, "This algorithm writes to an array that is read-only.");
+  require_writable<Array<T>>();
   begin_output(operation, array);
-  const Operand target = operand_of(array);
-  Walk<1> walk{{target.hold}, target.space, {target.track}};
-  const Index count = array.size();
-  if (count == 0) return;
-  walk.simplify(-1);
-  with_version(detail::device_for(operation, array), [&](auto version) {
-    launch_fill<T, Rank>(version, operation, walk, count, seed, distribution);
+  if (array.empty()) return;
+  with_version(device_for<Where>(operation, array), [&](auto version) {
+    launch_fill<T, Rank>(version, operation, walk_over(Operand(array)), array.size(), seed, distribution);
   });
 }
 
@@ -36,36 +31,37 @@ bool holds(Number number) {
 }  // namespace detail::expressions
 
 /// Fills a float or double array from [0, 1), and an integer array from all of its type's values.
-template <class T, int Rank, class Layout>
-void fill_uniform(const Array<T, Rank, Layout>& array, Seed seed) {
-  detail::expressions::fill_random("fill_uniform", array, seed, detail::Uniform<T>{});
+template <class Where = Device, detail::AnyOrigin A, class T = typename A::value_type>
+void fill_uniform(const A& array, Seed seed) {
+  detail::expressions::fill_random<Where>("fill_uniform", detail::base_of(array), seed, detail::Uniform<T>{});
 }
 
 /// Fills an array from [low, high). Throws unless the element type holds both, and `low` is the lesser.
-template <class T, int Rank, class Layout, detail::Arithmetic Low, detail::Arithmetic High>
-void fill_uniform(const Array<T, Rank, Layout>& array, Seed seed, Low low, High high) {
+template <class Where = Device, detail::AnyOrigin A, detail::Arithmetic Low, detail::Arithmetic High,
+          class T = typename A::value_type>
+void fill_uniform(const A& array, Seed seed, Low low, High high) {
   using namespace detail::expressions;
   if (!holds<T>(low) || !holds<T>(high) || !(static_cast<T>(low) < static_cast<T>(high))) {
     reject_numbers(
-        "fill_uniform", operand_of(array), "low and high", low, high,
+        "fill_uniform", detail::view_of(array), "low and high", low, high,
         "Give ends that the element type can hold, with low below high; high itself is never drawn.");
   }
-  fill_random("fill_uniform", array, seed,
-              detail::UniformBetween<T>{static_cast<T>(low), static_cast<T>(high)});
+  fill_random<Where>("fill_uniform", detail::base_of(array), seed,
+                     detail::UniformBetween<T>{static_cast<T>(low), static_cast<T>(high)});
 }
-WEFT_DETAIL_ON_QUEUE(fill_uniform)
+WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(fill_uniform, Seed)
 
 /// Fills a float or double array from a normal distribution, with the values of successive `normal_pair`s.
-template <class T, int Rank, class Layout>
-void fill_normal(const Array<T, Rank, Layout>& array, Seed seed, std::type_identity_t<T> mean = 0,
+template <class Where = Device, detail::AnyOrigin A, class T = typename A::value_type>
+void fill_normal(const A& array, Seed seed, std::type_identity_t<T> mean = 0,
                  std::type_identity_t<T> deviation = 1) {
   if (!(deviation >= 0 && weft::isfinite(mean) && weft::isfinite(deviation))) {
-    detail::expressions::reject_numbers("fill_normal", detail::expressions::operand_of(array),
-                                        "the mean and the deviation", mean, deviation,
-                                        "Give finite ones, and a deviation of 0 or more.");
+    detail::expressions::reject_numbers("fill_normal", detail::view_of(array), "the mean and the deviation",
+                                        mean, deviation, "Give finite ones, and a deviation of 0 or more.");
   }
-  detail::expressions::fill_random("fill_normal", array, seed, detail::NormalPair<T>{mean, deviation});
+  detail::expressions::fill_random<Where>("fill_normal", detail::base_of(array), seed,
+                                          detail::NormalPair<T>{mean, deviation});
 }
-WEFT_DETAIL_ON_QUEUE(fill_normal)
+WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(fill_normal, Seed)
 
 }  // namespace weft

@@ -16,7 +16,7 @@ struct AxisPass {
   using State = typename Reducer::State;
   Node node;
   Walk<Node::operands + 1> walk;
-  Index length;   // of the lines that the first pass reads
+  Line line;      // as the first pass reads it
   Index outputs;  // how many lines there are
   int span;       // the length of a run
   Index runs;     // per line
@@ -62,7 +62,7 @@ struct AxisPass {
     if (runs > 1) {
       partial(run * outputs + output) = state;
     } else {
-      element_at<Out>(cursor, Node::operands) = Narrow<Out>{}(Reducer::finish(state, length));
+      element_at<Out>(cursor, Node::operands) = Narrow<Out>{}(Reducer::finish(state, line));
     }
   }
 };

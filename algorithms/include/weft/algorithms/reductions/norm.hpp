@@ -40,18 +40,20 @@ struct ScaledRoot {
   }
 };
 
-template <class Source>
-void rescale_norm(const char* operation, const Source& source, double& root) {
+template <class Where, class Source>
+void rescale_norm(const char* operation, Where device, const Source& source, double& root) {
   if (!NeedsScale{}(root)) return;
-  root = ScaledRoot{}(root, reduce_to_value<Sum<double>>(operation, make_call(ScaledSquare{}, source, root)));
+  const auto squares = make_call(ScaledSquare{}, source, root);
+  root = ScaledRoot{}(root, reduce_to_value<Sum<double>>(operation, device, squares));
 }
 
-// For roots in an array, along an axis if there is one. Where the host cannot look at them without waiting,
-// the second pass always runs, but reads only the lines that need it.
-template <class Source, class Roots, class... Along>
-void rescale_norms(const char* operation, const Source& source, const Roots& roots, Along... axis) {
-  const Device device = detail::device_for(operation, source, roots);
-  if (is_done_on_return(device) && !reduce_to_value<AnyOf<bool>>(operation, make_call(NeedsScale{}, roots)))
+// For roots in a plain array, along an axis if there is one. Where the host cannot look at them without
+// waiting, the second pass always runs, but reads only the lines that need it.
+template <class Where, class Source, class Roots, class... Along>
+void rescale_norms(const char* operation, Where device, const Source& source, const Roots& roots,
+                   Along... axis) {
+  if (is_done_on_return(device) &&
+      !reduce_to_value<AnyOf<bool>>(operation, device, make_call(NeedsScale{}, roots)))
     return;
   const auto of_line = [&] {
     if constexpr (sizeof...(Along) == 1 && Source::rank > 1) {
@@ -60,11 +62,12 @@ void rescale_norms(const char* operation, const Source& source, const Roots& roo
       return roots;
     }
   }();
-  const auto squares = make_call(Choose{}, make_call(NeedsScale{}, of_line),
-                                 make_call(Custom<ScaledSquare>{}, source, of_line), 0.0);
+  const auto squares =
+      make_call(Choose{}, make_call(NeedsScale{}, of_line),
+                make_call(Custom<ScaledSquare>{}, from_zero(operation, source), of_line), 0.0);
   const Array<double, Roots::rank> sums(device, uninitialized, "partial results", roots.extents());
-  reduce_to_array<Sum<double>>(operation, squares, axis..., sums);
-  assign_as(operation, roots, make_call(ScaledRoot{}, roots, sums));
+  reduce_to_array<Sum<double>>(operation, device, squares, axis..., sums);
+  assign_as<Where>(operation, roots, make_call(ScaledRoot{}, roots, sums));
 }
 
 }  // namespace weft::detail::expressions

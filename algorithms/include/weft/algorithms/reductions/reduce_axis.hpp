@@ -7,12 +7,13 @@
 
 namespace weft::detail::expressions {
 
-template <class Reducer, class Out, class Node, int Rank, bool OneRun>
-void reduce_axis(const char* operation, Device device, const Expression<Node, Rank, OneRun>& source,
-                 const Space& space, int axis, const Operand& out) {
+template <class Reducer, class Out, int Rank, class Where, class Node>
+void reduce_axis(const char* operation, Where device, const Node& node, Operands operands,
+                 const Domain& domain, int axis, const Operand& out) {
   using State = typename Reducer::State;
   constexpr int rank = Rank < 2 ? 2 : Rank, count = Node::operands;
-  const Index length = space.extents[axis], outputs = out.space.size();
+  const Index length = domain.extents[axis], outputs = out.size();
+  const Line line{length, domain.origin[axis]};
   const auto room_for = [&](Index runs) {
     return runs > 1 ? Array<State>(device, uninitialized, "partial results", runs * outputs) : Array<State>();
   };
@@ -22,13 +23,12 @@ void reduce_axis(const char* operation, Device device, const Expression<Node, Ra
   };
 
   const Index runs = length == 0 ? 1 : pieces_in(length, leaf_size);
-  AxisPass<Reducer, Out, Node, rank, true> first{
-      source.node, EmptyWalk{space}, length, outputs, leaf_size, runs, {}};
+  AxisPass<Reducer, Out, Node, rank, true> first{node, EmptyWalk{domain}, line, outputs, leaf_size, runs, {}};
   first.partial = room_for(runs);
-  first.walk.set(0, source.operands, count);
-  first.walk.set(count, &out, 1);
-  const LineOrder order = arrange_lines(first.walk.space, first.walk.tracks, count + 1, axis,
-                                        whole_operand(space, source.operands, count), tuning::fewest_columns);
+  first.walk.set(0, operands);
+  first.walk.set(count, out);
+  const LineOrder order = arrange_lines(first.walk.space, first.walk.tracks, count + 1, Rank - 1 - axis,
+                                        whole_operand(domain, operands), tuning::fewest_columns);
   if (length >= row_lanes && order != LineOrder::across_memory) {
     with_version(device, [&](auto version) {
       launch_along(version, operation, first, order == LineOrder::along_memory);
@@ -38,7 +38,7 @@ void reduce_axis(const char* operation, Device device, const Expression<Node, Ra
   }
 
   const Walk<2> ends{{Hold(), out.hold}, first.walk.space, {{}, first.walk.tracks[count]}};
-  AxisPass<Reducer, Out, Element<State>, rank, false> next{{},        ends, length,       outputs,
+  AxisPass<Reducer, Out, Element<State>, rank, false> next{{},        ends, line,         outputs,
                                                            leaf_size, runs, first.partial};
   next.walk.space.extents[0] = 1;
   next.walk.tracks[0] = positions_in(next.walk.space);

@@ -61,6 +61,12 @@ WEFT_INLINE T wrapping(const T& a, const T& b) {
   }
 }
 
+// The values that went into a result: how many, and the position that the first one has.
+struct Line {
+  Index count;
+  Index first;
+};
+
 // The defaults: values converted to S and added.
 template <class S>
 struct Adding {
@@ -75,7 +81,7 @@ struct Adding {
     return static_cast<S>(value);
   }
   WEFT_INLINE S operator()(const S& a, const S& b) const { return wrapping<Plus>(a, b); }
-  WEFT_INLINE static S finish(const S& state, Index /*count*/) { return state; }
+  WEFT_INLINE static S finish(const S& state, Line /*line*/) { return state; }
 };
 
 template <class T>
@@ -122,7 +128,7 @@ struct ArgExtremum {
     const bool second = wins | (!loses & (b.position < a.position));
     return {second ? b.value : a.value, second ? b.position : a.position};
   }
-  WEFT_INLINE static Index finish(const State& state, Index /*count*/) { return state.position; }
+  WEFT_INLINE static Index finish(const State& state, Line line) { return line.first + state.position; }
 };
 template <class T>
 using ArgMinimum = ArgExtremum<T, false>;
@@ -145,7 +151,7 @@ struct Search : Adding<unsigned> {
     return static_cast<bool>(value) == Deciding ? 1U : 0U;
   }
   WEFT_INLINE unsigned operator()(unsigned a, unsigned b) const { return a | b; }
-  WEFT_INLINE static bool finish(unsigned found, Index /*count*/) { return (found != 0) == Deciding; }
+  WEFT_INLINE static bool finish(unsigned found, Line /*line*/) { return (found != 0) == Deciding; }
 };
 template <class T>
 using AnyOf = Search<T, true>;
@@ -155,8 +161,8 @@ using AllOf = Search<T, false>;
 template <class T>
 struct Mean : Adding<Fractional<T>> {
   static constexpr bool needs_values = true, changes_state = true;
-  WEFT_INLINE static Fractional<T> finish(const Fractional<T>& sum, Index count) {
-    return static_cast<Fractional<T>>(sum / static_cast<double>(count));
+  WEFT_INLINE static Fractional<T> finish(const Fractional<T>& sum, Line line) {
+    return static_cast<Fractional<T>>(sum / static_cast<double>(line.count));
   }
 };
 
@@ -193,9 +199,7 @@ struct Norm : Adding<double> {
   static constexpr bool changes_state = true;
 
   WEFT_INLINE static double lift(const T& value, Index /*position*/) { return squared_magnitude(value, 1); }
-  WEFT_INLINE static Result finish(double sum, Index /*count*/) {
-    return static_cast<Result>(weft::sqrt(sum));
-  }
+  WEFT_INLINE static Result finish(double sum, Line /*line*/) { return static_cast<Result>(weft::sqrt(sum)); }
 };
 
 struct WideProduct {
@@ -242,8 +246,8 @@ struct Several<std::integer_sequence<int, Numbers...>, Reducers...> {
   WEFT_INLINE State operator()(const State& a, const State& b) const {
     return {{Reducers{}(member<Numbers>(a), member<Numbers>(b))}...};
   }
-  WEFT_INLINE static Result finish(const State& state, Index count) {
-    return {Reducers::finish(member<Numbers>(state), count)...};
+  WEFT_INLINE static Result finish(const State& state, Line line) {
+    return {Reducers::finish(member<Numbers>(state), line)...};
   }
 };
 

@@ -1,4 +1,4 @@
-// Reductions of arrays and expressions. Each has four forms, and each form may take a Queue first:
+// Reductions of arrays and expressions. Each has four forms, and each form may take a place first:
 //
 //   sum(e)                 waits, and returns the value
 //   sum(e, out)            leaves it in an array of one element, and on a GPU does not wait
@@ -14,49 +14,49 @@ namespace weft {
 
 namespace detail::expressions {
 
-template <class Reducer, class Source>
-typename Reducer::Result run_reduction(const char* operation, const Source& source) {
-  [[maybe_unused]] const FirstPassMode<Reducer> mode{};
-  typename Reducer::Result result = reduce_to_value<Reducer>(operation, source);
-  if constexpr (may_need_scale<Reducer>) rescale_norm(operation, source, result);
+template <class Reducer, class Where, class Source>
+typename Reducer::Result run_form(const char* operation, Where device, const Source& source) {
+  typename Reducer::Result result = reduce_to_value<Reducer>(operation, device, source);
+  if constexpr (may_need_scale<Reducer>) rescale_norm(operation, device, source, result);
   return result;
 }
 
-template <class Reducer, class Source>
-auto run_reduction(const char* operation, const Source& source, Axis axis) {
-  [[maybe_unused]] const FirstPassMode<Reducer> mode{};
-  const auto result = reduce_to_new<Reducer>(operation, source, axis);
-  if constexpr (may_need_scale<Reducer>) rescale_norms(operation, source, result, axis);
+template <class Reducer, class Where, class Source>
+auto run_form(const char* operation, Where device, const Source& source, Axis axis) {
+  auto result = reduce_to_new<Reducer>(operation, device, source, axis);
+  if constexpr (may_need_scale<Reducer>) rescale_norms(operation, device, source, base_of(result), axis);
   return result;
 }
 
-template <class Reducer, class Source, class T, class Layout>
-void run_reduction(const char* operation, const Source& source, const Array<T, 1, Layout>& out) {
+// A norm's output may be part of its input, which the second pass still needs.
+template <class Reducer, class Where, class Source, AnyOrigin Out>
+void run_form(const char* operation, Where device, const Source& source, const Out& out) {
   if constexpr (may_need_scale<Reducer>) {
-    // The output may be part of the input, which the second pass still needs.
-    const OverflowAllowed mode;
-    check_one_result(operation, source, out);
-    const Array<double> root(detail::device_for(operation, source, out), uninitialized, operation, 1);
-    reduce_to_array<Reducer>(operation, source, root);
-    rescale_norms(operation, source, root);
-    assign_as(operation, out, make_call(Narrow<T>{}, root));
+    const auto& target = one_element(operation, source, out);
+    const Array<double> root(device, uninitialized, operation, 1);
+    reduce_to_array<Reducer>(operation, device, source, root);
+    rescale_norms(operation, device, source, root);
+    assign_as<Where>(operation, target, make_call(Narrow<typename Out::value_type>{}, root));
   } else {
-    reduce_to_array<Reducer>(operation, source, out);
+    reduce_to_array<Reducer>(operation, device, source, out);
   }
 }
 
-template <class Reducer, class Source, class T, int Rank, class Layout>
-void run_reduction(const char* operation, const Source& source, Axis axis,
-                   const Array<T, Rank, Layout>& out) {
+template <class Reducer, class Where, class Source, AnyOrigin Out>
+void run_form(const char* operation, Where device, const Source& source, Axis axis, const Out& out) {
   if constexpr (may_need_scale<Reducer>) {
-    detail::device_for(operation, source, out);
-    const auto roots = run_reduction<Reducer>(operation, source, axis);
-    check_output(operation, operand_of(out), operand_of(roots).space, source.operands,
-                 Term<Source>::Node::operands);
-    assign_as(operation, out, make_call(Narrow<T>{}, roots));
+    const auto roots = run_form<Reducer>(operation, device, source, axis);
+    output_along(operation, source, view_of(roots), out);
+    assign_as<Where>(operation, base_of(out), make_call(Narrow<typename Out::value_type>{}, base_of(roots)));
   } else {
-    reduce_to_array<Reducer>(operation, source, axis, out);
+    reduce_to_array<Reducer>(operation, device, source, axis, out);
   }
+}
+
+template <class Reducer, class Where, class Source, class... AxisOrOut>
+auto run_reduction(const char* operation, const Source& source, const AxisOrOut&... rest) {
+  [[maybe_unused]] const FirstPassMode<Reducer> mode{};
+  return run_form<Reducer>(operation, device_for<Where>(operation, source, rest...), source, rest...);
 }
 
 // One of the reductions that `together` does.
@@ -73,10 +73,9 @@ Wanted<Reducer, Source> want(const Source& source) {
 
 template <class... Reducers, class... Sources>
 auto zip(const Wanted<Reducers, Sources>&... wanted) {
-  const Space spaces[] = {
-      broadcast("together", wanted.source.operands, Term<Sources>::Node::operands, Origins::allowed)...};
+  const Domain domains[] = {broadcast("together", wanted.source.arrays())...};
   auto zipped = make_call(Zip{}, wanted.source...);
-  check_same_shapes("together", spaces, sizeof...(wanted), zipped.operands, decltype(zipped.node)::operands);
+  check_same_shapes("together", domains, sizeof...(wanted), zipped.arrays());
   return zipped;
 }
 
@@ -84,42 +83,43 @@ template <class... Reducers>
 using SeveralOf = Several<NumbersOf<Reducers...>, Reducers...>;
 
 // The second pass of the result with that number, if it is a norm.
-template <int Number, class Reducer, class Source, class... T>
-void rescale_member(const char* operation, const Wanted<Reducer, Source>& wanted, Results<T...>& results) {
+template <int Number, class Where, class Reducer, class Source, class... T>
+void rescale_member(const char* operation, Where device, const Wanted<Reducer, Source>& wanted,
+                    Results<T...>& results) {
   if constexpr (may_need_scale<Reducer>)
-    rescale_norm(operation, wanted.source, const_cast<double&>(member<Number>(results.members)));
+    rescale_norm(operation, device, wanted.source, member<Number>(results.members));
 }
 
-template <int Number, class Reducer, class Source, class... T>
-void rescale_member(const char* operation, const Wanted<Reducer, Source>& wanted,
+template <int Number, class Where, class Reducer, class Source, class... T>
+void rescale_member(const char* operation, Where device, const Wanted<Reducer, Source>& wanted,
                     const Array<Results<T...>>& results) {
   if constexpr (may_need_scale<Reducer>) {
-    auto* const root = const_cast<double*>(&member<Number>(results.data()->members));
-    rescale_norms(operation, wanted.source,
+    double* const root = &member<Number>(results.data()->members);
+    rescale_norms(operation, device, wanted.source,
                   Hold(results).template array<Array<double>>(root, Extents{1}, Extents{1}));
   }
 }
 
-template <int... Numbers, class Out, class... Each>
-void rescale_members(const char* operation, std::integer_sequence<int, Numbers...> /*all*/, Out& results,
-                     const Each&... wanted) {
-  (rescale_member<Numbers>(operation, wanted, results), ...);
+template <int... Numbers, class Where, class Out, class... Each>
+void rescale_members(const char* operation, Where device, std::integer_sequence<int, Numbers...> /*all*/,
+                     Out& results, const Each&... wanted) {
+  (rescale_member<Numbers>(operation, device, wanted, results), ...);
 }
 
 }  // namespace detail::expressions
 
-#define WEFT_REDUCTION(name, Reducer)                                                                 \
-  template <detail::expressions::ArrayOrExpression Source, class... AxisOrOut>                        \
-  auto name(const Source& source, const AxisOrOut&... rest) {                                         \
-    using namespace detail::expressions;                                                              \
-    return run_reduction<detail::expressions::Reducer<ValueOf<Source>>>(#name, as_expression(source), \
-                                                                        rest...);                     \
-  }                                                                                                   \
-  WEFT_DETAIL_ON_QUEUE(name)                                                                          \
-  template <detail::expressions::ArrayOrExpression Source>                                            \
-  auto name##_of(const Source& source) {                                                              \
-    using namespace detail::expressions;                                                              \
-    return want<detail::expressions::Reducer<ValueOf<Source>>>(as_expression(source));                \
+#define WEFT_REDUCTION(name, Reducer)                                                                        \
+  template <class Where = Device, detail::expressions::ArrayOrExpression Source, class... AxisOrOut>         \
+  auto name(const Source& source, const AxisOrOut&... rest) {                                                \
+    using namespace detail::expressions;                                                                     \
+    return run_reduction<detail::expressions::Reducer<ValueOf<Source>>, Where>(#name, as_expression(source), \
+                                                                               rest...);                     \
+  }                                                                                                          \
+  WEFT_DETAIL_PLACE_FIRST(name)                                                                              \
+  template <detail::expressions::ArrayOrExpression Source>                                                   \
+  auto name##_of(const Source& source) {                                                                     \
+    using namespace detail::expressions;                                                                     \
+    return want<detail::expressions::Reducer<ValueOf<Source>>>(as_expression(source));                       \
   }
 
 /// Integers are added or multiplied in 64 bits, and wrap. Floats keep their type, and their sum is about as
@@ -131,8 +131,8 @@ WEFT_REDUCTION(product, Product)
 WEFT_REDUCTION(minimum, Minimum)
 WEFT_REDUCTION(maximum, Maximum)
 
-/// The first position of the extreme value, or of a NaN, counted with the last index fastest. These throw if
-/// there are no elements.
+/// The first position of the extreme value, or of a NaN. At rank 1 and along an axis that is the array's own
+/// index, and else it counts from 0 with the last index fastest. These throw if there are no elements.
 WEFT_REDUCTION(argmin, ArgMinimum)
 WEFT_REDUCTION(argmax, ArgMaximum)
 
@@ -151,14 +151,14 @@ WEFT_REDUCTION(norm, Norm)
 #undef WEFT_REDUCTION
 
 /// `sum(a * b)`, with integers widened before they are multiplied. Complex elements are not conjugated.
-template <detail::expressions::ArrayOrExpression A, detail::expressions::ArrayOrExpression B,
-          class... AxisOrOut>
+template <class Where = Device, detail::expressions::ArrayOrExpression A,
+          detail::expressions::ArrayOrExpression B, class... AxisOrOut>
 auto dot(const A& a, const B& b, const AxisOrOut&... rest) {
   using namespace detail::expressions;
   const auto products = make_call(WideProduct{}, a, b);
-  return run_reduction<Sum<typename decltype(products)::value_type>>("dot", products, rest...);
+  return run_reduction<Sum<typename decltype(products)::value_type>, Where>("dot", products, rest...);
 }
-WEFT_DETAIL_ON_QUEUE(dot)
+WEFT_DETAIL_PLACE_FIRST(dot)
 
 template <detail::expressions::ArrayOrExpression A, detail::expressions::ArrayOrExpression B>
 auto dot_of(const A& a, const B& b) {
@@ -167,25 +167,32 @@ auto dot_of(const A& a, const B& b) {
 
 /// Several reductions in one pass over arrays of one shape:
 /// `auto [low, total] = together(minimum_of(x), sum_of(x * y))`. Waits, and returns a Results.
-template <class... Reducers, class... Sources>
+template <class Where = Device, class... Reducers, class... Sources>
+  requires(sizeof...(Reducers) > 0)
 auto together(const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
   using namespace detail::expressions;
   [[maybe_unused]] const FirstPassMode<SeveralOf<Reducers...>> mode{};
-  auto results = reduce_to_value<SeveralOf<Reducers...>>("together", zip(wanted...));
-  rescale_members("together", detail::NumbersOf<Reducers...>{}, results, wanted...);
+  const Where device = detail::device_for<Where>("together", wanted...);
+  auto results = reduce_to_value<SeveralOf<Reducers...>>("together", device, zip(wanted...));
+  rescale_members("together", device, detail::NumbersOf<Reducers...>{}, results, wanted...);
   return results;
 }
-WEFT_DETAIL_ON_QUEUE(together)
+WEFT_DETAIL_PLACE_FIRST(together)
 
 /// As `together`, but leaves the Results in an array of one element, and on a GPU does not wait.
-template <class... T, class... Reducers, class... Sources>
-void together_into(const Array<Results<T...>>& out,
-                   const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
+template <class Where = Device, detail::AnyOrigin Out, class... Reducers, class... Sources>
+void together_into(const Out& out, const detail::expressions::Wanted<Reducers, Sources>&... wanted) {
   using namespace detail::expressions;
   [[maybe_unused]] const FirstPassMode<SeveralOf<Reducers...>> mode{};
-  reduce_to_array<SeveralOf<Reducers...>>("together_into", zip(wanted...), out);
-  rescale_members("together_into", detail::NumbersOf<Reducers...>{}, out, wanted...);
+  using Result = typename SeveralOf<Reducers...>::Result;
+  static_assert(Out::rank == 1, "together_into takes an array of one element.");
+  const auto results = detail::array_of<Array<typename Out::element_type>, false>(detail::Operand(out));
+  static_assert(!may_need_scale<SeveralOf<Reducers...>> || std::is_same_v<typename Out::value_type, Result>,
+                "With a norm, together_into needs an output of the Results that together returns.");
+  const Where device = detail::device_for<Where>("together_into", wanted..., out);
+  reduce_to_array<SeveralOf<Reducers...>>("together_into", device, zip(wanted...), results);
+  rescale_members("together_into", device, detail::NumbersOf<Reducers...>{}, results, wanted...);
 }
-WEFT_DETAIL_ON_QUEUE(together_into)
+WEFT_DETAIL_PLACE_FIRST(together_into)
 
 }  // namespace weft

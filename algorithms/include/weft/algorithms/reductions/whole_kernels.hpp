@@ -100,11 +100,12 @@ struct ReduceChunks : WholeReduction<Reducer, Node> {
 };
 
 // Returns the State, or with a target leaves it there and does not wait.
-template <class Reducer, class Items, class Kernel, class State = typename Reducer::State>
-State reduce_items(const char* operation, const Items& items, const Kernel& kernel,
+template <class Reducer, class Where, class Items, class Kernel, class State>
+State reduce_items(const char* operation, Where device, const Items& items, const Kernel& kernel,
                    const Array<State>* target) {
-  if (target == nullptr) return weft::reduce(operation, items, Reducer::identity(), Reducer{}, kernel);
-  weft::reduce_into(*target, operation, items, Reducer::identity(), Reducer{}, kernel);
+  if (target == nullptr)
+    return weft::reduce(device, operation, items, Reducer::identity(), Reducer{}, kernel);
+  weft::reduce_into(device, *target, operation, items, Reducer::identity(), Reducer{}, kernel);
   return Reducer::identity();
 }
 
@@ -120,10 +121,12 @@ State reduce_flat(Portable version, const char* operation, WholeReduction<Reduce
                                 pieces_in(count, block_size));
       weft::for_groups<block_leaves, Wide::columns>(version.device, operation, Groups{blocks.size(), 1},
                                                     Wide{Work(work), blocks});
-      return reduce_items<Reducer>(operation, blocks.size(), ReadElement<State>{blocks}, target);
+      return reduce_items<Reducer>(operation, version.device, blocks.size(), ReadElement<State>{blocks},
+                                   target);
     }
   }
-  return reduce_items<Reducer>(operation, count, ReduceFlat<Reducer, Node>{Work(work)}, target);
+  return reduce_items<Reducer>(operation, version.device, count, ReduceFlat<Reducer, Node>{Work(work)},
+                               target);
 }
 
 }  // namespace weft::detail::expressions

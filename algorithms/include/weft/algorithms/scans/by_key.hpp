@@ -90,7 +90,7 @@ struct Keyed {
 
   Keyed(const char* name, const Keys& given_keys, const Values& given_values, const Same& same)
       : operation(name), starts{reader_of(name, given_keys), same}, values(reader_of(name, given_values)) {
-    check_same_length(operation, argument("keys", starts.read), argument("values", values));
+    check_same_indices(operation, argument("keys", given_keys), argument("values", given_values));
   }
 
   // Keys are read beside their own place, so only values can be overwritten as the scan goes.
@@ -99,20 +99,32 @@ struct Keyed {
     return sharing(out, starts.read) != Sharing::none || sharing(out, values) > harmless;
   }
 
-  template <bool Exclusive, class T, class Write, class Op>
-  void scan(Device device, const Write& write, const Op& op,
+  // Calls write(device, target) to fill an output with the values' indices.
+  template <class Where, class Out, class Op, class Write>
+  void fill_output(const Values& given_values, const Out& given, const Op& op, const Write& write) const {
+    require_output<Out>();
+    check_same_indices(operation, argument("values", given_values), argument("output", given));
+    const auto& out = base_of(given);
+    const Where device = device_for<Where>(operation, *this, out, op);
+    write_through(operation, disturbed_by(out, Sharing::same_elements), device, out,
+                  [&](const auto& target) { write(device, target); });
+  }
+
+  template <bool Exclusive, class T, class Where, class Write, class Op>
+  void scan(Where device, const Write& write, const Op& op,
             const Storage<Stretch<T>, 1>& initial = {}) const {
     using P = Prefix<Exclusive, Stretch<T>, ReadStretch<T, Starts, Read>, Write, JoinStretches<Op>>;
     if (values.size() == 0) return;
     run_prefix(operation, device, P{{starts, values}, write, {op}, values.size(), initial, {}});
   }
 
-  Index count_runs(Device device) const {
+  template <class Where>
+  Index count_runs(Where device) const {
     return weft::reduce(device, operation, values.size(), Index{0}, Plus{}, starts);
   }
 
-  template <class OutKeys, class OutValues, class Op>
-  void reduce(Device device, const OutKeys& out_keys, const OutValues& out_values, const Op& op) const {
+  template <class Where, class OutKeys, class OutValues, class Op>
+  void reduce(Where device, const OutKeys& out_keys, const OutValues& out_values, const Op& op) const {
     const StoreRuns<OutKeys, OutValues, Starts> store{out_keys, {out_values}, starts, values.size() - 1};
     scan<false, RunTotal<Running<typename OutValues::value_type, Values, Op>, Op>>(device, store, op);
   }
@@ -126,56 +138,44 @@ struct Keyed {
 
 /// An `inclusive_scan` of `values` that starts afresh wherever a key differs from the one before it. `out`
 /// may be `values`.
-template <detail::Sequence Keys, detail::Sequence Values, class T, int Rank, class Layout, class Op = Plus,
-          class Same = detail::SameValue>
-void inclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T, Rank, Layout>& out,
-                           Op op = {}, Same same = {}) {
-  using Out = Array<T, Rank, Layout>;
-  detail::require_output<Out>();
-  const detail::Keyed in("inclusive_scan_by_key", keys, values, same);
-  detail::check_same_length(in.operation, detail::argument("values", in.values),
-                            detail::argument("output", out));
-  const Device device = detail::device_for(in.operation, in, out, op);
-  detail::write_through(in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
-                        [&](const Out& target) {
-                          in.template scan<false, detail::Running<T, Values, Op>>(
-                              device, detail::StoreInclusive<Out>{{target}}, op);
-                        });
+template <class Where = Device, detail::Sequence Keys, detail::Sequence Values, detail::AnyOrigin Out,
+          class Op = Plus, class Same = detail::SameValue>
+void inclusive_scan_by_key(const Keys& keys, const Values& values, const Out& out, Op op = {},
+                           Same same = {}) {
+  using namespace detail;
+  using T = Running<typename Out::value_type, Values, Op>;
+  const Keyed in("inclusive_scan_by_key", keys, values, same);
+  in.template fill_output<Where>(values, out, op, [&]<class Target>(Where device, const Target& target) {
+    in.template scan<false, T>(device, StoreInclusive<Target>{{target}}, op);
+  });
 }
 
 /// An `exclusive_scan` of `values` that starts from `initial` in each run of equal keys. `out` may be
 /// `values`.
-template <detail::Sequence Keys, detail::Sequence Values, class T, int Rank, class Layout, class Initial = T,
-          class Op = Plus, class Same = detail::SameValue>
-void exclusive_scan_by_key(const Keys& keys, const Values& values, const Array<T, Rank, Layout>& out,
-                           const Initial& initial, Op op = {}, Same same = {}) {
-  using Out = Array<T, Rank, Layout>;
-  detail::require_output<Out>();
-  const detail::Keyed in("exclusive_scan_by_key", keys, values, same);
-  detail::check_same_length(in.operation, detail::argument("values", in.values),
-                            detail::argument("output", out));
-  const Device device = detail::device_for(in.operation, in, out, op);
-  using Value = detail::Running<T, Values, Op>;
-  const Value first = detail::expressions::as_element<Value>(in.operation, "the initial value", initial);
-  detail::write_through(in.operation, in.disturbed_by(out, detail::Sharing::same_elements), device, out,
-                        [&](const Out& target) {
-                          const detail::StoreExclusive<Value, Out, decltype(in.starts), Op> store{
-                              {target}, in.starts, op, first};
-                          in.template scan<true, Value>(
-                              device, store, op,
-                              detail::stored<detail::Stretch<Value>>(detail::Stretch<Value>{0, first}));
-                        });
+template <class Where = Device, detail::Sequence Keys, detail::Sequence Values, detail::AnyOrigin Out,
+          class Initial = typename Out::value_type, class Op = Plus, class Same = detail::SameValue>
+void exclusive_scan_by_key(const Keys& keys, const Values& values, const Out& out, const Initial& initial,
+                           Op op = {}, Same same = {}) {
+  using namespace detail;
+  using T = Running<typename Out::value_type, Values, Op>;
+  const Keyed in("exclusive_scan_by_key", keys, values, same);
+  const T first = expressions::as_element<T>(in.operation, "the initial value", initial);
+  in.template fill_output<Where>(values, out, op, [&]<class Target>(Where device, const Target& target) {
+    const StoreExclusive<T, Target, decltype(in.starts), Op> store{{target}, in.starts, op, first};
+    in.template scan<true, T>(device, store, op, stored<Stretch<T>>(Stretch<T>{0, first}));
+  });
 }
 
 /// For each run of equal neighbouring keys, its first key and the combination of its values, in new arrays.
 /// The operator need only be associative. Waits for the number of runs.
-template <detail::Sequence Keys, detail::Sequence Values, class Op = Plus, class Same = detail::SameValue>
+template <class Where = Device, detail::Sequence Keys, detail::Sequence Values, class Op = Plus,
+          class Same = detail::SameValue>
   requires(!detail::Sequence<Op>)
 auto reduce_by_key(const Keys& keys, const Values& values, Op op = {}, Same same = {}) {
   using Key = typename Keys::value_type;
   using Value = typename Values::value_type;
   const detail::Keyed in("reduce_by_key", keys, values, same);
-  const Device device = detail::device_for(in.operation, in, op);
+  const Where device = detail::device_for<Where>(in.operation, in, op);
   const Index runs = in.count_runs(device);
   KeysAndValues<Key, Value> result{Array<Key>(device, uninitialized, "reduce_by_key's keys", runs),
                                    Array<Value>(device, uninitialized, "reduce_by_key's values", runs)};
@@ -185,19 +185,21 @@ auto reduce_by_key(const Keys& keys, const Values& values, Op op = {}, Same same
 
 /// Writes to the front of the given arrays, in their types, and returns the number of runs. Throws
 /// ShapeMismatch if either is too short.
-template <detail::Sequence Keys, detail::Sequence Values, class Key, class KeyLayout, class Value,
-          class ValueLayout, class Op = Plus, class Same = detail::SameValue>
-Index reduce_by_key(const Keys& keys, const Values& values, const Array<Key, 1, KeyLayout>& out_keys,
-                    const Array<Value, 1, ValueLayout>& out_values, Op op = {}, Same same = {}) {
+template <class Where = Device, detail::Sequence Keys, detail::Sequence Values, detail::AnyOrigin OutKeys,
+          detail::AnyOrigin OutValues, class Op = Plus, class Same = detail::SameValue>
+Index reduce_by_key(const Keys& keys, const Values& values, const OutKeys& given_keys,
+                    const OutValues& given_values, Op op = {}, Same same = {}) {
   using namespace detail;
-  require_output<Array<Key>>();
-  require_output<Array<Value>>();
+  require_output<OutKeys>();
+  require_output<OutValues>();
+  const auto& out_keys = base_of(given_keys);
+  const auto& out_values = base_of(given_values);
   const Keyed in("reduce_by_key", keys, values, same);
   const Argument keys_argument = argument("output keys", out_keys);
   const Argument values_argument = argument("output values", out_values);
   if (sharing(out_keys, out_values) != Sharing::none)
     reject_overlap(in.operation, keys_argument, values_argument);
-  const Device device = detail::device_for(in.operation, in, out_keys, out_values, op);
+  const Where device = detail::device_for<Where>(in.operation, in, out_keys, out_values, op);
   const Index runs = in.count_runs(device);
   check_room(in.operation, keys_argument, runs);
   check_room(in.operation, values_argument, runs);
@@ -211,8 +213,16 @@ Index reduce_by_key(const Keys& keys, const Values& values, const Array<Key, 1, 
   return runs;
 }
 
-WEFT_DETAIL_ON_QUEUE(inclusive_scan_by_key)
-WEFT_DETAIL_ON_QUEUE(exclusive_scan_by_key)
-WEFT_DETAIL_ON_QUEUE(reduce_by_key)
+WEFT_DETAIL_PLACE_FIRST(inclusive_scan_by_key)
+WEFT_DETAIL_PLACE_FIRST(reduce_by_key)
+
+// The initial value may be in braces.
+template <detail::PlaceLike Where, class Keys, class Values, class Out,
+          class Initial = typename Out::value_type, class... Rest>
+void exclusive_scan_by_key(const Where& where, const Keys& keys, const Values& values, const Out& out,
+                           const Initial& initial, const Rest&... rest) {
+  const QueueScope scope(detail::queue_at(where));
+  weft::exclusive_scan_by_key<detail::CompiledFor<Where>>(keys, values, out, initial, rest...);
+}
 
 }  // namespace weft

@@ -76,7 +76,7 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     if (is_borrowed<Value> || is_borrowed<Use>) settle("A scan whose kernel cannot be copied");
     const Unchained unchained;
     KernelPrefix<T, Value, Use, Op> prefix{
-        {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), total, {}};
+        {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), stored<T>(total), {}};
     const Array<Initial> wanted = target != nullptr ? *target : Array<Initial>();
     const Device device = device_for(where, label, Both{prefix, wanted});
     if constexpr (std::is_same_v<T, Initial>) prefix.total = wanted;

@@ -16,8 +16,8 @@ struct Satisfies {
 };
 
 // Returns how many elements are to be kept, whether or not they fitted.
-template <class Read, class Keep, class Out>
-Index select(const char* operation, Device device, const Read& read, const Keep& keep, const Out& out) {
+template <class Where, class Read, class Keep, class Out>
+Index select(const char* operation, Where device, const Read& read, const Keep& keep, const Out& out) {
   settle(operation);
   if (read.size() == 0) return 0;
   const Selection<Read, Keep, Out> selection{read, keep, out};
@@ -51,17 +51,16 @@ inline Index likely_bound(const std::vector<int>& hits, Index size) {
 
 // The result's length is unknown until the input has been read. So that a long input is read only once, its
 // result gets the room that a sample suggests. Should that be too little, the pass has at least counted.
-template <class Read, class Keep>
+template <class Where, class Read, class Keep>
 auto select_new(const char* operation, const char* label, const Read& read, const Keep& keep) {
   using Result = Array<typename Read::value_type>;
-  const Device device = detail::device_for(operation, read, keep);
+  const Where device = detail::device_for<Where>(operation, read, keep);
   settle(operation);
-  const Unchained unchained;
   Index room = 0;
   if (read.size() >= least_to_sample) {
     const Array<int> hits(device, uninitialized, "a selection's sample", sample_rows);
     const Index stretch = read.size() / (Index{sample_rows} * sample_row_length);
-    weft::for_each(device, operation, sample_rows, SampleRow<Keep>{keep, stretch, hits});
+    launch_each(device, operation, sample_rows, SampleRow<Keep>{keep, stretch, hits});
     room = likely_bound(weft::to_vector(hits), read.size());
   }
   Result result(device, uninitialized, label, room);
@@ -76,10 +75,10 @@ auto select_new(const char* operation, const char* label, const Read& read, cons
   return room - kept > kept / 8 ? result.to(device) : result;
 }
 
-template <class Read, class Keep, class Out>
+template <class Where, class Read, class Keep, class Out>
 Index select_into(const char* operation, const Read& read, const Keep& keep, const Out& out) {
   require_output<Out>();
-  const Device device = detail::device_for(operation, read, keep, out);
+  const Where device = detail::device_for<Where>(operation, read, keep, out);
   const bool disturbs = sharing(out, read) != Sharing::none || sharing(out, keep.read) != Sharing::none;
   Index room = read.size();
   if (disturbs || out.size() < room) {
@@ -92,11 +91,11 @@ Index select_into(const char* operation, const Read& read, const Keep& keep, con
   return kept;
 }
 
-template <class Read, class Test>
-auto keep_by(const Read& read, const Test& test) {
+template <class In, class Read, class Test>
+auto keep_by([[maybe_unused]] const In& in, const Read& read, const Test& test) {
   if constexpr (Sequence<Test>) {
     const auto mask = reader_of("copy_if", test);
-    check_same_length("copy_if", argument("input", read), argument("mask", mask));
+    check_same_indices("copy_if", argument("input", in), argument("mask", test));
     return IsSet<std::remove_const_t<decltype(mask)>>{mask};
   } else {
     return Satisfies<Read, Test>{read, test};
@@ -107,38 +106,39 @@ auto keep_by(const Read& read, const Test& test) {
 
 /// A new array of the elements that pass a test, in their order. The test is a predicate, which may be called
 /// more than once for an element, or a mask as long as the input. Waits for the count.
-template <detail::Sequence In, class Test>
+template <class Where = Device, detail::Sequence In, class Test>
 auto copy_if(const In& in, Test test) {
   const auto read = detail::reader_of("copy_if", in);
-  return detail::select_new("copy_if", "copy_if's result", read, detail::keep_by(read, test));
+  return detail::select_new<Where>("copy_if", "copy_if's result", read, detail::keep_by(in, read, test));
 }
 
 /// Writes to the front of `out`, which may be `in`, leaves the rest alone and returns the count. Throws
 /// ShapeMismatch, with nothing written, if `out` is too short.
-template <detail::Sequence In, class T, int Rank, class Layout, class Test>
-Index copy_if(const In& in, const Array<T, Rank, Layout>& out, Test test) {
+template <class Where = Device, detail::Sequence In, detail::AnyOrigin Out, class Test>
+Index copy_if(const In& in, const Out& out, Test test) {
   const auto read = detail::reader_of("copy_if", in);
-  return detail::select_into("copy_if", read, detail::keep_by(read, test), out);
+  return detail::select_into<Where>("copy_if", read, detail::keep_by(in, read, test), detail::base_of(out));
 }
 
 /// A new array with the first of each run of equal neighbours: of a sorted input, its distinct values. Waits
 /// for the count.
-template <detail::Sequence In, class Same = detail::SameValue>
+template <class Where = Device, detail::Sequence In, class Same = detail::SameValue>
   requires(!detail::Sequence<Same>)
 auto unique(const In& in, Same same = {}) {
   auto read = detail::reader_of("unique", in);
-  return detail::select_new("unique", "unique's result", read,
-                            detail::StartsRun<decltype(read), Same>{read, same});
+  return detail::select_new<Where>("unique", "unique's result", read,
+                                   detail::StartsRun<decltype(read), Same>{read, same});
 }
 
 /// Writes to `out` as `copy_if` does, and returns the count.
-template <detail::Sequence In, class T, int Rank, class Layout, class Same = detail::SameValue>
-Index unique(const In& in, const Array<T, Rank, Layout>& out, Same same = {}) {
+template <class Where = Device, detail::Sequence In, detail::AnyOrigin Out, class Same = detail::SameValue>
+Index unique(const In& in, const Out& out, Same same = {}) {
   auto read = detail::reader_of("unique", in);
-  return detail::select_into("unique", read, detail::StartsRun<decltype(read), Same>{read, same}, out);
+  return detail::select_into<Where>("unique", read, detail::StartsRun<decltype(read), Same>{read, same},
+                                    detail::base_of(out));
 }
 
-WEFT_DETAIL_ON_QUEUE(copy_if)
-WEFT_DETAIL_ON_QUEUE(unique)
+WEFT_DETAIL_PLACE_FIRST(copy_if)
+WEFT_DETAIL_PLACE_FIRST(unique)
 
 }  // namespace weft

@@ -8,12 +8,11 @@ namespace weft::detail {
 // An argument as an error message speaks of it.
 struct Argument {
   const char* role;
-  ArrayName array;
-  Index size;
-  bool is_expression = false;  // of which `array` is the first operand
+  View array;  // of an expression, the first operand with the expression's indices
+  bool is_expression = false;
 };
 
-void check_same_length(const char* operation, const Argument& a, const Argument& b);
+void check_same_indices(const char* operation, const Argument& a, const Argument& b);
 void check_room(const char* operation, const Argument& out, Index needed);
 void check_one_element(const char* operation, const Argument& total);
 [[noreturn]] void reject_overlap(const char* operation, const Argument& a, const Argument& b);

@@ -20,6 +20,7 @@ struct Search {
   Out out;
   Before before;
   Side side;
+  Index origin;  // of `sorted`
 
   template <class Value>
   WEFT_INLINE bool precedes(Index at, const Value& value) const {
@@ -36,24 +37,28 @@ struct Search {
       const Index half = length / 2, step = length - half;
       for (int k = 0; k < count; ++k) low[k] += step & -Index{precedes(low[k] + half, wanted[k])};
     }
-    for (int k = 0; k < count; ++k) out(first + k) = low[k];
+    for (int k = 0; k < count; ++k) out(first + k) = origin + low[k];
   }
 };
 
 }  // namespace detail
 
-/// Sets out(i) to the place at which values(i) could go into `sorted` and keep it in order, from 0 to its
-/// length. The order is that of `sort` with the same comparator, so NaN is last.
-template <detail::Sequence Sorted, detail::Sequence Values, class Layout, class Before = Less>
-void searchsorted(const Sorted& sorted, const Values& values, const Array<Index, 1, Layout>& out,
-                  Side side = Side::left, Before before = {}) {
+/// Sets out(i) to the index at which values(i) could go into `sorted` and keep it in order, from its
+/// first index to its end. The order is that of `sort` with the same comparator, so NaN is last.
+template <class Where = Device, detail::Sequence Sorted, detail::Sequence Values, detail::AnyOrigin Given,
+          class Before = Less>
+void searchsorted(const Sorted& sorted, const Values& values, const Given& given, Side side = Side::left,
+                  Before before = {}) {
   using namespace detail;
-  using Out = Array<Index, 1, Layout>;
+  require_indices<Given>();
+  const auto& out = base_of(given);
+  using Out = std::remove_cvref_t<decltype(out)>;
   constexpr const char* operation = "searchsorted";
   auto among = reader_of(operation, sorted);
   auto wanted = reader_of(operation, values);
-  check_same_length(operation, argument("values", wanted), argument("output", out));
-  const Device device = detail::device_for(operation, among, wanted, out, before);
+  check_same_indices(operation, argument("values", values), argument("output", given));
+  const Index origin = argument("sorted", sorted).array.origin[0];
+  const Where device = detail::device_for<Where>(operation, among, wanted, out, before);
   const bool disturbs =
       sharing(out, among) != Sharing::none || sharing(out, wanted) == Sharing::other_elements;
   write_through(operation, disturbs, device, out, [&](const Out& target) {
@@ -62,22 +67,21 @@ void searchsorted(const Sorted& sorted, const Values& values, const Array<Index,
       constexpr int batch = on_host ? host_search_batch : 1;
       using Kernel = Search<batch, decltype(among), decltype(wanted), Out, NanLast<Before>>;
       weft::for_each(version.device, operation, (out.size() + batch - 1) / batch,
-                     Kernel{among, wanted, target, {before}, side});
+                     Kernel{among, wanted, target, {before}, side, origin});
     });
   });
 }
 
-/// The same, in a new array.
-template <detail::Sequence Sorted, detail::Sequence Values, class Before = Less>
-Array<Index> searchsorted(const Sorted& sorted, const Values& values, Side side = Side::left,
-                          Before before = {}) {
-  const Device device = detail::device_for("searchsorted", sorted, values, before);
-  Array<Index> out(device, uninitialized, "searchsorted's result",
-                   detail::reader_of("searchsorted", values).size());
-  weft::searchsorted(sorted, values, out, side, before);
+/// The same, in a new array with the values' indices.
+template <class Where = Device, detail::Sequence Sorted, detail::Sequence Values, class Before = Less>
+auto searchsorted(const Sorted& sorted, const Values& values, Side side = Side::left, Before before = {}) {
+  const Where device = detail::device_for<Where>("searchsorted", sorted, values, before);
+  static_cast<void>(detail::reader_of("searchsorted", values));
+  auto out = detail::new_like<Index>(device, "searchsorted's result", values);
+  weft::searchsorted<Where>(sorted, values, out, side, before);
   return out;
 }
 
-WEFT_DETAIL_ON_QUEUE(searchsorted)
+WEFT_DETAIL_PLACE_FIRST(searchsorted)
 
 }  // namespace weft

@@ -9,10 +9,10 @@
 
 namespace weft::detail::expressions {
 
-void count_words(Device device, Index count, const GpuWords& values, int bins, int low, int high,
-                 const GpuWords& counts) {
+void count_words(Device device, Index count, const Operand& values, int bins, int low, int high,
+                 const Operand& counts) {
   const auto run = [&](const auto* samples) {
-    const auto primitive = [=, out = static_cast<unsigned*>(counts.data)](PrimitiveCall& call) {
+    const auto primitive = [=, out = reinterpret_cast<unsigned*>(counts.data)](PrimitiveCall& call) {
 #ifdef CUDART_VERSION
       return weft_vendor::cub::DeviceHistogram::HistogramEven(
           call.scratch, call.bytes, samples, out, bins + 1, low, high, static_cast<int>(count), call.stream);
@@ -23,8 +23,8 @@ void count_words(Device device, Index count, const GpuWords& values, int bins, i
     };
     ReadyPrimitive(device, primitive).run("histogram", count, Both{values, counts});
   };
-  if (values.size == 1) return run(static_cast<const unsigned char*>(values.data));
-  run(static_cast<const int*>(values.data));
+  if (values.element_size == 1) return run(reinterpret_cast<const unsigned char*>(values.data));
+  run(reinterpret_cast<const int*>(values.data));
 }
 
 }  // namespace weft::detail::expressions

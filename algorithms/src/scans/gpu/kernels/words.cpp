@@ -64,22 +64,22 @@ struct Select {
 
 }  // namespace
 
-void add_up_words(const char* operation, Device device, Index count, const GpuWords& in, const GpuWords& out,
+void add_up_words(const char* operation, Device device, Index count, const Operand& in, const Operand& out,
                   const void* initial) {
-  with_word(out.size, [&]<class Word>(Word first) {
+  with_word(out.element_size, [&]<class Word>(Word first) {
     if (initial != nullptr) std::memcpy(&first, initial, sizeof first);
-    const AddUp<Word> scan{static_cast<const Word*>(in.data), static_cast<Word*>(out.data),
+    const AddUp<Word> scan{reinterpret_cast<const Word*>(in.data), reinterpret_cast<Word*>(out.data),
                            static_cast<int>(count), initial != nullptr, first};
     ReadyPrimitive(device, scan).run(operation, count, Both{in, out});
   });
 }
 
-void select_words(const char* operation, Device device, Index count, const GpuWords& in, const GpuWords& mask,
-                  const GpuWords& out, const GpuWords& total) {
-  with_word(out.size, [&]<class Word>(Word /*type*/) {
-    const Select<Word> select{static_cast<const Word*>(in.data), static_cast<const unsigned char*>(mask.data),
-                              static_cast<Word*>(out.data), static_cast<Index*>(total.data),
-                              static_cast<int>(count)};
+void select_words(const char* operation, Device device, Index count, const Operand& in, const Operand& mask,
+                  const Operand& out, const Operand& total) {
+  with_word(out.element_size, [&]<class Word>(Word /*type*/) {
+    const Select<Word> select{
+        reinterpret_cast<const Word*>(in.data), reinterpret_cast<const unsigned char*>(mask.data),
+        reinterpret_cast<Word*>(out.data), reinterpret_cast<Index*>(total.data), static_cast<int>(count)};
     ReadyPrimitive(device, select).run(operation, count, Both{Both{in, mask}, Both{out, total}});
   });
 }

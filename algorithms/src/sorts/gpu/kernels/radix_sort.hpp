@@ -80,19 +80,20 @@ template <class Key>
 void sort_words(const WordSort& sort, HostCode prepare) {
   const Temporary keys(sort.device, "a sort's spare keys", sort.count, sizeof(Key));
   const Temporary values(sort.device, "a sort's spare values", sort.count,
-                         static_cast<Index>(sort.values.size));
+                         static_cast<Index>(sort.values.element_size));
   const auto run = [&]<class Value>(Value* given) {
     const ReadyPrimitive ready(
         sort.device,
-        RadixSort<Key, Value>{{static_cast<Key*>(sort.keys.data), reinterpret_cast<Key*>(keys.data)},
+        RadixSort<Key, Value>{{reinterpret_cast<Key*>(sort.keys.data), reinterpret_cast<Key*>(keys.data)},
                               {given, static_cast<Value*>(static_cast<void*>(values.data))},
                               static_cast<std::size_t>(sort.count),
                               sort.bits});
     prepare();
     ready.run(sort.operation, sort.count, Both{Both{sort.keys, sort.values}, Both{keys.hold, values.hold}});
   };
-  if (sort.values.size == 0) return run(static_cast<void*>(nullptr));
-  with_word(sort.values.size, [&]<class Word>(Word /*type*/) { run(static_cast<Word*>(sort.values.data)); });
+  if (sort.values.element_size == 0) return run(static_cast<void*>(nullptr));
+  with_word(sort.values.element_size,
+            [&]<class Word>(Word /*type*/) { run(reinterpret_cast<Word*>(sort.values.data)); });
 }
 
 }  // namespace weft::detail

@@ -207,7 +207,8 @@ class Array {
 
  private:
   friend struct detail::ArrayAccess;
-  friend class OffsetArray<T, Rank, Layout>;
+  template <class, int, class>
+  friend class OffsetArray;
 
   // The parts count from an origin.
   template <class... Parts>

@@ -27,7 +27,7 @@ typename A::value_type value_at(const A& array, Indices... indices) {
   struct {
     alignas(T) unsigned char bytes[sizeof(T)];
   } value;
-  detail::read_element(detail::view_of(detail::base_of(array)), detail::origin_of(array).values, at, &value);
+  detail::read_element(detail::view_of(array), at, &value);
   return __builtin_bit_cast(T, value);
 }
 

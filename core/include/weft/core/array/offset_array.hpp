@@ -184,6 +184,13 @@ Extents<A::rank> origin_of([[maybe_unused]] const A& array) {
   }
 }
 
+template <class T, int Rank, class Layout>
+View view_of(const OffsetArray<T, Rank, Layout>& array) {
+  View view = view_of(array.base());
+  for (int axis = 0; axis < Rank; ++axis) view.origin[axis] = array.begin(axis);
+  return view;
+}
+
 // An Array or an OffsetArray.
 template <class A>
 concept AnyOrigin = requires(const A& array) { detail::base_of(array); };
@@ -197,8 +204,7 @@ template <detail::AnyOrigin To, detail::AnyOrigin From>
 void copy(const To& to, const From& from) {
   using namespace detail;
   static_assert(To::rank == From::rank, "weft::copy takes two arrays of the same rank.");
-  check_same_indices("copy", view_of(base_of(to)), origin_of(to).values, view_of(base_of(from)),
-                     origin_of(from).values);
+  check_same_indices("copy", view_of(to), view_of(from));
   weft::copy(base_of(to), base_of(from));
 }
 
@@ -217,6 +223,24 @@ auto to_vector(const OffsetArray<T, Rank, Layout>& array) {
 template <class T, int Rank, class Layout>
 void wait(const OffsetArray<T, Rank, Layout>& array) {
   weft::wait(array.base());
+}
+
+template <class T, int Rank, class Layout>
+void prefetch(const OffsetArray<T, Rank, Layout>& array, detail::Place to) {
+  weft::prefetch(array.base(), to);
+}
+
+template <class T, int Rank, class Layout>
+OffsetArray<T, Rank, Layout> unordered(const OffsetArray<T, Rank, Layout>& array) {
+  return {weft::unordered(array.base()), array.origin()};
+}
+
+/// The origin stays.
+template <class T, int Rank, class Layout, detail::Integer... Counts>
+void resize(OffsetArray<T, Rank, Layout>& array, Counts... extents) {
+  Array<T, Rank, Layout> base = array.base();
+  weft::resize(base, extents...);
+  array = {base, array.origin()};
 }
 
 template <class Traits, class T, int Rank, class Layout>

@@ -6,18 +6,29 @@
 
 namespace weft::detail {
 
-struct View {
+// A box of indices: the first one and their number along each axis, in the order in which an array takes
+// them.
+struct Domain {
+  int rank = 0;
+  Index origin[max_rank] = {};
+  Index extents[max_rank] = {};
+
+  Index size() const;
+  // Such as "3 x 4", or with an origin "-2..0 x 1..4".
+  std::string text() const;
+};
+
+struct View : Domain {
+  View() = default;
+  // With indices from 0.
   View(Reference of, const void* first, std::size_t bytes_each, int axes, const Index* along,
        const Index* steps);
 
-  Reference reference;  // null for host memory that is no Array
-  std::byte* data;
-  std::size_t element_size;
-  int rank;
-  Index extents[max_rank] = {};
+  Reference reference{0};     // null for host memory that is no Array
+  std::byte* data = nullptr;  // of the element at the origin
+  std::size_t element_size = 0;
   Index strides[max_rank] = {};  // in elements
 
-  Index size() const;
   // Such as "'u' (3 x 4)".
   std::string describe() const;
 };
@@ -48,12 +59,10 @@ void note_exchange(Reference array, bool is_over);
 // The sum of an origin's indices times the strides. Throws if offsets would overflow.
 Index offset_of_origin(const View& array, const Index* origin);
 // Throw ShapeMismatch, the first unless two arrays of one rank have the same indices.
-void check_same_indices(const char* operation, const View& a, const Index* origin_of_a, const View& b,
-                        const Index* origin_of_b);
-[[noreturn]] void reject_different_indices(const char* operation, const View& a, const Index* origin_of_a,
-                                           const View& b, const Index* origin_of_b);
+void check_same_indices(const char* operation, const View& a, const View& b);
+[[noreturn]] void reject_different_indices(const char* operation, const View& a, const View& b);
 // Waits, and copies the element at these indices to `value`. Throws if there is none.
-void read_element(const View& array, const Index* origin, const Index* indices, void* value);
+void read_element(const View& array, const Index* indices, void* value);
 
 void copy(const View& to, const View& from);
 // Copies the elements whose indices exist in both.

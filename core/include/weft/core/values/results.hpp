@@ -10,6 +10,8 @@
 
 namespace weft {
 
+class Device;
+struct Host;
 class Queue;
 
 namespace detail {
@@ -103,7 +105,8 @@ inline constexpr bool is_results<Results<T...>> = true;
 
 // The first argument of the other `together`, which reduces arrays.
 template <class T>
-concept StartsReductions = std::is_same_v<T, Queue> || requires { typename T::is_weft_reduction; };
+concept StartsReductions = std::is_same_v<T, Queue> || std::is_same_v<T, Device> || std::is_same_v<T, Host> ||
+                           requires { typename T::is_weft_reduction; };
 
 // An operator for each member of a Results.
 template <class... Ops>

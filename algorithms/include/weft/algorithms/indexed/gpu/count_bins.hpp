@@ -9,8 +9,8 @@
 namespace weft::detail::expressions {
 
 // Of unsigned bytes or signed words, into 32-bit counts.
-void count_words(Device device, Index count, const GpuWords& values, int bins, int low, int high,
-                 const GpuWords& counts);
+void count_words(Device device, Index count, const Operand& values, int bins, int low, int high,
+                 const Operand& counts);
 
 template <class Narrow>
 struct Widen {
@@ -35,8 +35,8 @@ void count_bins(OnGpu version, const Histogram<Element<T>, true>& work, Index si
   const auto values = work.walk.holds[0].template array<Array<const T>>(
       reinterpret_cast<const T*>(work.walk.tracks[0].data), Extents<1>{{size}}, Extents<1>{{1}});
   const Array<std::uint32_t> counts(version.device, uninitialized, "histogram's counts", bins.count);
-  count_words(version.device, size, GpuWords(values), static_cast<int>(bins.count),
-              static_cast<int>(bins.low), static_cast<int>(high), GpuWords(counts));
+  count_words(version.device, size, Operand(values), static_cast<int>(bins.count), static_cast<int>(bins.low),
+              static_cast<int>(high), Operand(counts));
   weft::for_each(version.device, "histogram", counts.size(), Widen<std::uint32_t>{work.counts, counts});
 }
 

@@ -16,14 +16,14 @@ struct GatherBatch {
   void operator()(Index batch) const {
     Index first = batch * tuning::host_gather_batch;
     const Index last = weft::min(first + tuning::host_gather_batch, each.indices.size());
-    const Index extent = each.from.extent(0);
+    const Rows rows = each.rows;
     Index bad = 0;
-    for (Index k = first; k < last; ++k)
-      bad += is_within(static_cast<Index>(each.indices(k)), extent) ? 0 : 1;
+    for (Index k = first; k < last; ++k) bad += rows.holds(static_cast<Index>(each.indices(k))) ? 0 : 1;
     for (; bad == 0 && first + step <= last; first += step) {
       Storage<T, step> values;
       WEFT_UNROLL
-      for (int k = 0; k < step; ++k) values[k] = static_cast<T>(each.from(each.indices(first + k)));
+      for (int k = 0; k < step; ++k)
+        values[k] = static_cast<T>(each.from(static_cast<Index>(each.indices(first + k)) - rows.first));
       WEFT_UNROLL
       for (int k = 0; k < step; ++k) each.to(first + k) = values[k];
     }
@@ -56,31 +56,28 @@ struct ScatterOwned : IndexedValues<Indices, Node, Rank> {
   void operator()(Index part) const {
     constexpr Index batch = tuning::host_scatter_batch;
     const Index first_row = part * rows_each, count = this->indices.size();
-    const auto owned = static_cast<std::uint64_t>(weft::min(rows_each, this->rows - first_row));
+    const Rows owned{this->rows.first + first_row, weft::min(rows_each, this->rows.count - first_row)};
     for (Index first = 0; first < count; first += batch) {
       // Listed without a branch, since whose an index is cannot be predicted.
       Index mine[batch];
       Index found = 0;
       for (Index k = first; k < first + batch && k < count; ++k) {
         const auto index = static_cast<Index>(this->indices(k));
-        if (part == 0) is_good_index(index, this->rows);
+        if (part == 0) this->rows.check(index);
         mine[found] = k;
-        found += static_cast<std::uint64_t>(index) - static_cast<std::uint64_t>(first_row) < owned ? 1 : 0;
+        found += owned.holds(index) ? 1 : 0;
       }
       for (Index next = 0; next < found; ++next)
-        add_row(mine[next], static_cast<Index>(this->indices(mine[next])));
+        add_row(mine[next], static_cast<Index>(this->indices(mine[next])) - this->rows.first);
     }
   }
 };
 
 template <class Kernel>
+  requires(decltype(Kernel::from)::rank == 1)
 void launch_gather(OnHost /*version*/, std::string_view label, const Kernel& kernel) {
-  if constexpr (decltype(kernel.from)::rank == 1) {
-    const Index batches = (kernel.indices.size() + tuning::host_gather_batch - 1) / tuning::host_gather_batch;
-    weft::for_each(host(), label, batches, GatherBatch<Kernel>{kernel});
-  } else {
-    launch_gather(Portable{host()}, label, kernel);
-  }
+  const Index batches = (kernel.indices.size() + tuning::host_gather_batch - 1) / tuning::host_gather_batch;
+  weft::for_each(host(), label, batches, GatherBatch<Kernel>{kernel});
 }
 
 template <class T, int Rank, class Layout, class Indices, class Node>
@@ -90,11 +87,11 @@ void launch_scatter(OnHost /*version*/, std::string_view label, const Array<T, R
   const Index threads = additions > tuning::serial_scatter_elements ? host_thread_count() : 1;
   const bool copies_pay = threads > 1 && array.size() <= additions / threads;
   if (!copies_pay && threads <= tuning::scatter_owners * (additions / work.indices.size())) {
-    const Index rows_each = work.rows / threads + 1;
-    return weft::for_each(host(), label, work.rows / rows_each + 1,
+    const Index rows_each = work.rows.count / threads + 1;
+    return weft::for_each(host(), label, work.rows.count / rows_each + 1,
                           ScatterOwned<T, Indices, Node, Rank>{work, rows_each});
   }
-  launch_scatter(Portable{host()}, label, array, work, copies_pay ? tuning::private_copies_bytes : 0);
+  scatter_each(host(), label, array, work, copies_pay ? tuning::private_copies_bytes : 0);
 }
 
 }  // namespace weft::detail::expressions

@@ -1,12 +1,12 @@
 // What the families' gpu/ versions hand to CUB or rocPRIM. Those are compiled once, into the library, for
-// words of 4 and 8 bytes, so an array is handed over without its type.
+// words of 4 and 8 bytes, so an array is handed over as an Operand, of rank 1 and without gaps.
 #pragma once
 
 #include <weft/algorithms/layer/hold.hpp>
 
 namespace weft::detail {
 
-// Whether the back end's library has them. The families' functions that take `GpuWords` exist only then.
+// Whether the back end's library has them. The families' functions that call them exist only then.
 #ifdef WEFT_DETAIL_GPU_PRIMITIVES
 inline constexpr bool has_gpu_primitives = true;
 #else
@@ -19,19 +19,5 @@ inline constexpr Index most_for_primitives = (Index{1} << 31) - (Index{1} << 20)
 
 template <class T>
 inline constexpr bool is_word = (sizeof(T) == 4 || sizeof(T) == 8) && alignof(T) == sizeof(T);
-
-// An array of rank 1 without gaps, or none.
-struct GpuWords {
-  GpuWords() = default;
-  template <class T, class Layout>
-  explicit GpuWords(const Array<T, 1, Layout>& array)
-      : hold(array, std::is_const_v<T>),
-        data(const_cast<std::remove_const_t<T>*>(array.data())),
-        size(sizeof(T)) {}
-
-  Hold hold;
-  void* data = nullptr;
-  std::size_t size = 0;  // of one
-};
 
 }  // namespace weft::detail

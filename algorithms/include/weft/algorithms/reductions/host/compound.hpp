@@ -71,12 +71,10 @@ State reduce_flat(OnHost /*version*/, const char* operation, WholeReduction<Redu
                   Index count, const Array<State>* target) {
   using Work = WholeReduction<Reducer, Node>&&;
   if constexpr (Reducer::is_compound) {
-    const Label label{operation, SourceLine()};
-    ReduceHostBlock<Reducer, Node> kernel{Work(work)};
-    return reduce_as(plan_of(host(), label, (count + block_size - 1) / block_size), Reducer::identity(),
-                     Reducer{}, kernel, target);
+    return reduce_items<Reducer>(operation, host(), (count + block_size - 1) / block_size,
+                                 ReduceHostBlock<Reducer, Node>{Work(work)}, target);
   } else {
-    return reduce_items<Reducer>(operation, count, ReduceFlat<Reducer, Node>{Work(work)}, target);
+    return reduce_items<Reducer>(operation, host(), count, ReduceFlat<Reducer, Node>{Work(work)}, target);
   }
 }
 

@@ -7,7 +7,7 @@
 namespace weft::detail {
 
 // Sums wrap, so one scan of each size serves both signs. It is inclusive without an `initial`.
-void add_up_words(const char* operation, Device device, Index count, const GpuWords& in, const GpuWords& out,
+void add_up_words(const char* operation, Device device, Index count, const Operand& in, const Operand& out,
                   const void* initial);
 
 template <bool Exclusive, class T, class U, class From, class To>
@@ -18,8 +18,8 @@ void run_prefix(OnGpu version, const Label& label,
   const bool is_dense = prefix.read.stride(0) == 1 && prefix.write.out.stride(0) == 1;
   if (!is_dense || !prefix.total.empty() || prefix.size > most_for_primitives)
     return run_prefix(Portable(version), label, prefix);
-  add_up_words(label.text.data(), version.device, prefix.size, GpuWords(prefix.read),
-               GpuWords(prefix.write.out), Exclusive ? prefix.initial.data() : nullptr);
+  add_up_words(label.text.data(), version.device, prefix.size, Operand(prefix.read),
+               Operand(prefix.write.out), Exclusive ? prefix.initial.data() : nullptr);
 }
 
 }  // namespace weft::detail

@@ -8,8 +8,8 @@
 namespace weft::detail {
 
 // Without a mask, keeps the words that differ from the one before. `out` has room for all.
-void select_words(const char* operation, Device device, Index count, const GpuWords& in, const GpuWords& mask,
-                  const GpuWords& out, const GpuWords& total);
+void select_words(const char* operation, Device device, Index count, const Operand& in, const Operand& mask,
+                  const Operand& out, const Operand& total);
 
 template <class Keep>
 inline constexpr bool is_byte_mask = false;
@@ -28,9 +28,9 @@ Index run_selection(OnGpu version, const char* operation,
   if (!is_dense || out.size() < in.size() || in.size() > most_for_primitives)
     return run_selection(Portable(version), operation, selection);
   return awaited_count(version.device, [&](const Array<Index>& total) {
-    select_words(operation, version.device, selection.read.size(), GpuWords(selection.read),
-                 is_byte_mask<Keep> ? GpuWords(selection.keep.read) : GpuWords(), GpuWords(selection.out),
-                 GpuWords(total));
+    select_words(operation, version.device, selection.read.size(), Operand(selection.read),
+                 is_byte_mask<Keep> ? Operand(selection.keep.read) : Operand(), Operand(selection.out),
+                 Operand(total));
   });
 }
 

@@ -70,10 +70,10 @@ struct Rearrange {
   WEFT_INLINE void operator()(Index i) const { target.take(i, source, positions(i)); }
 };
 
-inline GpuWords words_of(NoValues /*none*/) { return {}; }
+inline Operand words_of(NoValues /*none*/) { return {}; }
 template <class T, class Layout>
-GpuWords words_of(const Array<T, 1, Layout>& array) {
-  return GpuWords(array);
+Operand words_of(const Array<T, 1, Layout>& array) {
+  return Operand(array);
 }
 
 // Whether the vendor's sort can move these values itself.
@@ -89,7 +89,7 @@ void sort_positions_by_codes(const char* operation, Device device, const Keys& k
                              const Positions& positions) {
   using Code = typename Codes::Code;
   const Array<Code> codes(device, uninitialized, "a sort's codes", keys.size());
-  sort_words<Code>({operation, device, keys.size(), GpuWords(codes), GpuWords(positions), Codes::bits},
+  sort_words<Code>({operation, device, keys.size(), Operand(codes), Operand(positions), Codes::bits},
                    HostCode([&] {
                      weft::for_each(device, operation, keys.size(),
                                     Encode<Codes, Keys, Positions>{keys, codes, positions});
@@ -106,13 +106,13 @@ void sort_with_values(const char* operation, Device device, const Keys& keys, co
   if constexpr (!Codes::is_float && !Codes::descends && is_word<Key>) {
     using Word = std::conditional_t<std::is_signed_v<Key>, std::make_signed_t<Code>, Code>;
     if (in_place)
-      return sort_words<Word>({operation, device, count, GpuWords(keys), words_of(values), Codes::bits},
+      return sort_words<Word>({operation, device, count, Operand(keys), words_of(values), Codes::bits},
                               HostCode([] {}));
   }
   const Array<Code> codes = in_place ? Hold(keys).array<Array<Code>>(reinterpret_cast<Code*>(keys.data()),
                                                                      keys.extents(), keys.strides())
                                      : Array<Code>(device, uninitialized, "a sort's codes", count);
-  sort_words<Code>({operation, device, count, GpuWords(codes), words_of(values), Codes::bits}, HostCode([&] {
+  sort_words<Code>({operation, device, count, Operand(codes), words_of(values), Codes::bits}, HostCode([&] {
                      weft::for_each(device, operation, count, Encode<Codes, Keys, NoValues>{keys, codes, {}});
                    }));
   weft::for_each(device, operation, count, Decode<Codes, Keys>{keys, codes});

@@ -10,9 +10,9 @@ struct WordSort {
   const char* operation;
   Device device;
   Index count;
-  GpuWords keys;
-  GpuWords values;  // or none
-  int bits;         // the low ones of a key, in which alone keys differ
+  Operand keys;
+  Operand values;  // or none
+  int bits;        // the low ones of a key, in which alone keys differ
 };
 
 // For the integers of 32 and 64 bits. Takes one copy of the keys and values from the pool, and only then
