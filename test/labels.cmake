@@ -36,6 +36,7 @@ set(weft_test_labels
   "suite/launch/parameters       vectors compilers devices"
   "suite/launch/reduce           optimiser floats threads portable devices vendors"
   "suite/launch/rows             portable devices vendors toolkits"
+  "suite/launch/teams            optimiser vectors threads portable compilers devices vendors toolkits"
   "suite/layer/                  devices"
   "suite/linalg/                 portable devices vendors"
   "suite/memory/                 threads devices vendors"

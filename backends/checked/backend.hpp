@@ -5,11 +5,10 @@
 // The hooks come first, as they must be known before any tile is used.
 #include "hooks.hpp"
 
-#include <new>
-
 #include "../cpu/backend.hpp"
 #include "../serial/scheduler.hpp"
-#include "launch/run.hpp"
+#include "launch/phases.hpp"
+#include "teams/teams.hpp"
 
 namespace weft::detail::checked {
 
@@ -59,6 +58,22 @@ bool run_block(Body& body, Block& block, const Box<Rank>& box, const Use& use,
   return run_with(body, block, box, use);
 }
 
+// Calls use(position, value) for each team, where value() calls the kernel.
+template <int Rank, class Body, class Use>
+void run_teams(Launch& launch, const Box<Rank>& box, Body& body, const Use& use) {
+  const auto team = [&](Index position, void* /*scratch*/) {
+    const Extents<Rank> at = box.indices_at(position);
+    if constexpr (std::is_copy_constructible_v<Body> && CallingAt<Body, Rank>::changes_itself()) {
+      if (watched_bits == Reference::counted)
+        return use(position, [&, own = body]() mutable { return call_at(own, at); });
+    }
+    use(position, [&] { return call_at(body, at); });
+  };
+  run_groups(launch, space_of(box, body), captures_of(body), team_sizes,
+             static_cast<std::size_t>(request_in(body).scratch_room()),
+             call_erased<decltype(team), Index, void*>, &team);
+}
+
 // The same for the host and the devices: the checks ask the launch where it runs.
 struct Launches {
   template <int Rank, class Body>
@@ -70,6 +85,24 @@ struct Launches {
     };
     run_items(launch, space_of(box, body), block_size / 8, captures_of(body),
               call_erased<decltype(run), Block&>, &run);
+  }
+
+  template <int Rank, RunsInTeams Body>
+  static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
+    run_teams(launch, box, body, [](Index /*position*/, auto&& call) { call(); });
+  }
+
+  template <class T, int Rank, class Op, RunsInTeams Body>
+  static T reduce(Launch& launch, const Box<Rank>& box, Op& op, Body& body) {
+    const std::size_t bytes = sizeof(T) * static_cast<std::size_t>(box.size());
+    cpu::Workspace of_teams(bytes);
+    T* const values = static_cast<T*>(__builtin_memset(of_teams.data(), 0, bytes));
+    Index done = 0;
+    run_teams(launch, box, body, [&](Index position, auto&& call) {
+      values[position] = static_cast<T>(call());
+      __atomic_fetch_add(&done, 1, __ATOMIC_RELAXED);
+    });
+    return done >= box.size() ? cpu::finish_tree(values, box.size(), cpu::Level::values, op) : values[0];
   }
 
   template <class Shape, int Rank, class Body>
@@ -107,53 +140,6 @@ struct Launches {
                                  call_erased<decltype(run), Block&>, &run);
     // After a fault some results are missing. The value returned then does not matter, as the caller throws.
     return whole ? cpu::finish_tree(results, blocks, cpu::Level::values, op) : results[0];
-  }
-};
-
-struct Phases {
-  static constexpr int slots(int group_size) { return group_size; }
-  static constexpr int slot(int flat) { return flat; }
-
-  template <class Shape, class Body>
-  static void phase(const Body& body) {
-    const auto item = [&](int flat) { body(Shape::position_of(flat)); };
-    run_phase(Shape::size, call_erased<decltype(item), int>, &item);
-  }
-
-  // As on a GPU, an item does all of its share in one go, so it cannot race with itself.
-  template <class Shape, class Body>
-  static void phase(Index count, const Body& body) {
-    const auto item = [&](int flat) {
-      for (Index k = flat; k < count; k += Shape::size) body(Shape::position_of(flat), k);
-    };
-    const Index busy = count < 0 ? 0 : count < Shape::size ? count : Shape::size;
-    run_phase(static_cast<int>(busy), call_erased<decltype(item), int>, &item);
-  }
-
-  template <class Shape, class Body>
-  static auto once(Body&& body) {
-    using Value = std::remove_cvref_t<decltype(body())>;
-    if constexpr (std::is_void_v<Value>) {
-      const auto single = [&](int /*flat*/) { body(); };
-      run_once(call_erased<decltype(single), int>, &single, nullptr, 0);
-    } else {
-      struct Result {
-        Result() {}  // NOLINT(modernize-use-equals-default): `value` is made later
-        ~Result() {
-          if (made) value.~Value();
-        }
-        union {
-          Value value;
-        };
-        bool made = false;
-      } result;
-      const auto single = [&](int /*flat*/) {
-        ::new (static_cast<void*>(__builtin_addressof(result.value))) Value(body());
-        result.made = true;
-      };
-      run_once(call_erased<decltype(single), int>, &single, &result, sizeof result);
-      return Value(static_cast<Value&&>(result.value));
-    }
   }
 };
 
@@ -200,6 +186,7 @@ struct HostBackend : cpu::Backend<serial::Scheduler>, Launches {
 
 struct Backend : Launches, Phases, Atomics {
   using HostBackend = checked::HostBackend;
+  using Teams = checked::Teams;
   static constexpr const char* name = "checked";
   // The host's `reduce` serves the devices too, so that reports name the kernel's own indices.
   static constexpr bool reduces_as_host = true;

@@ -8,12 +8,14 @@
 #include "loops/packs.hpp"
 #include "loops/phases.hpp"
 #include "loops/reduce.hpp"
+#include "teams/teams.hpp"
 
 namespace weft::detail::cpu {
 
 template <class Scheduler>
 struct Backend : Atomics, Phases {
   using HostBackend = Backend;
+  using Teams = cpu::Teams;
   static constexpr const char* name = Scheduler::name;
   static constexpr bool is_tuned = true;
   static constexpr bool has_packs = true;

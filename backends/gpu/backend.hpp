@@ -25,6 +25,8 @@
 #include "rows.hpp"
 #endif
 
+#include "teams.hpp"
+
 namespace weft::detail::gpu {
 
 #ifdef WEFT_HOST_OPENMP
@@ -35,6 +37,7 @@ using HostScheduler = serial::Scheduler;
 
 struct Backend {
   using HostBackend = cpu::Backend<HostScheduler>;
+  using Teams = gpu::Teams;
   static constexpr const char* name = vendor::backend_name;
   static constexpr bool has_collectives = true;
   static constexpr bool is_tuned = true;
@@ -43,8 +46,12 @@ struct Backend {
   static constexpr bool takes_hints = true;
 
   template <int Rank, class Body, class Hints = NoHints>
-  static void for_each(Launch& launch, const Box<Rank>& box, Body& body, Hints hints = {}) {
-    start(launch, item_grid(box, body, hints));
+  static void for_each(Launch& launch, const Box<Rank>& box, Body& body, [[maybe_unused]] Hints hints = {}) {
+    if constexpr (RunsInTeams<Body>) {
+      start(launch, team_grid<Hints::least_blocks>(box, body));
+    } else {
+      start(launch, item_grid(box, body, hints));
+    }
   }
 
   template <class Shape, int Rank, class Body, class Hints = NoHints>

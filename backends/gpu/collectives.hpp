@@ -9,6 +9,33 @@ namespace weft::detail::gpu {
 // `from_wide_lane` reaches all 64 lanes, and is only for hardware that has them.
 enum class Shuffle { from_lane, from_wide_lane, up, down };
 
+// A value as the words that shuffles move.
+template <class T>
+struct Words {
+  using Word = std::conditional_t<sizeof(T) % 8 == 0, unsigned long long, unsigned>;
+  static constexpr int count = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
+  Word words[count] = {};
+
+  WEFT_INLINE explicit Words(const T& value) { __builtin_memcpy(words, &value, sizeof(T)); }
+  WEFT_INLINE void store(T& value) const { __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T)); }
+};
+
+// The lanes of a row that have a bit in `present` call this together.
+template <Shuffle Kind, class T>
+WEFT_INLINE T shuffle_among(unsigned present, const T& value, int operand) {
+  Words<T> moved(value);
+  WEFT_UNROLL
+  for (auto& word : moved.words) {
+    word = Kind == Shuffle::up          ? vendor::shuffle_up(present, word, static_cast<unsigned>(operand))
+           : Kind == Shuffle::down      ? vendor::shuffle_down(present, word, static_cast<unsigned>(operand))
+           : Kind == Shuffle::from_lane ? vendor::shuffle(present, word, operand)
+                                        : vendor::shuffle_wide(word, operand);
+  }
+  T result = value;
+  moved.store(result);
+  return result;
+}
+
 // A thread's place among the rows of a group. Only the last row can be short.
 template <class Shape>
 struct Lane {
@@ -24,21 +51,9 @@ struct Lane {
   // All the lanes of a row call this together.
   template <Shuffle Kind, class T>
   WEFT_INLINE T shuffle(const T& value, int operand) const {
-    using Word = std::conditional_t<sizeof(T) % 8 == 0, unsigned long long, unsigned>;
     const unsigned present =
         Shape::size % row_lanes != 0 && row == rows - 1 ? (1U << Shape::size % row_lanes) - 1 : ~0U;
-    Word words[(sizeof(T) + sizeof(Word) - 1) / sizeof(Word)] = {};
-    __builtin_memcpy(words, &value, sizeof(T));
-    WEFT_UNROLL
-    for (Word& word : words) {
-      word = Kind == Shuffle::up     ? vendor::shuffle_up(present, word, static_cast<unsigned>(operand))
-             : Kind == Shuffle::down ? vendor::shuffle_down(present, word, static_cast<unsigned>(operand))
-             : Kind == Shuffle::from_lane ? vendor::shuffle(present, word, operand)
-                                          : vendor::shuffle_wide(word, operand);
-    }
-    T result = value;
-    __builtin_memcpy(static_cast<void*>(&result), words, sizeof(T));
-    return result;
+    return shuffle_among<Kind>(present, value, operand);
   }
 };
 

@@ -1,4 +1,4 @@
-// The two kernels that every launch goes through.
+// The kernels that every launch goes through.
 #pragma once
 
 #include <weft/core/contract/contract.hpp>
@@ -83,6 +83,18 @@ __global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(Pi
   }
 }
 
+// The body finds its team from the block's shape. What is assumed here leaves it the code of one kind of
+// team.
+template <int Rank, class Body, bool IsWide, unsigned Occupancy>
+__global__ void __launch_bounds__(widest_team, Occupancy) run_teams(Piece piece, Body body) {
+  if ((blockDim.x > row_lanes) != IsWide) __builtin_unreachable();
+  const unsigned x = IsWide ? blockIdx.x : blockIdx.x * piece.block[0] + threadIdx.y;
+  const unsigned y = Rank == 1 ? 0 : IsWide ? blockIdx.y : blockIdx.y * piece.block[1] + threadIdx.z;
+  if (!IsWide && (x >= piece.count[0] || (Rank > 1 && y >= piece.count[1]))) return;
+  vendor::keep_fault_route(piece.route.fault);
+  run_item<Rank>(piece, body, x, y, Rank > 2 ? blockIdx.z : 0);
+}
+
 template <class Shape, class Body, unsigned Occupancy>
 __global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(Piece piece, Body body) {
   WEFT_DYNAMIC_SHARED(weft_scratch);
@@ -123,6 +135,17 @@ Grid item_grid(const Box<Rank>& box, Body& body, Hints /*hints*/ = {}) {
           .extent = box.extent.values,
           .named_block = {Hints::x, Hints::y, Hints::z},
           .is_light = is_light};
+}
+
+template <int LeastBlocks, int Rank, class Body>
+Grid team_grid(const Box<Rank>& box, Body& body) {
+  using Plain = std::remove_const_t<Body>;
+  constexpr unsigned occupancy = vendor::occupancy_bound(widest_team, LeastBlocks);
+  Grid grid{nullptr, as_parameter(body), Rank, box.begin.values, box.extent.values};
+  shape_teams(grid, request_in(body));
+  grid.entry = grid.team_size > row_lanes ? WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, true, occupancy>)
+                                          : WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, false, occupancy>);
+  return grid;
 }
 
 template <int LeastBlocks, int... Sizes, int Rank, class Body>

@@ -2,6 +2,8 @@
 // indices with 32-bit arithmetic and no division.
 #pragma once
 
+#include <weft/core/contract/contract.hpp>
+#include <weft/core/contract/teams.hpp>
 #include <weft_vendor_kernel.hpp>
 
 namespace weft::detail::gpu {
@@ -14,6 +16,9 @@ inline constexpr unsigned item_block_size = 256;
 inline constexpr std::size_t light_kernel_bytes = 128;
 inline constexpr Index most_items_per_thread = 4;
 inline constexpr Index plenty_of_threads = Index{1} << 21;
+
+// A team of up to a row of lanes is narrow, and a larger one is wide: a block of its own.
+inline constexpr unsigned widest_team = 256;
 
 // For n below 2^31, n / value is (n + the high word of n * multiplier) >> shift.
 struct Divisor {
@@ -50,7 +55,15 @@ struct Grid {
   GroupItems items{};
   unsigned named_block[3] = {};  // for items: the block that the launch asked for, if it did
   bool is_light = false;
+  unsigned team_size =
+      0;  // the threads for each item, along the block's x; its y and z are then the grid's x and y
+  Index most_teams = 0;  // in one piece, where they have their scratch in global memory
 };
+
+// Gives the grid of a launch of items the teams that suit a request.
+void shape_teams(Grid& grid, const TeamRequest& request);
+// The most scratch that a team can have in a device's shared memory.
+std::size_t shared_scratch_limit(int device);
 
 // Queues the grid on the launch's stream.
 void start(Launch& launch, const Grid& grid);

@@ -120,6 +120,39 @@ void cut_piece(const Grid& grid, const Index* step, const Index* offset, Piece& 
 
 }  // namespace
 
+void shape_teams(Grid& grid, const TeamRequest& request) {
+  // With fewer threads than this a large card idles, and with more scratch for each it holds too few of them.
+  constexpr Index enough_threads = Index{1} << 16, scratch_for_each_thread = 128;
+  // A block ends with its slowest team, so it is small. Every card has this much shared memory for one.
+  constexpr unsigned narrow_block = 128, block_scratch = 32 << 10;
+
+  const auto scratch = static_cast<unsigned>(request.scratch_room());
+  unsigned size = std::bit_ceil(at_most(request.size, widest_team));
+  if (request.size == 0) {
+    Index teams = 1;
+    for (int axis = 0; axis < grid.rank; ++axis) teams *= grid.extent[axis];
+    size = row_lanes;
+    while (size < widest_team && (teams < enough_threads / size || scratch > scratch_for_each_thread * size))
+      size *= 2;
+  }
+  if (request.spill != nullptr) size = std::max(size, 2U * row_lanes);
+
+  const unsigned together =
+      size > row_lanes ? 1 : std::clamp(block_scratch / std::max(scratch, 1U), 1U, narrow_block / size);
+  grid.team_size = size;
+  grid.most_teams = request.spill_teams;
+  grid.named_block[0] = at_most(grid.extent[grid.rank - 1], together);
+  // A block's z holds at most 64.
+  grid.named_block[1] =
+      grid.rank == 1 ? 1 : at_most(grid.extent[grid.rank - 2], std::min(together / grid.named_block[0], 64U));
+  grid.named_block[2] = 1;
+  if (request.spill == nullptr)
+    grid.scratch_bytes = std::size_t{scratch} * grid.named_block[0] * grid.named_block[1];
+}
+
+// The rest is for the values that a wide team's rows hand over, and for the route of faults.
+std::size_t shared_scratch_limit(int device) { return limits_of(device).shared_bytes_after_opt_in - 1024; }
+
 void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const Grid& grid) {
   const DeviceLimits& limits = limits_of(stream.device);
   const DeviceGuard guard(stream.device);
@@ -136,22 +169,26 @@ void start(Stream stream, const Label& label, const vendor::KernelRoute& route, 
     shape_item_block(grid, limits, piece.block);
   }
   const auto width = grid.group_size == 0 ? 0 : static_cast<unsigned>(grid.items.sizes[grid.rank - 1]);
-  const dim3 threads = grid.group_size == 0 ? dim3(piece.block[0], piece.block[1], piece.block[2])
-                                            : dim3(width, grid.group_size / width);
+  const dim3 threads = grid.team_size != 0    ? dim3(grid.team_size, piece.block[0], piece.block[1])
+                       : grid.group_size == 0 ? dim3(piece.block[0], piece.block[1], piece.block[2])
+                                              : dim3(width, grid.group_size / width);
   if (grid.is_light)
     piece.block[0] *= at_most(std::max<Index>(grid.extent[0] / plenty_of_threads, 1), most_items_per_thread);
 
   Index room[3];
   for (int direction = 0; direction < 3; ++direction) {
-    const Index blocks = at_most(limits.grid[direction],
-                                 most_threads_per_axis / std::max(grid.group_size, piece.block[direction]));
+    const unsigned side =
+        grid.team_size != 0 ? widest_team : std::max(grid.group_size, piece.block[direction]);
+    const Index blocks = at_most(limits.grid[direction], most_threads_per_axis / side);
     room[direction] = blocks * piece.block[direction];
   }
   Index step[max_rank];
+  Index teams_left = grid.most_teams != 0 ? grid.most_teams : INT64_MAX;
   for (int axis = grid.rank - 1; axis >= 0; --axis) {
     Index& left = room[direction_of(axis, grid.rank)];
-    step[axis] = std::min(grid.extent[axis], left);
+    step[axis] = std::min({grid.extent[axis], left, teams_left});
     left /= step[axis];
+    teams_left /= step[axis];
   }
 
   Index offset[max_rank] = {};

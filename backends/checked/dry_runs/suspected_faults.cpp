@@ -30,7 +30,7 @@ std::string Checker::survey_item() {
   };
   const auto survey = [&] {
     undo_item();
-    return Footprints::survey(work_.space, first_item_ + cursor_.item, run);
+    return Footprints::survey(work_.space, running_position(), run);
   };
   return in_copy_of_process(time_for_dry_runs(), survey).value_or("");
 }

@@ -153,7 +153,8 @@ void Checker::reject_inner_phase() {
 
 Culprit Checker::culprit() const {
   return {launch_.label().describe(),
-          cursor_.item < 0 ? "the operator" : timeline_.describe(timeline_.stamp(cursor_.item))};
+          cursor_.item < 0 ? "the operator" : timeline_.describe(timeline_.stamp(cursor_.item)),
+          timeline_.has_teams()};
 }
 
 // What follows a read of poison is likely to be its consequence.
@@ -189,7 +190,9 @@ void Checker::limit_work_after_fault() {
 
 void Checker::compare_captures() {
   if (captures_.empty() || std::memcmp(captures_.data(), work_.captures.bytes, captures_.size()) == 0) return;
-  fail(changed_capture({launch_.label().describe(), timeline_.has_groups() ? "a group" : "an item"}));
+  fail(changed_capture({launch_.label().describe(), timeline_.has_teams()    ? "a team"
+                                                    : timeline_.has_groups() ? "a group"
+                                                                             : "an item"}));
   captures_.clear();
 }
 

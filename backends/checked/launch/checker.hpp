@@ -68,6 +68,12 @@ class Checker {
   Verdict verdict() const { return {report_, follows_assertion_}; }
   bool finish();
 
+  // Teams (teams/teams.cpp).
+  void* begin_team();
+  void end_team();
+  void expect_team(int depth);
+  void run_inner_teams(const void* bottom, Index count, void (*row)(const void*, Index), const void* context);
+
   // What the kernel does (accesses.cpp).
   void* array_element(std::byte* if_inside, Element element, const Site& site);
   void* tile_element(std::byte* first, std::byte* if_inside, Element element, Site site);
@@ -99,6 +105,7 @@ class Checker {
 
   static void make_current(Checker* checker);
   void next_step(int slot);
+  Index running_position() const { return first_item_ + (timeline_.has_groups() ? 0 : cursor_.item); }
   void fail(Report report);
   void fail_finally(Report report);
   void suspect(const std::byte* address, const Site& site);

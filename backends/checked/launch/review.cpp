@@ -25,7 +25,7 @@ bool clash(Access a, Access b, bool in_one_group) {
 void Checker::review() {
   if (dry_run_ != nullptr) dry_run_->end_step();
   for (Source* const source : newly_held_) source->temporary = source->array.allocation()->references == 1;
-  if (chain_ != nullptr) chain_->begin_item(first_item_ + cursor_.item);
+  if (chain_ != nullptr) chain_->begin_item(running_position());
   for (const Touch& touch : touches_.list()) {
     if (!failed_ && !touch.source->temporary) review(touch);
   }
@@ -228,7 +228,7 @@ Between Checker::between(bool in_different_units) const {
     if (stamp == own) return;
     const Access earlier = (mark & 1) != 0 ? flagged : plain;
     const bool elsewhere = of_other_unit(stamp);
-    if (!clash(access, earlier, !elsewhere) || !(elsewhere || timeline_.in_this_step(stamp))) return;
+    if (!clash(access, earlier, !elsewhere) || !(elsewhere || timeline_.runs_beside(stamp))) return;
     if (follows(stamp) || (suspect_ && suspect_->address != touch.address)) return;
     report_race(touch, access, stamp, earlier, elsewhere);
   };
@@ -242,7 +242,7 @@ Between Checker::between(bool in_different_units) const {
                                                                   : cell.update;
   const Mark flag = access == Access::load || access == Access::update ? 1 : 0;
   const Stamp old = mark >> 1;
-  const bool elsewhere = of_other_unit(old) && !follows(old);
+  const bool elsewhere = (of_other_unit(old) || timeline_.in_other_inner_team(old)) && !follows(old);
   const bool stays = (mark & 1) == flag ? elsewhere : flag != 0 && (elsewhere || timeline_.in_this_unit(old));
   if (!stays) mark = own << 1 | flag;
   if (!in_tile) timeline_.remember_unit();

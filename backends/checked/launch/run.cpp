@@ -125,7 +125,7 @@ bool run_items(Launch& launch, const Space& items, int light_block, Captures cap
 
 void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,
                 std::size_t scratch_bytes, void (*group)(const void*, Index, void*), const void* context) {
-  if (!launch.device().is_host() && scratch_bytes > device_scratch_limit) {
+  if (!launch.device().is_host() && sizes != team_sizes && scratch_bytes > device_scratch_limit) {
     throw Error(launch.label().describe() + " asks for " + std::to_string(scratch_bytes) +
                 " bytes of scratch for each group, but no GPU has more than " +
                 std::to_string(device_scratch_limit) + ". Ask for less in weft::with_scratch.");

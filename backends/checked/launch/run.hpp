@@ -90,6 +90,10 @@ struct Captures {
 bool run_items(Launch& launch, const Space& items, int light_block, Captures captures,
                void (*run)(const void*, Block&), const void* context);
 
+// The sizes of a group that stands for a team. No usual stride is a multiple of this one, so two indices that
+// race seldom fall to the same member.
+inline constexpr int team_sizes[max_rank] = {67, 1, 1, 1, 1, 1};
+
 // Calls group(context, position, scratch) for every position in a box of groups of the given sizes.
 void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,
                 std::size_t scratch_bytes, void (*group)(const void*, Index, void*), const void* context);

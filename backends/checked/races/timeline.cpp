@@ -50,6 +50,7 @@ bool Timeline::next_step() {
   step_ += slots_;
   if (step_ <= last_step) return true;
   step_ = 1;
+  for (InnerTeams& teams : inner_teams_) teams = {step_, step_};
   units_ = {{step_, units_.back().position}};
   return false;
 }
@@ -70,8 +71,9 @@ std::string Timeline::describe(const Actor& actor) const {
   if (!has_groups()) return "item " + position_text(space_, actor.position);
 
   const int slot = static_cast<int>(actor.slot);
-  const std::string group = "group " + position_text(space_, actor.position);
+  const std::string group = (has_teams() ? "team " : "group ") + position_text(space_, actor.position);
   if (slot >= once_slot()) return group;
+  if (has_teams()) return "member " + std::to_string(slot) + " of " + group;
   const Index zeros[max_rank] = {};
   Index sizes[max_rank] = {};
   std::copy_n(sizes_, space_.rank, sizes);

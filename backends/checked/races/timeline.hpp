@@ -29,6 +29,7 @@ class Timeline {
   Timeline(const Space& space, const int* group_sizes);
 
   bool has_groups() const { return sizes_ != nullptr; }
+  bool has_teams() const { return sizes_ == team_sizes; }
   int group_size() const { return group_size_; }
   // A group's slots are its items and then these two.
   int once_slot() const { return group_size_; }
@@ -43,7 +44,20 @@ class Timeline {
   void remember_unit() { remember_ = true; }
 
   bool in_this_unit(Stamp stamp) const { return stamp >= units_.back().first; }
-  bool in_this_step(Stamp stamp) const { return stamp >= step_; }
+  // Whether a stamp of this unit has no order with the running step.
+  bool runs_beside(Stamp stamp) const { return stamp >= step_ || in_other_inner_team(stamp); }
+
+  // The inner teams of one call take their steps in turn, but have no order among them.
+  void begin_inner_teams() { inner_teams_.push_back({step_, step_}); }
+  void next_inner_team() { inner_teams_.back().running = step_; }
+  void end_inner_teams() { inner_teams_.pop_back(); }
+  int team_depth() const { return static_cast<int>(inner_teams_.size()); }
+  bool in_other_inner_team(Stamp stamp) const {
+    for (const InnerTeams& teams : inner_teams_) {
+      if (stamp >= teams.first && stamp < teams.running) return true;
+    }
+    return false;
+  }
 
   Stamp end_of_step() const { return step_ + slots_; }
   // An item, or a group's first stamp.
@@ -60,6 +74,10 @@ class Timeline {
     Index position;  // of the group, or of the block's first item
   };
 
+  struct InnerTeams {
+    Stamp first, running;  // the first stamps of the first of them, and of the running one
+  };
+
   const Unit& unit_of(Stamp stamp) const;
 
   Space space_;
@@ -68,6 +86,7 @@ class Timeline {
   Stamp slots_;
   Stamp step_ = 1;
   std::vector<Unit> units_;
+  std::vector<InnerTeams> inner_teams_;
   bool remember_ = false;
 };
 

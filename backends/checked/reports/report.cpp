@@ -100,6 +100,13 @@ std::string slice_out_of_bounds(const Culprit& culprit, const Site& site, int ax
 
 Report race(const Culprit& culprit, const Site& site, Access access, const std::string& other,
             Access others_access, Between between) {
+  if (culprit.in_team && between == Between::items_of_a_phase) {
+    return fault(
+        "race", culprit, &site,
+        std::string(verb(access)) + " " + element_text(site) + ", and " + other + " " + verb(others_access) +
+            " it for another index of the same loop. Move one of the accesses to a later team.each, or "
+            "combine values with team.reduce or weft::atomic_add.");
+  }
   return fault("race", culprit, &site,
                std::string(verb(access)) + " " + element_text(site) + ", and " + other + " " +
                    verb(others_access) + " it in the same " +
@@ -108,13 +115,21 @@ Report race(const Culprit& culprit, const Site& site, Access access, const std::
 }
 
 Report uninitialized_read(const Culprit& culprit, const Site& site) {
-  return fault("uninitialized", culprit, &site,
-               "read " + element_text(site) + " before anything was written to it. " +
-                   (site.tile == 0 ? "Write it first, or make the array without weft::uninitialized."
-                                   : "A tile starts undefined in every group: fill it in an earlier phase."));
+  return fault(
+      "uninitialized", culprit, &site,
+      "read " + element_text(site) + " before anything was written to it. " +
+          (site.tile == 0    ? "Write it first, or make the array without weft::uninitialized."
+           : culprit.in_team ? "Scratch starts undefined in every team: fill it in an earlier team.each."
+                             : "A tile starts undefined in every group: fill it in an earlier phase."));
 }
 
 Report write_between_phases(const Culprit& culprit, const Site& site) {
+  if (culprit.in_team) {
+    return fault("once", culprit, &site,
+                 "wrote " + element_text(site) +
+                     " outside the team's calls, where on a GPU every member would write it. Move the write "
+                     "into team.once([&] { ... }).");
+  }
   return fault("once", culprit, &site,
                "wrote " + element_text(site) +
                    " between phases, where on a GPU every item would write it. Move the write into "
@@ -122,6 +137,15 @@ Report write_between_phases(const Culprit& culprit, const Site& site) {
 }
 
 Report changed_local(const Culprit& culprit, bool in_once) {
+  if (culprit.in_team) {
+    return fault("local", culprit, nullptr,
+                 in_once
+                     ? "changed a local variable that was declared outside team.once, which on a GPU only "
+                       "one member would see. Return the value from team.once, or keep it in scratch."
+                     : "changed a local variable that was declared outside the body of its loop, of which "
+                       "on a GPU each member has its own copy. Combine values with team.reduce, or keep "
+                       "them in scratch.");
+  }
   return fault("per_item", culprit, nullptr,
                in_once
                    ? "changed a local variable that was declared outside g.once, which on a GPU only one "
@@ -220,6 +244,13 @@ Report wrongly_wrapped(const Site& site, Device claimed, const std::string& lies
 }
 
 Report phase_within_phase(const Culprit& culprit) {
+  if (culprit.in_team) {
+    return fault(
+        "team", culprit, nullptr,
+        "made a call of the team inside another one, so its members disagree about reaching it, and a "
+        "GPU would hang. Make the call outside, or give the body a weft::Team parameter of its own and "
+        "call that.");
+  }
   return fault("phase", culprit, nullptr,
                "began a phase or a collective inside another phase, where a GPU's barrier would hang. Call "
                "the group's methods between phases only.");

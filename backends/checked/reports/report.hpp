@@ -18,6 +18,7 @@ struct Report {
 struct Culprit {
   std::string where;
   std::string who;
+  bool in_team = false;
 };
 
 inline Culprit host_code() { return {"host code", "it"}; }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <climits>
-#include <weft/core/launch/ranges/range.hpp>
+#include <weft/core/contract/teams.hpp>
 
 #include "escape.hpp"
 #include "walk.hpp"
@@ -119,8 +119,14 @@ class ItemLoop {
           const Counter index = first + step;
           item(place + step, outer..., static_cast<P>(index));
         };
-        WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-        for (Counter step = 0; step < count; ++step) escape.call(one, step);
+        if constexpr (RunsInTeams<Body>) {
+          // The vectors are in the team's own loops, and an Escape would slow short ones.
+          WEFT_INDEPENDENT
+          for (Counter step = 0; step < count; ++step) one(step);
+        } else {
+          WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
+          for (Counter step = 0; step < count; ++step) escape.call(one, step);
+        }
       }
       escape.pass_on();
     }

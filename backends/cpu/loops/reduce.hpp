@@ -158,7 +158,7 @@ T reduce(Launch& launch, Schedule* schedule, const Items<Rank>& box, Op& op, Bod
   static ReducePlan::Histories histories;
   Walk walk = Loop::walk(box, body);
   typename Tree::AsComputed* as_computed = nullptr;
-  if constexpr (Rank == 1 && (sizeof(T) <= 16 || is_split<T>) && !Loop::keeps_scratch) {
+  if constexpr (Rank == 1 && (sizeof(T) <= 16 || is_split<T>) && !Loop::keeps_scratch && !RunsInTeams<Body>) {
     if (LeafLoop<T, Op, Body>::suits(box)) as_computed = LeafLoop<T, Op, Body>::fold_leaves;
   }
   return Tree(walk, as_computed, op, Rank, box.size()).run(launch, schedule, true, histories);

@@ -95,6 +95,8 @@ WEFT_INLINE Word shuffle_wide(Word word, int /*source*/) {
 }
 
 WEFT_INLINE void warp_barrier(unsigned lanes) { __syncwarp(lanes); }
+// For some lanes of a row, while others of the block go their own ways.
+WEFT_INLINE void lane_barrier(unsigned lanes) { __syncwarp(lanes); }
 
 WEFT_INLINE constexpr bool has_all_atomics(const void* /*address*/) { return true; }
 

@@ -79,6 +79,19 @@ WEFT_INLINE Word shuffle_wide(Word word, int source) {
 // The compiler drops the barrier, and keeps its fences, in a block that is one wavefront.
 WEFT_INLINE void warp_barrier(unsigned /*lanes*/) { __syncthreads(); }
 
+// For some lanes of a row, while others of the block go their own ways. Lanes that took different branches
+// have met again by now, so this only orders their memory. A tool that runs each lane by itself defines the
+// macro.
+WEFT_INLINE void lane_barrier([[maybe_unused]] unsigned lanes) {
+#ifdef WEFT_LANES_MEET
+  WEFT_LANES_MEET(lanes);
+#else
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+#endif
+}
+
 // PCIe carries only integer addition, exchange and compare-exchange. On memory that may lie behind it, such
 // as pinned and fine-grained unified memory, the other atomic instructions silently do nothing.
 WEFT_INLINE bool has_all_atomics(const void* address) {

@@ -55,10 +55,16 @@ Index items_in_groups(Index groups, int group_size) {
 int checked_scratch_bytes(const Label& label, Index bytes) {
   if (bytes < 0 || bytes > static_cast<Index>(host_scratch_limit)) {
     throw Error(label.describe() + " asks for " + std::to_string(bytes) +
-                " bytes of scratch per group. Ask for 0 to " + std::to_string(host_scratch_limit) +
-                " on the host, and for no more than its shared memory on a GPU.");
+                " bytes of scratch per group or team. Ask for 0 to " + std::to_string(host_scratch_limit) +
+                ", and for a group on a GPU no more than its shared memory.");
   }
   return static_cast<int>((bytes + 15) & ~Index{15});
+}
+
+int checked_team_size(const Label& label, Index size) {
+  if (size >= 1) return static_cast<int>(size < 1024 ? size : 1024);
+  throw Error(label.describe() + " asks for teams of " + std::to_string(size) +
+              " members. Ask for 1 or more, or leave weft::with_team_size out.");
 }
 
 void check_reduce_target(const Label& label, Reference target, Index size) {

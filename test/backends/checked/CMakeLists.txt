@@ -2,7 +2,7 @@ if(NOT WEFT_SELECTED_BACKEND STREQUAL "checked")
   return()
 endif()
 
-set(files bounds races uninitialized devices groups packs chains members ports origins)
+set(files bounds races uninitialized devices groups teams packs chains members ports origins)
 list(TRANSFORM files APPEND .cpp OUTPUT_VARIABLE sources)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 weft_batch_sources(sources checked ${WEFT_TEST_BATCH} ${sources})
@@ -17,7 +17,7 @@ add_test(NAME checked.modes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/modes.sh $<TARGE
 
 # What a stack frame holds depends on the optimiser.
 foreach(level IN ITEMS O0 O3)
-  weft_add_program(weft_checked_groups_${level} groups.cpp $<TARGET_OBJECTS:weft_doctest_suite_main>)
+  weft_add_program(weft_checked_groups_${level} groups.cpp teams.cpp $<TARGET_OBJECTS:weft_doctest_suite_main>)
   target_link_libraries(weft_checked_groups_${level} PRIVATE weft_doctest)
   target_compile_options(weft_checked_groups_${level} PRIVATE -${level})
   add_test(NAME checked.groups_${level} COMMAND weft_checked_groups_${level})

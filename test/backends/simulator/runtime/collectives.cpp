@@ -66,11 +66,14 @@ void open_barrier_if_full() {
 // On NVIDIA a mask names who must come. On AMD it is whoever is there once no other lane can run.
 void exchange_if_full(unsigned thread, Lanes mask) {
   Warp& warp = warp_of(thread);
-  const Lanes present = warp.live & (mask == active_lanes ? ~warp.at_barrier : mask);
+  Lanes present = warp.live & (mask == active_lanes ? ~warp.at_barrier : mask);
   if ((present & ~warp.exchanging) != 0) return;
 
   const unsigned first = thread - lane_of(thread);
   Offer* const offers = block.offers + first;
+  if (mask == active_lanes) {
+    for_lanes(present, [&](unsigned lane) { present &= offers[lane].mask == mask ? ~Lanes{0} : ~bit(lane); });
+  }
   Lanes ballot = 0;
   bool same_mask = true;
   for_lanes(present, [&](unsigned lane) {
@@ -165,8 +168,14 @@ Exchanged exchange(std::uint64_t mask, std::uint64_t value, Shuffle shuffle, uns
   offer.source = source_of(lane, shuffle, operand, segment);
   warp_of(thread).exchanging |= bit(lane);
   exchange_if_full(thread, mask);
+  // This lane may have been the last that others, who name no mask, were waiting for.
+  if (!vendor.lanes_need_mask && mask != active_lanes) recheck_exchanges(thread);
   suspend_thread();
   return offer.result;
+}
+
+void meet_in_row(unsigned lanes) {
+  exchange(Lanes{lanes} << (lane_of(running_thread("a barrier of lanes")) & 32), 0, Shuffle::index, 0, 32);
 }
 
 }  // namespace weft_sim

@@ -33,6 +33,8 @@ inline constexpr std::uint64_t active_lanes = 0;
 /// Returns how many threads came with `vote` set.
 int block_barrier(int line, bool vote);
 Exchanged exchange(std::uint64_t mask, std::uint64_t value, Shuffle shuffle, unsigned operand, int width);
+/// Waits for these lanes of the thread's row of 32, as a wavefront's lanes meet again after a branch.
+void meet_in_row(unsigned lanes);
 void yield_thread();
 void begin_atomic(const void* address, std::size_t size, bool may_yield);
 /// Whether an atomic that the bus does not carry would do nothing here, as on AMD in pinned and managed

@@ -7,12 +7,6 @@ namespace weft {
 
 namespace detail {
 
-template <class Items>
-struct WithScratch {
-  Items items;
-  Index bytes;
-};
-
 // The items of a group launch, and its scratch.
 template <int Rank>
 struct GroupLaunch {
@@ -44,9 +38,6 @@ template <class Shape, class Items, class Hints>
 auto group_launch(const Hinted<Items, Hints>& hinted) {
   return group_launch<Shape>(hinted.items);
 }
-
-template <class Items>
-struct HintsIn<WithScratch<Items>> : HintsIn<Items> {};
 
 template <class Shape, class Items>
 auto group_launch(const WithScratch<Items>& request) {
@@ -144,8 +135,9 @@ void launch_groups(const Plan& plan, Callable& callable) {
 
 }  // namespace detail
 
-/// A range, count or `Groups` for `for_groups` whose groups each get `bytes` of scratch; see `scratch_bytes`.
-template <detail::GroupRange Items>
+/// A range, count or `Groups` whose groups or teams each get `bytes` of scratch; see `scratch_bytes`.
+template <class Items>
+  requires detail::RangeLike<Items> || detail::GroupRange<Items>
 detail::WithScratch<Items> with_scratch(const Items& range, detail::Bound bytes) {
   return {range, bytes.value};
 }

@@ -250,7 +250,7 @@ class Group {
                     "the group took more scratch elements than are left; ask for more bytes in "
                     "weft::with_scratch",
                     count.value);
-    const ScratchTile<T> tile(reinterpret_cast<T*>(scratch_), fits ? count.value : 0);
+    const ScratchTile<T> tile(reinterpret_cast<T*>(scratch_), {{fits ? count.value : 0}});
     const int taken = static_cast<int>(scratch_bytes<T>(tile.size()));
     scratch_ += taken;
     scratch_left_ -= taken;

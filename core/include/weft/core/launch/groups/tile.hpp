@@ -107,33 +107,46 @@ class Tile {
   alignas(Stored) alignas(hooked ? 1 : WEFT_DETAIL_TILE_ALIGNMENT) Stored storage_;
 };
 
-/// Part of a group's run-time scratch, from `g.scratch<T>(count)`. It starts undefined.
-template <class T>
+/// Part of the run-time scratch of a group or a team, from its `scratch<T>`. The last index is the fastest.
+/// It starts undefined.
+template <class T, int Rank = 1>
 class ScratchTile {
  public:
-  WEFT_INLINE ScratchTile(T* data, Index size) : data_(data), size_(size) {
-    if constexpr (Hooks::present) Hooks::scratch_taken(data, size);
+  WEFT_INLINE ScratchTile(T* data, const Extents<Rank>& extents) : data_(data), extents_(extents) {
+    if constexpr (Hooks::present) Hooks::scratch_taken(data, size());
   }
-  WEFT_INLINE T& operator()(detail::Bound index) const {
+
+  template <class... Indices>
+  WEFT_INLINE T& operator()(Indices... indices) const {
+    static_assert(sizeof...(Indices) == Rank && (detail::Integer<Indices> && ...),
+                  "Scratch takes one integer index per axis.");
+    const Index at[] = {static_cast<Index>(indices)...};
     if constexpr (Hooks::present) {
-      return Hooks::tile_element(data_, 1, &index.value, &size_);
+      return Hooks::tile_element(data_, Rank, at, extents_.values);
     } else {
-      return data_[index.value];
+      Index offset = at[0];
+      if constexpr (Rank > 1) offset = offset * extents_[1] + at[1];
+      if constexpr (Rank > 2) offset = offset * extents_[2] + at[2];
+      return data_[offset];
     }
   }
+  /// `tile(index)`, at rank 1.
+  WEFT_INLINE T& operator[](detail::Bound index) const { return (*this)(index.value); }
+
   WEFT_INLINE T* data() const { return data_; }
-  WEFT_INLINE Index size() const { return size_; }
+  WEFT_INLINE Index extent(int axis) const { return extents_[axis]; }
+  WEFT_INLINE Index size() const { return extents_.product(); }
 
  private:
   using Hooks = detail::AccessHooks<T>;
   T* data_;
-  Index size_;
+  Extents<Rank> extents_;
 };
 
-/// The bytes of scratch that `g.scratch<T>(count)` takes. Add these up for `with_scratch`.
-template <class T>
-WEFT_INLINE constexpr Index scratch_bytes(detail::Bound count) {
-  return (count.value * static_cast<Index>(sizeof(T)) + 15) & ~Index{15};
+/// The bytes of scratch that `scratch<T>(extents...)` takes. Add these up for `with_scratch`.
+template <class T, detail::Integer... Counts>
+WEFT_INLINE constexpr Index scratch_bytes(Counts... extents) {
+  return ((static_cast<Index>(sizeof(T)) * ... * static_cast<Index>(extents)) + 15) & ~Index{15};
 }
 
 }  // namespace weft

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/core/launch/ranges/at_position.hpp>
+#include <weft/core/launch/teams/team_kernel.hpp>
 
 namespace weft {
 
@@ -110,11 +111,17 @@ void launch_items(const Plan& plan, Callable& callable) {
   }
 }
 
+template <class Plan, class Callable>
+void launch_for_each(const Plan& plan, Callable& callable) {
+  auto&& kernel = as_item_kernel(plan, callable);
+  launch_items<Deferring::in_chain>(plan, kernel);
+}
+
 }  // namespace detail
 
 /// Runs `kernel(i, ...)` for every index of a range or a count, in no promised order, where the kernel's
 /// arrays live. A Device, Queue or `host()` and then a label may come first. On a GPU it does not wait.
 WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class Kernel), void, for_each, (), (Kernel && kernel),
-                   detail::launch_items<detail::Deferring::in_chain>(plan, kernel))
+                   detail::launch_for_each(plan, kernel))
 
 }  // namespace weft

@@ -52,6 +52,19 @@ WEFT_ON_THE_WAY decltype(auto) call_at(Body& body, const Extents<Rank>& at) {
 // Throws unless every end is at or after its beginning and the count of items fits an Index.
 void check_range(int rank, const Index* begin, const Index* end);
 
+// The same for the beginnings and then the ends.
+template <class... Bounds>
+[[gnu::noinline, gnu::cold]] void check_bounds(Bounds... bounds) {
+  const Index values[] = {bounds...};
+  check_range(sizeof...(Bounds) / 2, values, values + sizeof...(Bounds) / 2);
+}
+// For a range that ends before it begins.
+template <class... Bounds>
+[[noreturn, gnu::noinline, gnu::cold]] void reject_bounds(Bounds... bounds) {
+  check_bounds(bounds...);
+  __builtin_unreachable();
+}
+
 }  // namespace detail
 
 /// A box of indices. `Range{a, b}` has rank 2; `Range({a}, {b})` is the half-open interval from a to b.
@@ -68,13 +81,13 @@ class Range {
 
   template <detail::Integer... Counts>
     requires(sizeof...(Counts) == Rank)
-  explicit Range(Counts... counts) : Range(Extents<Rank>{{static_cast<Index>(counts)...}}) {}
+  WEFT_INLINE explicit Range(Counts... counts) : Range(Extents<Rank>{{static_cast<Index>(counts)...}}) {}
 
-  explicit Range(const Extents<Rank>& extents) : begin_{}, end_(extents) { check(); }
+  WEFT_INLINE explicit Range(const Extents<Rank>& extents) : begin_{}, end_(extents) { check(); }
 
   template <std::size_t Count>
     requires(Count == Rank)
-  Range(const detail::Bound (&begin)[Count], const detail::Bound (&end)[Count]) {
+  WEFT_INLINE Range(const detail::Bound (&begin)[Count], const detail::Bound (&end)[Count]) {
     for (int axis = 0; axis < Rank; ++axis) {
       begin_[axis] = begin[axis].value;
       end_[axis] = end[axis].value;
@@ -84,7 +97,8 @@ class Range {
 
   /// The same indices in another order.
   template <class Other>
-  Range(const Range<Rank, Other>& other, Order /*order*/) : begin_(other.begin_), end_(other.end_) {}
+  WEFT_INLINE Range(const Range<Rank, Other>& other, Order /*order*/)
+      : begin_(other.begin_), end_(other.end_) {}
 
   WEFT_INLINE Index begin(int axis) const { return begin_[axis]; }
   WEFT_INLINE Index end(int axis) const { return end_[axis]; }
@@ -99,9 +113,17 @@ class Range {
   template <int, class>
   friend class Range;
 
-  void check() const {
-    if (Rank == 1 && begin_[0] >= 0 && end_[0] >= begin_[0]) return;
-    detail::check_range(Rank, begin_.values, end_.values);
+  // Kernels make ranges too, for a team's loops, so the usual ones cost a few comparisons and need no
+  // address. On a GPU the team checks.
+  WEFT_INLINE void check() const {
+    WEFT_ON_DEVICE_ELSE(void(), check_on_host(std::make_integer_sequence<int, Rank>{}));
+  }
+  template <int... Axes>
+  [[gnu::always_inline]] void check_on_host(std::integer_sequence<int, Axes...> /*axes*/) const {
+    constexpr Index far = Index{1} << (62 / Rank - 1);
+    if ((... || (end_[Axes] < begin_[Axes]))) detail::reject_bounds(begin_[Axes]..., end_[Axes]...);
+    if ((... || (begin_[Axes] < -far || end_[Axes] >= far)))
+      detail::check_bounds(begin_[Axes]..., end_[Axes]...);
   }
 
   Extents<Rank> begin_;
@@ -109,9 +131,10 @@ class Range {
 };
 
 template <detail::Integer... Counts>
-Range(Counts...) -> Range<sizeof...(Counts)>;
+WEFT_DETAIL_GUIDE Range(Counts...) -> Range<sizeof...(Counts)>;
 template <std::size_t Count>
-Range(const detail::Bound (&)[Count], const detail::Bound (&)[Count]) -> Range<static_cast<int>(Count)>;
+WEFT_DETAIL_GUIDE Range(const detail::Bound (&)[Count], const detail::Bound (&)[Count])
+    -> Range<static_cast<int>(Count)>;
 
 /// A launch size for `for_groups` that counts whole groups rather than items.
 template <int Rank>
@@ -156,6 +179,23 @@ struct HintsIn<Hinted<Items, Hints>> : std::type_identity<Hints> {};
 template <class Items>
 using HintsOf = typename HintsIn<Items>::type;
 
+// What a launch asks for its groups or teams, at run time.
+template <class Items>
+struct WithScratch {
+  Items items;
+  Index bytes;
+};
+template <class Items>
+struct WithTeamSize {
+  Items items;
+  Index members;
+};
+
+template <class Items>
+struct HintsIn<WithScratch<Items>> : HintsIn<Items> {};
+template <class Items>
+struct HintsIn<WithTeamSize<Items>> : HintsIn<Items> {};
+
 // A range yields boxes, and launches nothing. Beside a Range, which is one box, there are two kinds. Both
 // have a `rank` and an `order`.
 //
@@ -176,8 +216,16 @@ const Items& as_range(const Items& items) {
 }
 
 template <class Items, class Hints>
-auto as_range(const Hinted<Items, Hints>& hinted) -> decltype(detail::as_range(hinted.items)) {
-  return detail::as_range(hinted.items);
+auto as_range(const Hinted<Items, Hints>& hinted) -> decltype(as_range(hinted.items)) {
+  return as_range(hinted.items);
+}
+template <class Items>
+auto as_range(const WithScratch<Items>& request) -> decltype(as_range(request.items)) {
+  return as_range(request.items);
+}
+template <class Items>
+auto as_range(const WithTeamSize<Items>& request) -> decltype(as_range(request.items)) {
+  return as_range(request.items);
 }
 
 // A count or a Range, with or without hints.

@@ -74,6 +74,16 @@ T reduce_on_queue(const Plan& plan, const Queue& queue, const Box<Rank>& box, co
   return *out.data();
 }
 
+// The threads of a reduction cannot also form teams, so those store their values first.
+template <class Plan, class T, int Rank, class Op, RunsInTeams Kernel>
+T reduce_on_queue(const Plan& plan, const Queue& queue, const Box<Rank>& box, const T& initial, const Op& op,
+                  const Kernel& kernel, const Array<T>* target) {
+  const Array<T> values(queue, uninitialized, "the teams' values", box.size());
+  const StoreTeamValue<T, Rank, Kernel> store{kernel, box, values};
+  launch_items(plan.over(range_of<RowMajor>(box)), store);
+  return reduce_on_queue(plan, queue, Box<1>{{0}, {box.size()}}, initial, op, ReadElement<T>{values}, target);
+}
+
 template <class Plan, class T, class Op, class Callable>
 T reduce_as(const Plan& plan, const T& initial, Op op, Callable& callable, const Array<T>* target = nullptr);
 
@@ -237,7 +247,8 @@ void launch_reduce_into(const Plan& plan, const Result& result, const Initial& i
 /// depends on the number of items alone, so the bits do not vary with the thread count. A Device, Queue or
 /// `host()` and then a label may come first.
 WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class T, class Op, class Kernel), auto, reduce, (),
-                   (T initial, Op op, Kernel&& kernel), detail::launch_reduce(plan, initial, op, kernel))
+                   (T initial, Op op, Kernel&& kernel),
+                   detail::launch_reduce(plan, initial, op, detail::as_item_kernel(plan, kernel)))
 
 /// As `reduce`, but leaves the result in an array of one element, and on a GPU does not wait. If that element
 /// is too narrow for the values, only the result is converted to it. The array comes before the label.
@@ -245,6 +256,7 @@ WEFT_DETAIL_LAUNCH((detail::ResultArray Result, detail::RangeLike Items,
                     class Initial = typename Result::value_type, class Op, class Kernel),
                    void, reduce_into, (const Result& result, ),
                    (const Initial& initial, Op op, Kernel&& kernel),
-                   detail::launch_reduce_into(plan, result, initial, op, kernel))
+                   detail::launch_reduce_into(plan, result, initial, op,
+                                              detail::as_item_kernel(plan, kernel)))
 
 }  // namespace weft
