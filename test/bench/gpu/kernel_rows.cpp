@@ -222,6 +222,52 @@ void tiled_product(bench::Row& row) {
   measure(row);
 }
 
+void sparse_rows(bench::Row& row) {
+  constexpr int length = 81;
+  const Index n = row.scaled(1 << 19);
+  std::vector<int> first(n + 1), places(n * length);
+  for (Index i = 0; i <= n; ++i) first[i] = static_cast<int>(i * length);
+  for (Index at = 0; at < n * length; ++at)
+    places[at] = static_cast<int>((at / length + at % length * 3) % n);
+  const auto entries = small_numbers<float>(n * length, 1), vector = small_numbers<float>(n, 2);
+  const Array<int> starts = weft::from_host(first), columns = weft::from_host(places);
+  const Array<float> values = weft::from_host(entries), x = weft::from_host(vector), ours(n), plain(n);
+  const auto expected = [&](Index i) {
+    float total = 0;
+    for (int k = first[i]; k < first[i + 1]; ++k) total += entries[k] * vector[places[k]];
+    return total;
+  };
+  const auto run_plain = [&] {
+    launch<hand_sparse>(blocks_for(n, 4), 128, n, starts.data(), columns.data(), values.data(), x.data(),
+                        plain.data());
+  };
+  moves_bytes(row, (8 * length + 12) * n);
+  add_weft(row, {.name = "weft",
+                 .run = [&] { weft_sparse(ours, starts, columns, values, x); },
+                 .check = holds(ours, expected)});
+  add_plain(row, run_plain, holds(plain, expected));
+  measure(row);
+}
+
+void columns_in_scratch(bench::Row& row) {
+  constexpr Index levels = 1000;
+  const Index n = row.scaled(1 << 15);
+  const auto values = small_numbers<float>(n * levels, 1);
+  std::vector<float> totals(n);
+  for (Index at = 0; at < n * levels; ++at) totals[at / levels] += values[at];
+  const Array<float, 2> in = weft::from_host(values, n, levels), ours(n, levels), plain(n, levels);
+  const auto expected = [&](Index at) {
+    return values[at + levels - 1 - at % levels * 2] + totals[at / levels];
+  };
+  const auto run_plain = [&] {
+    launch<hand_columns>(blocks_for(n, 1), 128, levels, plain.data(), levels, in.data(), levels);
+  };
+  moves_bytes(row, 8 * n * levels);
+  add_weft(row, {.name = "weft", .run = [&] { weft_columns(ours, in); }, .check = holds(ours, expected)});
+  add_plain(row, run_plain, holds(plain, expected));
+  measure(row);
+}
+
 // The arrays come by reference, so that the row times one launch's handling of them and no more.
 void add_to(const Array<float>& y, const Array<const float>& x, float a) {
   weft::for_each(y.size(), WEFT_KERNEL(Index i) { y(i) += a * x(i); });
@@ -279,6 +325,8 @@ const bench::Registration rows{
     {"algorithm/transpose", "weft::transpose, 8192^2 floats", [](bench::Row& row) { transpose(row, true); }},
     {"algorithm/column_sums", "sum along axis 0, 8192^2 floats", column_sums},
     {"kernel/product", "product in 32 x 32 tiles, 2048^2 floats", tiled_product},
+    {"teams/sparse", "a warp for each of 2^19 rows of 81 floats", sparse_rows},
+    {"teams/columns", "a block with scratch for each of 2^15 columns of 1000 floats", columns_in_scratch},
     {"launch/queued", "saxpy on 1024 floats, many before a wait",
      [](bench::Row& row) { small_launch(row, false); }},
     {"launch/awaited", "saxpy on 1024 floats and a wait", [](bench::Row& row) { small_launch(row, true); }},

@@ -108,6 +108,28 @@ struct Iterate {
   }
 };
 
+struct PairForces {
+  using Vector = weft::Vec<double, 3>;
+  Array<Vector> x, force;
+  Array<int, 2> near;
+  void operator()(weft::Team team, int i) const {
+    const Vector here = x(i);
+    const Vector total = team.reduce(near.extent(1), Vector{}, weft::plus, [&](int k) {
+      const Vector d = here - x(near(i, k));
+      if (weft::dot(d, d) > 6) return Vector{};
+      return d / weft::dot(d, d);
+    });
+    team.once([&] { force(i) = total; });
+  }
+};
+
+struct Levels {
+  Array<float, 2> u, v;
+  void operator()(weft::Team team, Index i) const {
+    team.each(u.extent(1), [&](Index k) { v(i, k) += u(i, k) * static_cast<float>(k); });
+  }
+};
+
 float defined_elsewhere(float value);
 
 struct Opaque {
@@ -127,6 +149,8 @@ double launch_all(Index n) {
   weft::for_each(n, Pieces{});
   weft::for_each(n, Directions{});
   weft::for_each(n, Nested{});
+  weft::for_each(n, PairForces{});
+  weft::for_each(n, Levels{});
   weft::for_each(n, Opaque{});
   const Array<float> starts;
   weft::for_lanes(n, [=](Index i) { return starts(i); }, Iterate{}, [=](Index i, float z) { starts(i) = z; });

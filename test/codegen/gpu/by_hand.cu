@@ -137,3 +137,37 @@ extern "C" __global__ void __launch_bounds__(256)
   for (unsigned half = 128 / lanes; half > 0; half /= 2) total += SHUFFLE_DOWN(total, half);
   if (threadIdx.x == 0) partial[blockIdx.x] = total;
 }
+
+// A sparse matrix by a vector, with 32 lanes for each row.
+extern "C" __global__ void __launch_bounds__(128)
+    hand_sparse(unsigned rows, const int* starts, const int* columns, const float* values, const float* x,
+                float* y) {
+  const unsigned row = blockIdx.x * 4 + threadIdx.x / 32;
+  const int lane = static_cast<int>(threadIdx.x % 32);
+  if (row >= rows) return;
+  float total = 0;
+  for (int k = starts[row] + lane, end = starts[row + 1]; k < end; k += 32)
+    total += values[k] * x[columns[k]];
+#pragma unroll
+  for (unsigned half = 16; half > 0; half /= 2) total += SHUFFLE_DOWN(total, half);
+  if (lane == 0) y[row] = total;
+}
+
+// A block turns a column of up to 1024 levels upside down in shared memory, and adds its sum to each level.
+extern "C" __global__ void __launch_bounds__(256)
+    hand_columns(int levels, float* out, size_t out_pitch, const float* in, size_t pitch) {
+  __shared__ float column[1024];
+  __shared__ float warps[8];
+  const auto own = static_cast<int>(threadIdx.x), size = static_cast<int>(blockDim.x);
+  for (int k = own; k < levels; k += size) column[k] = in[blockIdx.x * pitch + k];
+  __syncthreads();
+  float total = 0;
+  for (int k = own; k < levels; k += size) total += column[k];
+#pragma unroll
+  for (unsigned half = 16; half > 0; half /= 2) total += SHUFFLE_DOWN(total, half);
+  if (own % 32 == 0) warps[own / 32] = total;
+  __syncthreads();
+  total = 0;
+  for (int warp = 0; warp < size / 32; ++warp) total += warps[warp];
+  for (int k = own; k < levels; k += size) out[blockIdx.x * out_pitch + k] = column[levels - 1 - k] + total;
+}
