@@ -133,8 +133,9 @@ struct Launches {
         values[k] = static_cast<T>(call());
         block.note_value(values + k, sizeof(T));
       };
-      if (run_block(body, block, box, store, std::make_integer_sequence<int, Rank>{}))
-        results[block.first() / block_size] = cpu::finish_tree(values, block.count(), cpu::Level::values, op);
+      if (!run_block(body, block, box, store, std::make_integer_sequence<int, Rank>{})) return;
+      check_operator(values, block.count(), op, true);
+      results[block.first() / block_size] = cpu::finish_tree(values, block.count(), cpu::Level::values, op);
     };
     const bool whole = run_items(launch, space_of(box, body), block_size, captures_of(body),
                                  call_erased<decltype(run), Block&>, &run);

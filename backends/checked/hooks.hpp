@@ -4,6 +4,8 @@
 #include <weft/core/array/handle.hpp>
 #include <weft/core/contract/access_hooks.hpp>
 
+#include "operators/laws.hpp"
+
 namespace weft::detail::checked {
 
 // Which pattern marks an element as never written; see poison.hpp.
@@ -45,6 +47,8 @@ void made_uninitialized(Reference array, void* first, Index count, Element eleme
 void tile_begins(void* first, Index count, Element element);
 void tile_ends(void* first) noexcept;
 void scratch_taken(void* first, Index count, Element element);
+void lane_step(bool begins);
+void lanes_may_idle();
 // Of interest only while this thread runs groups. The flag spares the loops of `reduce` a call per value.
 void storage_used(void* storage, std::size_t bytes);
 extern constinit thread_local bool runs_groups;
@@ -112,6 +116,17 @@ struct AccessHooks<T> {
   static void scratch_taken(T* first, Index count) { checked::scratch_taken(untyped(first), count, type); }
   static void storage_used(void* storage, std::size_t bytes) {
     if (checked::runs_groups) checked::storage_used(storage, bytes);
+  }
+
+  static constexpr auto lane_step = checked::lane_step;
+  static constexpr auto lanes_may_idle = checked::lanes_may_idle;
+  template <class Op>
+  static void check_operator(const T* values, Index count, Op& op, bool must_commute) {
+    checked::check_operator(values, count, op, must_commute);
+  }
+  template <class Compare>
+  static void check_order(Index first, Index stride, int count, const Compare& comes_before) {
+    checked::check_order(first, stride, count, comes_before);
   }
 
  private:

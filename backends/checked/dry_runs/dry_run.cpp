@@ -1,14 +1,18 @@
 #include "dry_run.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <weft/core/error.hpp>
+#include <weft/runtime/allocation.hpp>
 
 #include "../launch/order.hpp"
 #include "attempt.hpp"
@@ -17,14 +21,60 @@ namespace weft::detail::checked {
 
 namespace {
 
-[[noreturn]] void work_as_child(int answer, double seconds, const std::function<std::string()>& work) {
+// The launch's arrays may wrap a mapped file or an MPI window. Those become the copy's own, and all other
+// shared memory read-only.
+void stop_sharing_memory(const Launch& launch) {
+  std::vector<std::pair<std::uintptr_t, std::uintptr_t>> shared;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    char* rest = nullptr;
+    const std::uintptr_t begin = std::strtoull(line.c_str(), &rest, 16),
+                         end = std::strtoull(rest + 1, &rest, 16);
+    if (rest[2] == 'w' && rest[4] == 's') shared.emplace_back(begin, end);
+  }
+  for (const auto& [begin, end] : shared) {
+    void* const pages = reinterpret_cast<void*>(begin);  // NOLINT(performance-no-int-to-ptr)
+    const std::size_t size = end - begin;
+    mprotect(pages, size, PROT_READ);
+    const bool is_used = std::any_of(
+        launch.arrays(), launch.arrays() + launch.array_count(), [&, first = begin](Reference array) {
+          const auto start = reinterpret_cast<std::uintptr_t>(array.allocation()->first);
+          return start < first + size && first < start + array.allocation()->span;
+        });
+    if (!is_used) continue;
+    void* const own = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (own != MAP_FAILED)
+      mremap(std::memcpy(own, pages, size), size, size, MREMAP_MAYMOVE | MREMAP_FIXED, pages);
+  }
+}
+
+// Returns the descriptor that `answer` has become.
+int give_up_files(int answer) {
+  constexpr int kept = STDERR_FILENO + 1;
+  dup2(answer, kept);
   const int nowhere = open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+#ifdef SYS_close_range
+  const bool closed = syscall(SYS_close_range, kept + 1, ~0U, 0) == 0;
+#else
+  const bool closed = false;
+#endif
+  const long count = closed ? 0 : std::min(sysconf(_SC_OPEN_MAX), 1L << 14);
+  for (int file = kept + 1; file < count; ++file) close(file);
+  const rlimit none{};
+  setrlimit(RLIMIT_NOFILE, &none);
+  return kept;
+}
+
+[[noreturn]] void work_as_child(const Launch& launch, int pipe_end, double seconds,
+                                const std::function<std::string()>& work) {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGILL, SIGALRM}) std::signal(signal, SIG_DFL);
   const rlimit no_core_file{};
   setrlimit(RLIMIT_CORE, &no_core_file);
   alarm(static_cast<unsigned>(seconds));
   try {
+    stop_sharing_memory(launch);
+    const int answer = give_up_files(pipe_end);
     const std::string text = work() + '.';
     _exit(write(answer, text.data(), text.size()) < 0 ? 1 : 0);
   } catch (...) {
@@ -34,7 +84,8 @@ namespace {
 
 }  // namespace
 
-std::optional<std::string> in_copy_of_process(double seconds, const std::function<std::string()>& work) {
+std::optional<std::string> in_copy_of_process(const Launch& launch, double seconds,
+                                              const std::function<std::string()>& work) {
   int ends[2] = {};
   const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) {
@@ -43,7 +94,7 @@ std::optional<std::string> in_copy_of_process(double seconds, const std::functio
             "the checked back end needs a copy of this process to judge a launch, and cannot make one: ") +
         std::strerror(errno) + ". Raise the limit on processes or memory, or set WEFT_CHECK=bounds.");
   }
-  if (child == 0) work_as_child(ends[1], seconds, work);
+  if (child == 0) work_as_child(launch, ends[1], seconds, work);
   close(ends[1]);
   std::string text;
   char piece[1024];

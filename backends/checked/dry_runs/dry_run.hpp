@@ -13,7 +13,9 @@
 namespace weft::detail::checked {
 
 // What `work` returns in a silent copy of this process, or nothing if it dies or takes too many seconds.
-std::optional<std::string> in_copy_of_process(double seconds, const std::function<std::string()>& work);
+// The copy has no files, and changes no memory that it shares with others.
+std::optional<std::string> in_copy_of_process(const Launch& launch, double seconds,
+                                              const std::function<std::string()>& work);
 
 using Bytes = std::vector<std::byte>;
 

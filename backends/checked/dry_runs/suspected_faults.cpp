@@ -32,7 +32,7 @@ std::string Checker::survey_item() {
     undo_item();
     return Footprints::survey(work_.space, running_position(), run);
   };
-  return in_copy_of_process(time_for_dry_runs(), survey).value_or("");
+  return in_copy_of_process(launch_, time_for_dry_runs(), survey).value_or("");
 }
 
 double Checker::time_for_dry_runs() const {
@@ -41,7 +41,7 @@ double Checker::time_for_dry_runs() const {
 
 // The item stored the value if it brings that back from another.
 bool Checker::stored(Stamp stamp, std::byte* address, std::uint32_t size, bool before_second_touch) {
-  const auto answer = in_copy_of_process(time_for_dry_runs(), [&] {
+  const auto answer = in_copy_of_process(launch_, time_for_dry_runs(), [&] {
     const Bytes value(address, address + size);
     if (stamp == timeline_.stamp(cursor_.item)) undo_item();
     // Only low bits, so that a count or an index stays near what it was.
@@ -84,15 +84,20 @@ void Checker::settle_members() {
       const auto found = std::find_if(all.begin(), all.end(), matters);
       const DryRun::Disguised& blamed = found != all.end() ? *found : all.front();
       const Stamp other = members_.other_than(blamed.address, blamed.actor);
+      const Culprit reader{launch_.label().describe(), timeline_.describe(blamed.actor)};
+      const Between place = between(timeline_.actor_of(other).position != position);
+      const auto use = std::ranges::find(disguised.uses(), blamed.address, &DryRun::Use::address);
       const Report report =
-          member_race({launch_.label().describe(), timeline_.describe(blamed.actor)}, blamed.site,
-                      timeline_.describe(other), between(timeline_.actor_of(other).position != position));
+          use->element.poison == Poison::structure
+              ? member_race(reader, blamed.site, timeline_.describe(other), place)
+              : race(reader, blamed.site, Access::read, timeline_.describe(other), Access::write, place);
       return report.heading + '\0' + report.text;
     }
     return "";
   };
   // Items that wait for each other cannot be run out of turn.
-  const auto answer = handovers_.empty() ? in_copy_of_process(time_for_dry_runs(), find_race) : std::nullopt;
+  const auto answer =
+      handovers_.empty() ? in_copy_of_process(launch_, time_for_dry_runs(), find_race) : std::nullopt;
   if (!answer) return fail(*members_.first_suspected());
   if (const std::size_t cut = answer->find('\0'); cut != std::string::npos)
     fail({answer->substr(cut + 1), answer->substr(0, cut)});

@@ -88,6 +88,7 @@ Source* Checker::source_of(const Site& site) {
   if (on_device_ && site.array.is(Reference::counted) && !launch_.owns(site.array)) {
     // An operator is not a kernel, and how a launch holds it is not this back end's to see.
     if (cursor_.item >= 0 && !suspect_) fail(not_captured(culprit(), site));
+    host_memory_.reset();
     return nullptr;
   }
   // Two arrays that share a slot take that and the next.
@@ -183,6 +184,10 @@ std::byte* Checker::touch(Source& source, std::byte* address, Element element, c
   const bool is_new = cell.touch == 0;
   Touch& touch = touches_.add(cell, source, address, element, site);
   touch.follows_store = has_stored_;
+  if (in_step_ && element.writable) {
+    step_touches_.push_back({cell.touch - 1, step_bytes_.size()});
+    step_bytes_.insert(step_bytes_.end(), address, address + element.size);
+  }
   if (chain_ == nullptr) return address;
   touch.path = is_new ? Path{site.caller, nullptr, source.number}
                       : Path{touch.path.first_caller, site.caller, source.number};
@@ -218,6 +223,7 @@ void* Checker::stand_in(Element element, const Report& report) {
 void Checker::data_taken(Reference array) {
   if (on_device_ && cursor_.item >= 0 && !failed_ && !suspect_) {
     fail(not_captured(culprit(), {array, 0, 0, nullptr, nullptr}));
+    host_memory_.reset();
   }
 }
 
@@ -322,6 +328,29 @@ void Checker::atomic_ends(const void* target, const Touch* touch) {
   touches_.note_bytes(*touch);
 }
 
+void Checker::lane_step(bool begins) {
+  in_step_ = begins;
+  for (const auto [number, start] : step_touches_) {
+    const Touch& touch = touches_.list()[number];
+    if (!failed_ && std::memcmp(&step_bytes_[start], touch.address, touch.element.size) != 0)
+      fail(write_in_step(culprit(), touches_.site_of(touch)));
+  }
+  step_touches_.clear();
+  step_bytes_.clear();
+}
+
+void Checker::load_begins(const void* value, std::size_t size, std::size_t part_size, const void* element,
+                          const void* caller) {
+  if (const Touch* const touch = timeline_.has_groups() ? nullptr : touch_around(element))
+    named_loads_.begin(value, size, part_size, caller, touch->cell->touch - 1);
+}
+
+void Checker::load_ends(const void* value) {
+  named_loads_.end(value, [&](std::size_t touch) {
+    return lost_write(culprit(), touches_.site_of(touches_.list()[touch]));
+  });
+}
+
 [[gnu::flatten, gnu::noinline]] void* array_element(Reference array, void* if_inside, Element element,
                                                     int rank, const Index* indices, const Index* extents,
                                                     const Index* origin) {
@@ -371,6 +400,14 @@ void scratch_taken(void* first, Index count, Element element) {
 
 void storage_used(void* storage, std::size_t bytes) { Checker::current()->frames().exempt(storage, bytes); }
 
+void lane_step(bool begins) {
+  if (Checker* const checker = Checker::current()) checker->lane_step(begins);
+}
+
+void lanes_may_idle() {
+  if (Checker* const checker = Checker::current()) checker->lanes_may_idle();
+}
+
 AtomicScope::AtomicScope(const void* target, AtomicUse use, bool changes)
     : target_(target),
       touch_(Checker::current() != nullptr ? Checker::current()->atomic_begins(target, use, changes)
@@ -384,4 +421,18 @@ AtomicScope::~AtomicScope() {
 
 void* weft::detail::vec_stand_in(Index index, Index size, std::size_t element_size) {
   return checked::stand_in_for_part(checked::vec_out_of_bounds, index, size, element_size);
+}
+
+void weft::detail::note_pack(PackEvent event, const void* pack) noexcept {
+  if (checked::Checker* const checker = checked::Checker::current()) checker->named_loads().note(event, pack);
+}
+
+[[gnu::noinline]] void weft::detail::load_begins(const void* value, std::size_t size, std::size_t part_size,
+                                                 const void* element) {
+  if (checked::Checker* const checker = checked::Checker::current())
+    checker->load_begins(value, size, part_size, element, __builtin_return_address(0));
+}
+
+void weft::detail::load_ends(const void* value) noexcept {
+  if (checked::Checker* const checker = checked::Checker::current()) checker->load_ends(value);
 }

@@ -200,6 +200,8 @@ bool Checker::finish() {
   if (poisoned_index_) fail(*poisoned_index_);
   settle_suspect();
   settle_members();
+  if (host_memory_) fail(*host_memory_);
+  if (const std::optional<Report> loss = named_loads_.first_loss()) fail(*loss);
   for (const auto& [allocation, source] : arrays_) {
     if (source.halos != nullptr) source.halos->conclude();
   }

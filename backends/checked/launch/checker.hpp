@@ -17,6 +17,7 @@
 #include "../races/members.hpp"
 #include "../races/timeline.hpp"
 #include "frame.hpp"
+#include "named_loads.hpp"
 
 namespace weft::detail::checked {
 
@@ -63,6 +64,7 @@ class Checker {
   void reject_inner_phase();
   FrameWatch& frames() { return frames_; }
   Culprit culprit() const;
+  void fail(Report report);
   bool failed() const { return failed_; }
   void compare_captures();
   Verdict verdict() const { return {report_, follows_assertion_}; }
@@ -84,6 +86,19 @@ class Checker {
   void scratch_taken(std::byte* first, Index count, Element element);
   Touch* atomic_begins(const void* target, AtomicUse use, bool changes);
   void atomic_ends(const void* target, const Touch* touch);
+  void lane_step(bool begins);
+  void lanes_may_idle() { discards_reads_ = discards_reads_ || !has_written_; }
+  void load_begins(const void* value, std::size_t size, std::size_t part_size, const void* element,
+                   const void* caller);
+  void load_ends(const void* value);
+  NamedLoads& named_loads() { return named_loads_; }
+
+  // An operator is tried on the first values of a launch that differ from each other (laws.cpp).
+  bool tries_operator() const { return !light_ && dry_run_ == nullptr && !failed_ && trials_ < most_trials; }
+  void count_trials(int count) { trials_ += count; }
+
+  // Before the launch runs (host_memory.cpp).
+  void try_without_host_memory();
 
   // Judges the touches of the item that has just ended (review.cpp).
   void review();
@@ -103,10 +118,15 @@ class Checker {
     SavedSite site;
   };
 
+  // An element that the running step of `for_lanes` has touched, and where in `step_bytes_` its old bytes
+  // are.
+  struct InStep {
+    std::size_t touch, start;
+  };
+
   static void make_current(Checker* checker);
   void next_step(int slot);
   Index running_position() const { return first_item_ + (timeline_.has_groups() ? 0 : cursor_.item); }
-  void fail(Report report);
   void fail_finally(Report report);
   void suspect(const std::byte* address, const Site& site);
   void settle_suspect();
@@ -146,6 +166,8 @@ class Checker {
   // makes this many more accesses or phases has lost its way, and is ended by one after all.
   static constexpr Index most_work_after_fault = Index{1} << 24;
 
+  static constexpr int most_trials = 256;
+
   static inline constinit thread_local Checker* current_checker = nullptr;
 
   const Work& work_;
@@ -169,6 +191,14 @@ class Checker {
   Handovers handovers_;
   bool has_stored_ = false;  // the running item, atomically
   Members members_;
+  // Whether the kernel computes in lanes that it then leaves out, and so reads what it does not use.
+  bool discards_reads_ = false;
+  bool has_written_ = false;
+  NamedLoads named_loads_;
+  bool in_step_ = false;
+  std::vector<InStep> step_touches_;
+  Bytes step_bytes_;
+  int trials_ = 0;
   FrameWatch frames_;
   std::vector<std::uint16_t> item_order_;
   bool backwards_ = false;
@@ -189,6 +219,7 @@ class Checker {
   std::vector<Untouched> untouched_;
   std::optional<Suspect> suspect_;
   std::optional<Report> poisoned_index_;  // a bounds fault that a read of poison may yet explain
+  std::optional<Report> host_memory_;     // which is given if nothing more exact is found
   std::optional<Report> report_;
   bool failed_ = false;
   bool follows_assertion_ = false;

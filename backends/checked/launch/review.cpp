@@ -77,6 +77,7 @@ void Checker::drop_temporaries() {
       (touch.element.poison == Poison::narrow || is_poison(touches_.old_bytes(touch), touch.element, 0)))
     review_poison(touch);
   if (wrote) note_members(touch);
+  has_written_ |= wrote || touch.atomics != 0;
   if (wrote && touch.element.poison == Poison::integer && !suspect_) {
     if (unsigned char* const flag = written_flag(touch.source->array, touch.address, touch.element))
       *flag = 1;
@@ -99,8 +100,8 @@ void Checker::drop_temporaries() {
 }
 
 void Checker::note_members(const Touch& touch) {
-  if (touch.element.poison != Poison::structure || touch.source->tile != 0 || !touches_.changed(touch))
-    return;
+  const bool may_be_suspected = touch.element.poison == Poison::structure || discards_reads_;
+  if (!may_be_suspected || touch.source->tile != 0 || !touches_.changed(touch)) return;
   members_.note_change(touch.address, touches_.old_bytes(touch), touch.element.size,
                        timeline_.stamp(cursor_.item));
 }
@@ -193,7 +194,8 @@ Between Checker::between(bool in_different_units) const {
   const bool in_array = touch.source->tile == 0;
   const bool across_groups =
       elsewhere && (access == Access::group_update || others_access == Access::group_update);
-  if (touch.element.poison == Poison::structure && in_array && !across_groups)
+  const bool may_be_discarded = discards_reads_ && (access == Access::read || others_access == Access::read);
+  if ((touch.element.poison == Poison::structure || may_be_discarded) && in_array && !across_groups)
     return members_.suspect(touch.address, make_report);
   // What looks like a read may have stored the value that was there.
   if (in_array && !failed_ && !std::exchange(touch.source->has_raced, true)) {

@@ -113,6 +113,7 @@ bool run_items(Launch& launch, const Space& items, int light_block, Captures cap
   }
 
   const auto checker = std::make_unique<Checker>(work, Depth::full);
+  checker->try_without_host_memory();
   std::vector<std::uint16_t> order;
   for (Tour tour(blocks); !tour.done() && !checker->failed();) {
     const Index block = tour.next(), length = length_of(block);
@@ -143,6 +144,7 @@ void run_groups(Launch& launch, const Space& groups, Captures captures, const in
 
   // Groups are shuffled as items are: near ones run close together, which keeps their memory in the cache.
   const auto checker = std::make_unique<Checker>(work, Depth::full);
+  checker->try_without_host_memory();
   constexpr Index run_length = 256;
   std::vector<std::uint16_t> order;
   for (Tour runs(pieces_in(count, run_length)); !runs.done() && !checker->failed();) {

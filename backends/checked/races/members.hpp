@@ -1,5 +1,6 @@
 // Items that meet in one structure race only if they meet in one member. This keeps which bits each item
-// changed, and in which elements that has to be looked into.
+// changed, and in which elements that has to be looked into. The same serves a pack's lanes, which race only
+// if they use what they read.
 #pragma once
 
 #include <unordered_set>

@@ -210,6 +210,49 @@ Report member_race(const Culprit& culprit, const Site& site, const std::string& 
           "Write to another member or a second array, or move one of the accesses to a later launch.");
 }
 
+Report used_host_memory(const Culprit& culprit) {
+  return fault(
+      "capture", culprit, nullptr,
+      "reached the host's memory through a captured std::vector, pointer, reference or `this`, which "
+      "a GPU cannot follow. Capture numbers by value, and copy containers into arrays with "
+      "weft::from_host. A launch on weft::host() may use such memory.");
+}
+
+Report write_in_step(const Culprit& culprit, const Site& site) {
+  return fault(
+      "step", culprit, &site,
+      "wrote " + element_text(site) +
+          " in a step of for_lanes, which idle lanes repeat on a CPU. Keep the value in the state, and "
+          "write it in the third part, which may return true to go on.");
+}
+
+Report lost_write(const Culprit& culprit, const Site& site) {
+  return fault("pack", culprit, &site,
+               "changed its copy of " + element_text(site) +
+                   ", which nothing then read. With a pack for an index, a named a(i) is a copy even under "
+                   "auto&&. Assign to a(i) itself.");
+}
+
+Report not_associative(const std::string& where, const std::string& example) {
+  return fault("operator", {where, "the operator"}, nullptr,
+               "is not associative: " + example +
+                   ". Both of its operands may be partial results. Compute each term in the kernel, and let "
+                   "the operator only combine them.");
+}
+
+Report not_commutative(const std::string& where, const std::string& example) {
+  return fault("operator", {where, "the operator"}, nullptr,
+               "is not commutative: " + example +
+                   ". A reduction combines its values in no fixed order. Treat both operands alike, or use a "
+                   "scan, which keeps the order.");
+}
+
+Report no_order(const std::string& where, const std::string& what) {
+  return fault("order", {where, "the comparison"}, nullptr,
+               "is no strict weak order: it puts " + what +
+                   ". Compare as < does, not as <=, without a tolerance, and give NaN a place.");
+}
+
 Report changed_capture(const Culprit& culprit) {
   return fault(
       "mutable", culprit, nullptr,
@@ -222,7 +265,7 @@ Report escaped_handle(const Culprit& culprit) {
   return fault(
       "handle", culprit, nullptr,
       "used an array or a slice that was made inside an earlier kernel, and so neither keeps its memory "
-      "alive nor orders its work. Make it outside the kernel, or keep the indices instead.");
+      "alive nor orders its work. Make it outside the kernel, or launch that on weft::host().");
 }
 
 Report vec_out_of_bounds(const Culprit& culprit, Index index, Index size) {

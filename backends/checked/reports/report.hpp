@@ -50,6 +50,14 @@ Report stale_halo(const Culprit& culprit, const Site& site);
 Report still_pending(const Site& site, const std::string& kernel, bool writes);
 // The culprit uses a member of an element that the other changes.
 Report member_race(const Culprit& culprit, const Site& site, const std::string& other, Between between);
+Report used_host_memory(const Culprit& culprit);
+Report write_in_step(const Culprit& culprit, const Site& site);
+Report lost_write(const Culprit& culprit, const Site& site);
+// `example` shows the law broken.
+Report not_associative(const std::string& where, const std::string& example);
+Report not_commutative(const std::string& where, const std::string& example);
+// The comparison puts `what`.
+Report no_order(const std::string& where, const std::string& what);
 Report changed_capture(const Culprit& culprit);
 Report escaped_handle(const Culprit& culprit);
 Report vec_out_of_bounds(const Culprit& culprit, Index index, Index size);

@@ -2,7 +2,7 @@ if(NOT WEFT_SELECTED_BACKEND STREQUAL "checked")
   return()
 endif()
 
-set(files bounds races uninitialized devices groups teams packs chains members ports origins)
+set(files bounds races uninitialized devices groups teams packs chains members ports origins operators)
 list(TRANSFORM files APPEND .cpp OUTPUT_VARIABLE sources)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 weft_batch_sources(sources checked ${WEFT_TEST_BATCH} ${sources})

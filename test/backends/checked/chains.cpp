@@ -1,3 +1,8 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+
 #include "reports.hpp"
 
 using weft::Reach;
@@ -211,4 +216,25 @@ TEST_CASE("host code may not use a small array that a kernel writes only now and
                });
              }),
              {"chain fault", "'events'"});
+}
+
+TEST_CASE("dry runs change neither shared memory nor files") {
+  void* const pages = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  std::FILE* const log = std::tmpfile();
+  REQUIRE((pages != MAP_FAILED && log != nullptr));
+  const int file = fileno(log);
+  {
+    const Array<int> u = weft::wrap(weft::host(), static_cast<int*>(pages), "u", 10), v(weft::host(), 10);
+    check_says(report_of([&] {
+                 weft::chain(Reach{0}, [&] {
+                   weft::for_each(10, [=](Index i) { u(i) += v(i) + static_cast<int>(write(file, "x", 1)); });
+                   weft::for_each(10, [=](Index i) { u(9 - i) *= 1 + v(i); });
+                 });
+               }),
+               {"reach fault", "'u'"});
+    CHECK(weft::to_vector(u) == std::vector<int>(10, 1));
+  }
+  CHECK(lseek(file, 0, SEEK_END) == 10);
+  std::fclose(log);
+  munmap(pages, 4096);
 }

@@ -1,3 +1,7 @@
+#include <functional>
+#include <memory>
+#include <span>
+
 #include "reports.hpp"
 
 namespace {
@@ -9,6 +13,30 @@ struct Solver {
   }
   void by_value() const {
     weft::for_each("step", 4, WEFT_MEMBER_KERNEL(Index i) { state(i) += 1; });
+  }
+};
+
+struct Model {
+  Array<int> out{"out", 5000};
+  int factor = 2;
+  std::string name = "a name that is too long to lie within the string";
+  weft::HostOnly<std::vector<int>> history{std::vector<int>(3, 1)};
+
+  void carries() const {
+    weft::for_each(out.size(), WEFT_MEMBER_KERNEL(Index i) { out(i) = factor; });
+  }
+  void copies() const {
+    weft::for_each(
+        out.size(), WEFT_MEMBER_KERNEL(Index i) {
+          const auto own = history;
+          out(i) = factor;
+        });
+  }
+  void uses_history() const {
+    weft::for_each(out.size(), WEFT_MEMBER_KERNEL(Index i) { out(i) = (*history)[0]; });
+  }
+  void reads_through_this() const {
+    weft::for_each(out.size(), [this, to = out](Index i) { to(i) = factor; });
   }
 };
 
@@ -29,6 +57,48 @@ TEST_CASE("a device's kernel must capture its arrays by value") {
   solver.by_value();
   CHECK(total_of(solver.state) == 4);
   check_says(report_of([&] { solver.through_this(); }), {"capture", "'state'"});
+}
+
+TEST_CASE("a device's kernel may not reach the host's memory") {
+  const Array<int> out("out", 5000);
+  std::vector<int> table(5000, 1);
+  int scalar = 1;
+  const auto report = [&](const auto& value) {
+    return report_of([&] { weft::for_each("look up", 5000, WEFT_KERNEL(Index i) { out(i) = value(i); }); });
+  };
+  const auto reported = [&](const auto& value) {
+    check_says(report(value), {"capture fault in kernel 'look up'", "the host's memory", "weft::from_host"});
+  };
+  for (int launch = 0; launch < 6; ++launch) reported([table](Index i) { return table[i]; });
+  reported([part = std::span(table)](Index i) { return part[i]; });
+  reported([&scalar](Index) { return scalar; });
+  reported([shared = std::make_shared<int>(1)](Index) { return *shared; });
+  reported(std::function<int(Index)>([](Index) { return 1; }));
+  check_says(report([first = table.data()](Index i) { return i == 4321 ? *first : 0; }),
+             {"item 4321 reached"});
+  check_says(report_of([&] { weft::reduce(10, 0, weft::plus, [=](Index i) { return table[i]; }); }),
+             {"the host's memory"});
+  check_says(report_of([&] {
+               weft::for_groups<4>(8, [=](weft::Group<4> g) { g.once([&] { out(g.index()) = table[0]; }); });
+             }),
+             {"group 0 reached the host's memory"});
+
+  const Array<int> on_device(5000), pinned(weft::pinned, 5000);
+  check_says(
+      report([from = on_device.data(), or_from = pinned.data()](Index i) { return from[i] + or_from[i]; }),
+      {"no report"});
+  const auto address = reinterpret_cast<std::uintptr_t>(&scalar);
+  check_says(report([address](Index) { return static_cast<int>(address % 2); }), {"no report"});
+  CHECK(weft::reduce(weft::host(), 10, 0, weft::plus, [=](Index i) { return table[i]; }) == 10);
+}
+
+TEST_CASE("a device's kernel may carry what only the host uses") {
+  const Model model;
+  model.carries();
+  model.copies();
+  CHECK(total_of(model.out) == 10000);
+  check_says(report_of([&] { model.uses_history(); }), {"weft::HostOnly was used on a device"});
+  check_says(report_of([&] { model.reads_through_this(); }), {"capture fault", "`this`"});
 }
 
 TEST_CASE("the host may not index a device's array") {
@@ -79,7 +149,8 @@ TEST_CASE("reduce has the bits of the CPU's own tree") {
     using namespace weft::detail;
     Launch launch(weft::host(), {"plain", SourceLine()});
     auto op = weft::plus;
-    const float plain = cpu::reduce<serial::Scheduler, float>(launch, Box<1>{{0}, {count}}, op, value);
+    const float plain =
+        cpu::Backend<serial::Scheduler>::reduce<float>(launch, Box<1>{{0}, {count}}, op, value);
     CHECK(weft::reduce(count, 0.0f, weft::plus, value) == plain);
   }
 }
@@ -109,12 +180,16 @@ TEST_CASE("a kernel on a device may not change its captures") {
   CHECK(total_of(on_device) == 10);
 }
 
-TEST_CASE("a handle that was made in a kernel ends with its launch") {
-  Array<int> kept;
+TEST_CASE("a handle that was made in a kernel ends with its launch, unless that names the host") {
+  std::vector<Array<int>> all;
   {
     const Array<int, 2> rows(weft::host(), "rows", 1, 4);
-    weft::for_each(weft::host(), 1, [rows, &kept](Index i) { kept = rows.slice(i, weft::all); });
+    weft::for_each(1, [rows, &all](Index i) {
+      const Array<int> row = rows.slice(i, weft::all);
+      all.push_back(row);
+    });
   }
+  const Array<int>& kept = all[0];
   weft::trim_cache(weft::host());
   check_says(report_of([&] { kept(0) = 1; }), {"handle fault in host code", "inside an earlier kernel"});
   check_says(report_of([&] { weft::to_vector(kept); }), {"handle fault"});

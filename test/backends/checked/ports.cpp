@@ -286,7 +286,7 @@ PORT("a host buffer taken for a device's", "device fault", {
 PORT("an overrun through a raw pointer", nullptr,
      { weft::for_each(4, WEFT_KERNEL(Index i) { (grid.data() + 8 * i)[bug && i == 0 ? 8 : 0] = 1; }); })
 
-PORT("a host scalar captured by reference", nullptr, {
+PORT("a host scalar captured by reference", "capture fault", {
   const double factor = x.size() > 0 ? 2 : 1, *const pointer = &factor;
   weft::for_each(n, WEFT_KERNEL(Index i) { y(i) = (bug ? *pointer : factor) * x(i); });
 })

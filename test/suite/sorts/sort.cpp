@@ -125,7 +125,11 @@ TEST_CASE("sort: large elements, and a comparator that is no order stays within 
   weft::sort(inner, ByCell{true});
   CHECK(same_bytes(to_vector(array), expected));
 
-  weft::sort(inner, ByCell{false});
+  try {
+    weft::sort(inner, ByCell{false});
+  } catch (const weft::KernelFault& fault) {
+    CHECK(std::string_view(fault.what()).starts_with("order fault"));  // of the checked back end
+  }
   int strays = 0;
   for (const Particle& particle : to_vector(inner))
     strays += particle.number < 1 || particle.number > n ? 1 : 0;

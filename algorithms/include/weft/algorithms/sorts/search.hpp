@@ -3,6 +3,7 @@
 
 #include <weft/algorithms/sequences/sequence.hpp>
 #include <weft/algorithms/sequences/tile_sizes.hpp>
+#include <weft/algorithms/sorts/check_order.hpp>
 #include <weft/algorithms/sorts/order.hpp>
 
 namespace weft {
@@ -59,6 +60,8 @@ void searchsorted(const Sorted& sorted, const Values& values, const Given& given
   check_same_indices(operation, argument("values", values), argument("output", given));
   const Index origin = argument("sorted", sorted).array.origin[0];
   const Where device = detail::device_for<Where>(operation, among, wanted, out, before);
+  if constexpr (std::is_same_v<typename Sorted::value_type, typename Values::value_type>)
+    check_order(operation, device, among, NanLast<Before>{before}, KeysToTry::spread);
   const bool disturbs =
       sharing(out, among) != Sharing::none || sharing(out, wanted) == Sharing::other_elements;
   write_through(operation, disturbs, device, out, [&](const Out& target) {

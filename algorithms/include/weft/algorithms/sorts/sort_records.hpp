@@ -1,6 +1,7 @@
 // The portable sorts.
 #pragma once
 
+#include <weft/algorithms/sorts/check_order.hpp>
 #include <weft/algorithms/sorts/merge_sort.hpp>
 #include <weft/algorithms/sorts/order.hpp>
 
@@ -20,8 +21,10 @@ using OrderOf = std::conditional_t<std::is_same_v<Before, TotalOrder>, Before, N
 template <class Keys, class Values, class Before>
 void sort_records(Portable version, const char* operation, const Keys& keys, const Values& values,
                   Before before) {
-  merge_sort_in_groups(operation, version.device, Records<Keys, Values>{keys, values},
-                       OrderOf<Before>{before});
+  const OrderOf<Before> order{before};
+  check_order(operation, version.device, keys, order, KeysToTry::spread);
+  merge_sort_in_groups(operation, version.device, Records<Keys, Values>{keys, values}, order);
+  check_order(operation, version.device, keys, order, KeysToTry::neighbours);
 }
 
 template <class Order>

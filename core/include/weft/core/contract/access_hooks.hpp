@@ -19,6 +19,12 @@ namespace weft::detail {
 //   T& tile_element(T* data, int rank, const Index* indices, const Index* extents)
 //   void storage_used(void* storage, std::size_t bytes)            for memory that phases may change
 //
+//   void lane_step(bool begins)                    around each step of `for_lanes`
+//   void lanes_may_idle()                          before an access by packs, or a masked store
+//   void check_operator(const T* values, Index count, Op& op, bool must_commute)        of neighbouring
+//   values void check_order(Index first, Index stride, int count, const Compare& comes_before)
+//                                                  of up to 16 elements, which it compares by their indices
+//
 // It is a template of its own, not a member of Backend, as back ends themselves are written with tiles.
 template <class T>
 struct AccessHooks {

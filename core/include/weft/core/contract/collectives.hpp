@@ -22,7 +22,10 @@ struct PortableCollectives {
     WEFT_SHARED Storage<T, Shape::size> shared;
     B::template phase<Shape>(
         [&](const typename Shape::Position& at) { shared[at.flat] = values[B::slot(at.flat)]; });
-    return B::template once<Shape>([&] { return fold_group(shared.data(), count, op); });
+    return B::template once<Shape>([&] {
+      check_operator(shared.data(), count, op, true);
+      return fold_group(shared.data(), count, op);
+    });
   }
 
   // An inclusive scan in place. Returns the last item's result.
@@ -31,7 +34,10 @@ struct PortableCollectives {
     WEFT_SHARED Storage<T, Shape::size> shared;
     B::template phase<Shape>(
         [&](const typename Shape::Position& at) { shared[at.flat] = values[B::slot(at.flat)]; });
-    B::template once<Shape>([&] { scan_group(shared.data(), Shape::size, op); });
+    B::template once<Shape>([&] {
+      check_operator(shared.data(), Shape::size, op, false);
+      scan_group(shared.data(), Shape::size, op);
+    });
     B::template phase<Shape>(
         [&](const typename Shape::Position& at) { values[B::slot(at.flat)] = shared[at.flat]; });
     return shared[Shape::size - 1];
@@ -62,6 +68,7 @@ struct PortableCollectives {
   template <class Shape, class T, class Op>
   WEFT_INLINE static void row_reduce(T* values, Op op) {
     for_rows<Shape>(values, [&](T* row) {
+      check_operator(row, Shape::width, op, true);
       const T total = fold_group(row, Shape::width, op);
       for (int at = 0; at < Shape::width; ++at) row[at] = total;
     });
@@ -69,7 +76,10 @@ struct PortableCollectives {
 
   template <class Shape, class T, class Op>
   WEFT_INLINE static void row_scan(T* values, Op op) {
-    for_rows<Shape>(values, [&](T* row) { scan_group(row, Shape::width, op); });
+    for_rows<Shape>(values, [&](T* row) {
+      check_operator(row, Shape::width, op, false);
+      scan_group(row, Shape::width, op);
+    });
   }
 
   template <class Shape, class T>
@@ -84,6 +94,12 @@ struct PortableCollectives {
   }
 
  private:
+  template <class T, class Op>
+  WEFT_INLINE static void check_operator([[maybe_unused]] const T* values, [[maybe_unused]] int count,
+                                         [[maybe_unused]] Op& op, [[maybe_unused]] bool must_commute) {
+    if constexpr (AccessHooks<T>::present) AccessHooks<T>::check_operator(values, count, op, must_commute);
+  }
+
   template <class Shape, class T, class Change>
   WEFT_INLINE static void for_rows(T* values, const Change& change) {
     WEFT_SHARED Storage<T, Shape::size> shared;

@@ -45,8 +45,7 @@ class HostOnly {
   WEFT_INLINE T& operator*() const { return *operator->(); }
   WEFT_INLINE T* operator->() const {
     if constexpr (backend_has_devices) {
-      const bool on_device =
-          WEFT_ON_DEVICE_ELSE(true, detail::AccessHooks<T>::present && detail::stands_in_for_device());
+      const bool on_device = WEFT_ON_DEVICE_ELSE(true, is_simulated());
       static_cast<void>(WEFT_ASSERT(!on_device,
                                     "a weft::HostOnly was used on a device. Launch the kernel on "
                                     "weft::host(), or keep what it needs outside the HostOnly"));
@@ -60,9 +59,15 @@ class HostOnly {
     long handles = 1;
   };
 
-  static void retain(Shared* shared) noexcept { __atomic_fetch_add(&shared->handles, 1, __ATOMIC_RELAXED); }
+  // A device's copies count nothing, and neither do those of a simulated one.
+  static bool is_simulated() noexcept {
+    return detail::AccessHooks<T>::present && detail::stands_in_for_device();
+  }
+  static void retain(Shared* shared) noexcept {
+    if (!is_simulated()) __atomic_fetch_add(&shared->handles, 1, __ATOMIC_RELAXED);
+  }
   [[gnu::noinline]] static void release(Shared* shared) noexcept {
-    if (__atomic_fetch_sub(&shared->handles, 1, __ATOMIC_ACQ_REL) == 1) delete shared;
+    if (!is_simulated() && __atomic_fetch_sub(&shared->handles, 1, __ATOMIC_ACQ_REL) == 1) delete shared;
   }
 
   Shared* shared_;

@@ -63,11 +63,19 @@ struct LaneKernel {
     }
   }
 
+  WEFT_CALLS_ANY_CODE
+  WEFT_INLINE bool steps(State& state) const {
+    if constexpr (AccessHooks<State>::present) AccessHooks<State>::lane_step(true);
+    const bool goes_on = step(state);
+    if constexpr (AccessHooks<State>::present) AccessHooks<State>::lane_step(false);
+    return goes_on;
+  }
+
   // One flat loop, so that the threads of a GPU's warp meet again at every step.
   WEFT_CALLS_ANY_CODE
   WEFT_INLINE void operator()(Index item) const {
     State state = start(static_cast<StartIndex>(item));
-    while (step(state) || resumes(item, state)) {
+    while (steps(state) || resumes(item, state)) {
     }
   }
 };
@@ -200,7 +208,9 @@ struct LaneWork {
 
   static void run(Launch& launch, void* erased) {
     auto& [kernel, box] = *static_cast<LaneWork*>(erased);
-    if (!MayUseDevice || launch.device().is_host()) {
+    if constexpr (AccessHooks<Kernel>::present) {
+      Backend::for_each(launch, box, kernel);  // on the host too, so that each item is checked by itself
+    } else if (!MayUseDevice || launch.device().is_host()) {
       LaneGroups<Kernel> groups{kernel, box.begin[0], box.begin[0] + box.size(), lane_block_size(box.size())};
       const Box<1> blocks{{}, {{(box.size() - 1) / groups.block_size + 1}}};
       HostBackend::for_groups<GroupShape<1>>(launch, blocks, 0, groups);

@@ -1,9 +1,20 @@
 // `a(…)` with packs among its indices.
 #pragma once
 
+#include <weft/core/contract/access_hooks.hpp>
+
 #include "places.hpp"
 
 namespace weft::detail::packs {
+
+template <class T>
+constexpr std::size_t number_size() {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return sizeof(T);
+  } else {
+    return number_size<typename T::value_type>();
+  }
+}
 
 // The values of an array's elements, which remember where they came from. Assigning to the result of `a(…)`
 // itself stores there. Once it has a name it is a value like any other, and a template may make more of its
@@ -16,7 +27,11 @@ class Elements : public Packed<T, N> {
   static constexpr int weft_pack_width = N;
 
   WEFT_INLINE Elements(const Place& place, std::size_t offset, const Values& loaded)
-      : Values(loaded), place_(place), offset_(offset) {}
+      : Values(loaded), place_(place), offset_(offset) {
+#ifdef WEFT_DETAIL_CHECKS_VEC
+    load_begins(&values(), sizeof(Values), number_size<T>(), weft_element(LaneNumber<0>{}));
+#endif
+  }
 
   Elements() = default;
   template <Value From>
@@ -27,7 +42,11 @@ class Elements : public Packed<T, N> {
   WEFT_INLINE Elements(const Parts&... parts) : Values{parts...}, place_{} {}
   Elements(const Elements&) = default;
   Elements& operator=(const Elements&) & = default;
+#ifdef WEFT_DETAIL_CHECKS_VEC
+  ~Elements() { load_ends(&values()); }
+#else
   ~Elements() = default;
+#endif
 
   // NOLINTBEGIN(misc-unconventional-assign-operator): a store yields the value, as a temporary has no other
   template <Value From>
@@ -160,6 +179,7 @@ WEFT_INLINE auto place_in(const A& array, std::integer_sequence<int, Axes...> /*
       varying == 1 && ((PackOfIndices<Indices> && std::is_same_v<Common<Indices, int>, int>) || ...);
   using Offset = std::conditional_t<narrow, int, Index>;
   if constexpr (lanes == 1 || !(SameWidth<N, width_of<Indices>>::value && ...)) {
+    if constexpr (AccessHooks<A>::present) AccessHooks<A>::lanes_may_idle();
     auto& element = const_cast<typename A::value_type&>(array(index_in_lane<0>(indices)...));
     return SingleOf<std::conditional_t<on_a_line, void, Offset>>{{reinterpret_cast<char*>(&element)}};
   } else {

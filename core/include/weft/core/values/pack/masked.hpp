@@ -128,6 +128,7 @@ WEFT_INLINE void store(Condition mask, const A& a, Arguments... arguments) {
   constexpr int width = width_or_one<Condition, Arguments...>;
   const auto values = converted_to<Packed<T, width>>(argument<A::rank>(arguments...));
   if constexpr (lanes_in<width> == 1) {
+    if constexpr (detail::AccessHooks<A>::present) detail::AccessHooks<A>::lanes_may_idle();
     if (weft::any_of(mask)) write_elements<T, width>(place_of_leading<width>(a, arguments...), values);
   } else {
     const auto place = place_of_leading<width>(a, arguments...);

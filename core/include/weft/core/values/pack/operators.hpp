@@ -180,6 +180,7 @@ WEFT_DETAIL_BINARY(%) {
   template <class T, int N, class B>                           \
     requires Operands<Pack<T, N>, B>                           \
   WEFT_INLINE Pack<T, N>& operator op##=(Pack<T, N>& a, B b) { \
+    note_pack(PackEvent::updating, &a);                        \
     return a = a op b;                                         \
   }
 #define WEFT_DETAIL_MASK_ASSIGNMENT(op)                        \
@@ -187,6 +188,7 @@ WEFT_DETAIL_BINARY(%) {
   template <class T, int N, class B>                           \
     requires std::is_same_v<Lane<B>, bool>                     \
   WEFT_INLINE Mask<T, N>& operator op##=(Mask<T, N>& a, B b) { \
+    note_pack(PackEvent::updating, &a);                        \
     return a = a op b;                                         \
   }
 WEFT_DETAIL_ASSIGNMENT(+)

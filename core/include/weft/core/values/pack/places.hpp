@@ -246,6 +246,7 @@ WEFT_INLINE void write_elements(const Place& place, const Packed<T, N>& values, 
   } else if constexpr (std::is_same_v<T, bool>) {
     write_elements<unsigned char, N>(place, values, offset);
   } else {
+    note_pack(PackEvent::read, &values);
     place.write(offset, as_stored(values.weft_lanes));
   }
 }

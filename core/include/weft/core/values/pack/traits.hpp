@@ -1,7 +1,9 @@
 // What the rest of core knows of packs.
 #pragma once
 
+#include <cstddef>
 #include <type_traits>
+#include <weft/core/macros.hpp>
 
 #include "registers.hpp"
 
@@ -43,9 +45,30 @@ inline constexpr bool is_pack_index = false;
 template <int N>
 inline constexpr bool is_pack_index<PackIndex<N>> = true;
 
+// The checked back end follows the value of each `a(i)` with packs, to see whether a change of it is lost.
+enum class PackEvent : unsigned char { read, assigned, updating };
+#ifdef WEFT_DETAIL_CHECKS_VEC
+void note_pack(PackEvent event, const void* pack) noexcept;
+void load_begins(const void* value, std::size_t size, std::size_t part_size, const void* element);
+void load_ends(const void* value) noexcept;
+#else
+WEFT_INLINE void note_pack(PackEvent /*event*/, const void* /*pack*/) {}
+#endif
+
 // Argument-dependent lookup finds the operators of packs here, and other types never meet them.
 namespace packs {
-struct Operand {};
+struct Operand {
+#ifdef WEFT_DETAIL_CHECKS_VEC
+  Operand() = default;
+  Operand(const Operand& other) noexcept { note_pack(PackEvent::read, &other); }
+  Operand& operator=(const Operand& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
+    note_pack(PackEvent::read, &other);
+    note_pack(PackEvent::assigned, this);
+    return *this;
+  }
+  ~Operand() = default;
+#endif
+};
 }  // namespace packs
 
 }  // namespace detail

@@ -223,6 +223,7 @@ WEFT_INLINE Lanes<To, L> indices_as(Index first, int count) {
 template <class To, int N, class From>
 WEFT_INLINE LanesOf<To, N> lanes_as(const From& value) {
   constexpr int lanes = ValidWidth<N>::lanes;
+  if constexpr (PackLike<From>) note_pack(PackEvent::read, &value);
   if constexpr (!SameWidth<N, width_of<From>>::value) {
     return {};
   } else if constexpr (!PackLike<From>) {
@@ -241,6 +242,7 @@ WEFT_INLINE LanesOf<To, N> lanes_as(const From& value) {
 template <class T, int N, class From>
 WEFT_INLINE BitsOf<T, N> bits_as(const From& value) {
   using Bits = Signed<sizeof(T)>;
+  if constexpr (PackLike<From>) note_pack(PackEvent::read, &value);
   if constexpr (!SameWidth<N, width_of<From>>::value) {
     return {};
   } else if constexpr (!PackLike<From>) {
