@@ -42,6 +42,7 @@ set(weft_test_labels
   "suite/memory/                 threads devices vendors"
   "suite/npy/                    devices"
   "suite/ode/                    floats devices"
+  "suite/quantiles/              floats threads portable devices vendors"
   "suite/queues/                 threads devices vendors"
   "suite/random/                 vectors floats portable devices"
   "suite/reductions/             floats portable devices"

@@ -10,6 +10,7 @@
 #include <weft/algorithms/indexed/gather.hpp>
 #include <weft/algorithms/indexed/histogram.hpp>
 #include <weft/algorithms/indexed/scatter.hpp>
+#include <weft/algorithms/quantiles/quantile.hpp>
 #include <weft/algorithms/random/random.hpp>
 #include <weft/algorithms/random/random_fill.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>

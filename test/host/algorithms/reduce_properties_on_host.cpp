@@ -1,5 +1,6 @@
 // Seeded reductions of values from 1 to 1024 bytes, and histograms. A failure names its seed.
 #include <weft/algorithms/indexed/histogram.hpp>
+#include <weft/algorithms/quantiles/quantile.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
 
 #include "properties.hpp"
@@ -76,6 +77,45 @@ TEST_CASE("reduction properties: sums along either axis") {
       expected.data()[axis == 0 ? k % extents[1] : k / extents[1]] += numbers.data()[k];
     const auto matrix = weft::wrap(weft::host(), numbers.data(), extents[0], extents[1]);
     CHECK(weft::to_vector(weft::sum(matrix, weft::Axis{axis})) == expected);
+  });
+}
+
+// At a position of so many halves, so that both neighbours show in the result.
+void check_quantile(std::vector<double> numbers, Index columns, Index halves) {
+  const Index length = std::ssize(numbers) / columns;
+  const double q = length == 1 ? 0 : static_cast<double>(halves) / static_cast<double>(2 * (length - 1));
+  const std::vector<double> found = weft::to_vector(
+      weft::quantile(weft::wrap(weft::host(), numbers.data(), length, columns), q, weft::Axis{0}));
+  for (Index column = 0; column < columns; ++column) {
+    std::vector<double> line(static_cast<std::size_t>(length));
+    for (Index k = 0; k < length; ++k) line.data()[k] = numbers.data()[k * columns + column];
+    double* const low = line.data() + halves / 2;
+    std::nth_element(line.data(), low, line.data() + length);
+    const double high = halves % 2 == 0 ? *low : *std::min_element(low + 1, line.data() + length);
+    CHECK(std::abs(found.data()[column] - (*low + high) / 2) < 1e-4);
+  }
+}
+
+TEST_CASE("quantile properties: short and long lines, at any place") {
+  constexpr Index long_line = weft::detail::tuning::host_quantile_long_line;
+  properties::for_seeds(60, 13, [](Draws& draws, long /*number*/) {
+    const Index length = 1 + draws.near(draws.one_of({0, 3, 512, long_line, long_line, 4 * long_line}));
+    const Index columns = length > 2000 ? draws.one_of({1, 1, 2}) : 1 + draws.below(70),
+                last = 2 * (length - 1);
+    CAPTURE(length);
+    check_quantile(numbers_of<double>(draws, length * columns), columns,
+                   draws.one_of({0, last, draws.below(last + 1), draws.below(last + 1), last / 5, last / 2}));
+  });
+}
+
+TEST_CASE("quantile properties: a sample that misleads") {
+  constexpr Index length = 65536, samples = 256;
+  properties::for_seeds(4, 14, [](Draws& draws, long number) {
+    std::vector<double> numbers = numbers_of<double>(draws, length);
+    for (Index k = 0; k < samples; ++k)
+      numbers.data()[weft::detail::quantiles::sample_place(k, length / samples)] =
+          number % 2 == 0 ? 1e6 : -1e6;
+    check_quantile(numbers, 1, length - 1);
   });
 }
 

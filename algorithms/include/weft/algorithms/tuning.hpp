@@ -31,6 +31,11 @@ inline constexpr Index host_narrowest_strip = 64;
 inline constexpr Index fewest_columns = 16;  // below this, lanes run along the reduced axis instead
 inline constexpr int device_lines_in_group = 8;
 
+// quantile.
+inline constexpr Index host_quantile_long_line = 32768;   // from here on, a sample narrows the search
+inline constexpr Index device_quantile_short_line = 256;  // one item's; a longer one repays a table of counts
+inline constexpr Index device_quantile_part = 16384;      // of a line, for one group
+
 // Random fills: the 32-bit words that one item draws on the host.
 inline constexpr int host_random_words = 1024;
 

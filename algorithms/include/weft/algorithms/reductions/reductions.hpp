@@ -144,6 +144,11 @@ WEFT_REDUCTION(all_of, AllOf)
 /// A double for integers, also within a Vec. Throws if there are no elements.
 WEFT_REDUCTION(mean, Mean)
 
+/// The mean of the squared distances from the mean, taken in double precision and in one pass. It has the
+/// type of `mean`, but is real for complex elements. NaN if an element is NaN or infinite. Throws if there
+/// are none.
+WEFT_REDUCTION(variance, Variance)
+
 /// The root of the sum of squared magnitudes, taken in double precision. If the squares of doubles leave its
 /// range, or all are zero, it reads the elements again and scales them.
 WEFT_REDUCTION(norm, Norm)

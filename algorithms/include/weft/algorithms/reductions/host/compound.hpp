@@ -1,6 +1,7 @@
 // Reductions whose State has several members, such as argmin and `together`, on the host.
 #pragma once
 
+#include <weft/algorithms/reductions/host/variance_leaf.hpp>
 #include <weft/algorithms/reductions/whole_kernels.hpp>
 
 namespace weft::detail::expressions {
@@ -39,6 +40,25 @@ Located<T> fold_leaf(ArgExtremum<T, Greatest> /*reducer*/, const Node& node, Fla
     first = candidate < first ? candidate : first;
   }
   return {best, start.at + first};
+}
+
+template <int Slot, Arithmetic T, class Node>
+auto fold_leaf(Variance<T> reducer, const Node& node, FlatCursor start, int count) {
+  const auto lifted = [&](int k) {
+    return reducer.lift(node.template at<Slot>(FlatCursor{start.tracks, start.at + k}), 0);
+  };
+  if (count < leaf_size) return fold_lanes(reducer, count, lifted);
+  const auto prefetch_row = [&](int first) {
+    for (int slot = Slot; slot < Slot + Node::operands; ++slot) {
+      const Index size = start.tracks[slot].element_size;
+      const std::byte* const ahead =
+          start.tracks[slot].data + (start.at + first) * size + tuning::host_prefetch_bytes;
+      for (Index byte = 0; byte < row_lanes * size; byte += 64) __builtin_prefetch(ahead + byte);
+    }
+  };
+  VarianceLanes<T> lanes;
+  return typename Variance<T>::State{
+      leaf_size, {lanes.fold([&](int k) { return lifted(k).of[0].shift; }, prefetch_row)}};
 }
 
 template <int Slot, int... Numbers, class... Reducers, class Node>
