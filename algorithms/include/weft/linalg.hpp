@@ -25,23 +25,36 @@ struct ProductElement<T> {
   using type = Complex<typename T::value_type>;
 };
 
-// Any matrix or batch as the one type that the product is compiled for.
+// Any vector, matrix or batch as the one type that the product is compiled for.
 template <class Element, class T, int Rank, class Layout>
-Array<Element, 3, Strided> as_batch(const Array<T, Rank, Layout>& array) {
+Array<Element, 3, Strided> as_batch(const Array<T, Rank, Layout>& array, ProductAxes present) {
   Extents<3> extents{{1, 1, 1}};
   Extents<3> strides{};
-  for (int axis = 0; axis < Rank; ++axis) {
-    extents[3 - Rank + axis] = array.extent(axis);
-    strides[3 - Rank + axis] = array.stride(axis);
+  for (int axis = 0, own = 0; axis < 3; ++axis) {
+    if (!present.has[axis]) continue;
+    extents[axis] = array.extent(own);
+    strides[axis] = array.stride(own++);
   }
   return Hold(array).array<Array<Element, 3, Strided>>(reinterpret_cast<Element*>(array.data()), extents,
                                                        strides);
 }
 
-template <class First, class... Rest>
-constexpr void require_matrices() {
-  static_assert((First::rank == 2 || First::rank == 3) && ((Rest::rank == First::rank) && ...),
-                "weft::matmul takes matrices (rank 2) or batches of them (rank 3).");
+// A batch of one as a longer one, in the same memory.
+template <class T>
+Array<T, 3, Strided> repeated(const Array<T, 3, Strided>& batch, Index length) {
+  if (batch.extent(0) == length) return batch;
+  return Hold(batch).array<Array<T, 3, Strided>>(batch.data(),
+                                                 Extents{length, batch.extent(1), batch.extent(2)},
+                                                 Extents{Index{0}, batch.stride(1), batch.stride(2)});
+}
+
+template <class A, class B>
+constexpr int product_rank() {
+  static_assert(
+      A::rank <= 3 && B::rank <= 3 && A::rank + B::rank > 2,
+      "weft::matmul takes matrices (rank 2) or batches of them (rank 3), and one factor may be a vector. "
+      "For two vectors, use weft::dot.");
+  return (A::rank == 3 || B::rank == 3 ? 1 : 0) + (A::rank > 1 ? 1 : 0) + (B::rank > 1 ? 1 : 0);
 }
 
 // Null where the device has none.
@@ -79,7 +92,7 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
     multiply_batches<Where>(a, b, result);
     return weft::copy(c, result);
   }
-  if (!by_library) return matmul_by_tiles(device, a, b, c);
+  if (!by_library) return matmul_by_tiles(device, repeated(a, c.extent(0)), repeated(b, c.extent(0)), c);
 
   if (!suits_library(view_of(a))) a = a.to(device);
   if (!suits_library(view_of(b))) b = b.to(device);
@@ -93,13 +106,16 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
 
 }  // namespace detail
 
-/// c = a b, in any layouts; at rank 3, for each index of the first axis. `c` may overlap the factors. On a
-/// GPU it does not wait. Uses the device's BLAS where there is one.
+/// c = a b, in any layouts; at rank 3, for each index of the first axis. As in NumPy, a matrix or a batch of
+/// one meets every matrix of a batch, and a vector is a row on the left or a column on the right. `c` may
+/// overlap the factors. On a GPU it does not wait. Uses the device's BLAS where there is one.
 template <class Where = Device, detail::AnyOrigin A, detail::AnyOrigin B, detail::AnyOrigin C>
 void matmul(const A& a, const B& b, const C& c) {
   using T = typename C::element_type;
   using Element = typename detail::ProductElement<T>::type;
-  detail::require_matrices<A, B, C>();
+  static_assert(
+      C::rank == detail::product_rank<A, B>(),
+      "The result of weft::matmul has the greater rank of the factors, less one if either is a vector.");
   static_assert(std::is_same_v<typename A::value_type, T> && std::is_same_v<typename B::value_type, T>,
                 "weft::matmul needs a writable result, and one element type for all three arrays.");
   static_assert(std::is_same_v<Element, float> || std::is_same_v<Element, double> ||
@@ -107,17 +123,17 @@ void matmul(const A& a, const B& b, const C& c) {
                 "weft::matmul multiplies float, double, and weft::Complex or std::complex of either.");
   using namespace detail;
   check_product(view_of(a), view_of(b), view_of(c));
-  multiply_batches<Where, Element>(as_batch<const Element>(base_of(a)), as_batch<const Element>(base_of(b)),
-                                   as_batch<Element>(base_of(c)));
+  multiply_batches<Where, Element>(as_batch<const Element>(base_of(a), left_axes(A::rank)),
+                                   as_batch<const Element>(base_of(b), right_axes(B::rank)),
+                                   as_batch<Element>(base_of(c), result_axes(A::rank, B::rank)));
 }
 
 /// The product as a new array, on the factors' device. It has the rows of `a` and the columns of `b`.
 template <class Where = Device, detail::AnyOrigin A, detail::AnyOrigin B>
 auto matmul(const A& a, const B& b) {
   using namespace detail;
-  require_matrices<A, B>();
   const Domain product = product_of(view_of(a), view_of(b));
-  auto c = new_result<typename A::value_type, A::rank, (has_origin<A> || has_origin<B>)>(
+  auto c = new_result<typename A::value_type, product_rank<A, B>(), (has_origin<A> || has_origin<B>)>(
       device_for<Where>("matmul", a, b), {}, product);
   weft::matmul<Where>(a, b, c);
   return c;

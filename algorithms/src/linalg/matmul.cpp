@@ -18,7 +18,8 @@ std::optional<Gemm::Matrices> matrices_of(const View& view, bool flipped) {
     const Index leading = view.extents[outer] == 1 ? view.extents[inner] : view.strides[outer];
     if ((view.extents[inner] == 1 || view.strides[inner] == 1) && leading >= view.extents[inner] &&
         leading <= INT_MAX) {
-      return Gemm::Matrices{view.data, static_cast<int>(leading), view.strides[0], transposed};
+      return Gemm::Matrices{view.data, static_cast<int>(leading), view.extents[0] == 1 ? 0 : view.strides[0],
+                            transposed};
     }
   }
   return {};
@@ -28,27 +29,54 @@ std::string product_text(const View& a, const View& b) {
   return "matmul of " + a.describe() + " and " + b.describe();
 }
 
+// With an extent of 1 for each axis that it lacks.
+Domain of_rank_three(const Domain& domain, ProductAxes present) {
+  Domain full{3, {}, {1, 1, 1}};
+  for (int axis = 0, own = 0; axis < 3; ++axis) {
+    if (!present.has[axis]) continue;
+    full.origin[axis] = domain.origin[own];
+    full.extents[axis] = domain.extents[own++];
+  }
+  return full;
+}
+
+// Whether the rows of a batch's matrices follow one another as those of one tall matrix do.
+bool stacks(const View& batch) {
+  return batch.strides[0] == batch.extents[1] * batch.strides[1] && batch.extents[1] > 1;
+}
+
+View stacked(View batch) {
+  batch.extents[1] *= std::exchange(batch.extents[0], 1);
+  return batch;
+}
+
 }  // namespace
 
 Domain product_of(const View& a, const View& b) {
-  const int rows = a.rank - 2;
-  const int columns = a.rank - 1;
-  if (a.extents[columns] != b.extents[rows]) {
+  const Domain left = of_rank_three(a, left_axes(a.rank)), right = of_rank_three(b, right_axes(b.rank));
+  if (left.extents[2] != right.extents[1]) {
     throw ShapeMismatch(product_text(a, b) +
                         ": the first needs as many columns as the second has rows. Swap or transpose them.");
   }
-  if (a.rank == 3 && a.extents[0] != b.extents[0]) {
+  // The one that is not repeated.
+  const Domain& batch = a.rank < 3 || (left.extents[0] == 1 && right.extents[0] != 1) ? right : left;
+  if (right.extents[0] != 1 && right.extents[0] != batch.extents[0]) {
     throw ShapeMismatch(product_text(a, b) +
                         ": the batches, along the first axis, differ in length. Slice the longer one.");
   }
-  if (a.origin[columns] != b.origin[rows] || (a.rank == 3 && a.origin[0] != b.origin[0])) {
+  const bool batches_meet = a.rank == 3 && b.rank == 3 && left.extents[0] == right.extents[0];
+  if (left.origin[2] != right.origin[1] || (batches_meet && left.origin[0] != right.origin[0])) {
     throw ShapeMismatch(
         product_text(a, b) +
         ": the axes that meet have different indices. Give them one origin, or pass each one's base().");
   }
-  Domain product = a;
-  product.origin[columns] = b.origin[columns];
-  product.extents[columns] = b.extents[columns];
+  const Domain* const sources[] = {&batch, &left, &right};
+  Domain product;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!result_axes(a.rank, b.rank).has[axis]) continue;
+    product.origin[product.rank] = sources[axis]->origin[axis];
+    product.extents[product.rank++] = sources[axis]->extents[axis];
+  }
   return product;
 }
 
@@ -70,6 +98,10 @@ bool fits_library(const View& a, const View& c) {
 }
 
 Gemm gemm_of(Gemm::Element element, const View& a, const View& b, const View& c) {
+  // One tall product is faster than many small ones.
+  if (b.extents[0] == 1 && c.extents[0] > 1 && stacks(a) && stacks(c) &&
+      c.extents[0] * c.extents[1] <= INT_MAX && suits_library(stacked(a)) && suits_library(stacked(c)))
+    return gemm_of(element, stacked(a), b, stacked(c));
   // A BLAS writes a column-major result. A row-major one is the product of the transposes, in reverse.
   const auto operand = [](const View& view, bool flipped) {
     return matrices_of(view, flipped).value_or(Gemm::Matrices{});

@@ -21,6 +21,40 @@ TEST_CASE("matmul may write over a factor, or return a new array") {
   CHECK(weft::to_vector(square) == weft::to_vector(a));
 }
 
+TEST_CASE("matmul repeats a matrix or a batch of one, and takes a vector on either side") {
+  using Floats = std::vector<float>;
+  using weft::matmul;
+  using weft::to_vector;
+  const auto batch = weft::from_host(support::counting<float>(12), 3, 2, 2);
+  const auto one = weft::from_host(Floats{1, 10, 100, 1000}, 1, 2, 2);
+  const auto matrix = one.slice(0, weft::all, weft::all);
+  const Floats on_right{100, 1000, 302, 3020, 504, 5040, 706, 7060, 908, 9080, 1110, 11100};
+  const Floats on_left{20, 31, 2000, 3100, 64, 75, 6400, 7500, 108, 119, 10800, 11900};
+  CHECK(to_vector(matmul(batch, matrix)) == on_right);
+  CHECK(to_vector(matmul(batch, one)) == on_right);
+  CHECK(to_vector(matmul(matrix, batch)) == on_left);
+  CHECK(to_vector(matmul(one, batch)) == on_left);
+  const Array<float, 3, weft::ColMajor> turned(3, 2, 2);
+  matmul(batch, matrix, turned);
+  CHECK(to_vector(turned) == on_right);
+
+  const auto vector = matrix.slice(weft::all, 0);
+  const auto wide = weft::from_host(support::counting<float>(6), 2, 3);
+  CHECK(to_vector(matmul(vector, wide)) == Floats{300, 401, 502});
+  CHECK(to_vector(matmul(weft::transposed(wide), vector)) == Floats{300, 401, 502});
+  CHECK(matmul(batch, vector).extents() == weft::Extents{3, 2});
+  CHECK(to_vector(matmul(batch, vector)) == Floats{100, 302, 504, 706, 908, 1110});
+  CHECK(to_vector(matmul(vector, batch)) == Floats{200, 301, 604, 705, 1008, 1109});
+  CHECK(matmul(weft::with_origin(batch, 7, -1, 0), matrix).origin() == weft::Extents{7, -1, 0});
+  CHECK(matmul(one, Array<float, 3>(0, 2, 5)).extents() == weft::Extents{0, 2, 5});
+  CHECK(contains(message_of<weft::ShapeMismatch>([&] { matmul(wide, vector); }), "as many columns"));
+
+  matmul(batch, matrix, batch);
+  CHECK(to_vector(batch) == on_right);
+  matmul(matrix, vector, vector);
+  CHECK(to_vector(vector) == Floats{1001, 100100});
+}
+
 TEST_CASE("matmul names the arrays that do not fit, and leaves the result alone") {
   const Array<float, 2> a("a", 2, 3);
   const auto c = weft::from_host(std::vector<float>(6, 9), "c", 2, 3);
