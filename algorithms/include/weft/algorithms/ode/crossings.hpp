@@ -12,11 +12,10 @@ struct Heights {
 
   WEFT_INLINE T lowest() const { return lesser(lesser(at[0], at[1]), lesser(at[2], at[3])); }
   WEFT_INLINE T highest() const { return greater(greater(at[0], at[1]), greater(at[2], at[3])); }
+  WEFT_INLINE T curvature(int i) const { return (at[i + 1] - at[i]) - (at[i] - at[i - 1]); }
 
   // Sixteen times as far as a parabola can stray from the lines between the values, and twice as far as a V.
-  WEFT_INLINE T bend() const {
-    return weft::fabs(at[0] - 2 * at[1] + at[2]) + weft::fabs(at[1] - 2 * at[2] + at[3]);
-  }
+  WEFT_INLINE T bend() const { return weft::fabs(curvature(1)) + weft::fabs(curvature(2)); }
 
   // Whether the height stays above zero, or stays at zero or below, by more than rounding could change.
   WEFT_INLINE bool keeps_its_side() const {
@@ -33,7 +32,7 @@ struct Heights {
   // How many times as long the next interval may be, so that its samples still show what the height does.
   // A height that is no parabola needs a shorter one, and one that could soon reach zero may not leap.
   WEFT_INLINE T growth() const {
-    const T wiggle = weft::fabs(at[0] - at[3] + 3 * (at[2] - at[1]));
+    const T wiggle = weft::fabs(curvature(2) - curvature(1));
     const bool near = weft::fabs(at[3]) < 8 * (highest() - lowest()) + 64 * bend();
     return weft::select(4 * wiggle > greater(highest(), -lowest()), T(0.5), weft::select(near, T(2), T(16)));
   }
@@ -92,6 +91,7 @@ struct CrossingList {
     const auto early = Method::interpolate(s, third, system.plan.direction);
     const auto late = Method::interpolate(s, 2 * third, system.plan.direction);
     bool clear = true;
+    T growth = infinity<T>;
     WEFT_UNROLL
     for (int k = 0; k < count; ++k) {
       const Heights<T> heights{{height(k, system, s.u_before, s.parameters, s.time_before),
@@ -99,8 +99,9 @@ struct CrossingList {
                                 height(k, system, late, s.parameters, s.time - third * length),
                                 height(k, system, s.u, s.parameters, s.time)}};
       clear &= heights.keeps_its_side();
-      longest = weft::select(length > 0, lesser(longest, heights.growth() * length), longest);
+      growth = k == 0 ? heights.growth() : lesser(heights.growth(), growth);
     }
+    longest = weft::select(length > 0, lesser(longest, growth * length), longest);
     return clear;
   }
 };

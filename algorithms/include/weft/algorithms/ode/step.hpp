@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/ode/system.hpp>
+#include <weft/core/values/pack/lanes.hpp>
 
 namespace weft::detail::odes {
 
@@ -36,9 +37,19 @@ struct Stepper {
   Method method;
   Crossings crossings;
 
-  // Tries one step. Returns false if the trajectory has failed, has reached a time to save, or may have met a
-  // crossing. It has no branch.
+  // Returns false if the trajectory has failed, has reached a time to save, or may have met a crossing.
   WEFT_INLINE bool operator()(State& s) const {
+    if constexpr (Method::is_deterministic) {
+      return step(s);
+    } else {
+      return Method::take_steps(s, [&](State& state, const V& z) WEFT_DETAIL_PART { return step(state, z); });
+    }
+  }
+
+ private:
+  // Tries one step, without a branch.
+  template <class... Normals>
+  WEFT_INLINE bool step(State& s, const Normals&... normals) const {
     const OdePlan<T>& plan = method.system.plan;
     const bool fixed = !Method::is_deterministic || plan.fixed_steps != 0;
     // A fixed step counts from the beginning, so that roundings do not add up.
@@ -49,7 +60,7 @@ struct Stepper {
     Trial<V> trial{};
     s.time_before = s.time;
     set(s.u_before, s.u);
-    method.attempt(s, reached, trial);
+    method.attempt(s, reached, trial, normals...);
 
     T squares = 0;
     bool finite = true;
@@ -86,7 +97,6 @@ struct Stepper {
     return clear & (!stuck) & (s.time < s.next_save) & (s.steps + s.rejected < plan.max_steps);
   }
 
- private:
   // A proportional-integral controller: 0.9 error^-0.14 last_error^0.08, kept between about 1/5 and 10.
   // A rejected step has no use for the last error, and so always shrinks.
   WEFT_INLINE static T step_factor(State& s, T mean_square, bool accepted) {

@@ -111,5 +111,6 @@ struct Trial {
 //   attempt(s, reached, trial)  a step from `s.time` to `reached`, without a branch
 //   keep(s, trial, accepted)    notes the outcome
 //   interpolate(s, fraction, direction)   static: the state within the last step
+// One that is not deterministic also has `take_steps`, which draws its numbers, and `sample`, for saving.
 
 }  // namespace weft::detail::odes

@@ -1,6 +1,7 @@
 // Solving a trajectory's linear systems, by elimination with partial pivoting.
 #pragma once
 
+#include <cstdint>
 #include <utility>
 #include <weft/core/values/pack/lanes.hpp>
 #include <weft/core/values/vec.hpp>
@@ -72,12 +73,18 @@ struct SmallMatrix {
   WEFT_INLINE void exchange(T (&column)[N], int k) const {
     const T top = column[k];
     if constexpr (N <= most_unrolled) {
-      // Each lane has a pivot of its own, so every row below is a candidate.
+      // Each lane has a pivot of its own, so every row below is a candidate. Exchanging the bits that differ
+      // takes half the instructions of two selects.
+      using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+      const Bits old_top = __builtin_bit_cast(Bits, top);
+      Bits new_top = old_top;
       for_unknowns<N>(k + 1, [&](int i) WEFT_DETAIL_PART {
-        const bool chosen = pivots[k] == static_cast<T>(i);
-        column[k] = weft::select(chosen, column[i], column[k]);
-        column[i] = weft::select(chosen, top, column[i]);
+        const Bits below = __builtin_bit_cast(Bits, column[i]);
+        const Bits differing = (old_top ^ below) & (Bits{0} - Bits{pivots[k] == static_cast<T>(i)});
+        column[i] = __builtin_bit_cast(T, below ^ differing);
+        new_top ^= differing;
       });
+      column[k] = __builtin_bit_cast(T, new_top);
     } else {
       const int row = static_cast<int>(pivots[k]);
       column[k] = column[row];
