@@ -100,7 +100,8 @@ struct Launches {
     Index done = 0;
     run_teams(launch, box, body, [&](Index position, auto&& call) {
       values[position] = static_cast<T>(call());
-      __atomic_fetch_add(&done, 1, __ATOMIC_RELAXED);
+      if (__atomic_add_fetch(&done, 1, __ATOMIC_RELAXED) == box.size())
+        check_operator(values, box.size(), op, true);
     });
     return done >= box.size() ? cpu::finish_tree(values, box.size(), cpu::Level::values, op) : values[0];
   }

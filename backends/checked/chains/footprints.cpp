@@ -165,8 +165,8 @@ std::string Footprints::survey(const Space& space, Index position, const RunItem
     };
     std::vector<Seen> seen;
     for (const DryRun::Use& use : item.uses()) {
-      const AccessKey key = key_of(use.path, static_cast<std::size_t>(&use - item.uses().data()),
-                                   is_at(indices, rank, use.indices, use.rank));
+      const AccessKey key =
+          key_of(use.path, use.earlier_touches, is_at(indices, rank, use.indices, use.rank));
       if (use.element.poison != Poison::structure) {
         seen.push_back({use, key, whole_element});
       } else if (++disguised_items[key] <= most_disguised_items) {

@@ -122,6 +122,7 @@ std::byte* DryRun::touch(std::byte* address, Element element, const Actor& actor
   if (!keeps_) return address;
   std::byte* const end = address + element.size;
   const auto [known, is_new] = in_step_.try_emplace(address, uses_.size());
+  if (source.tile != 0) return address;
   if (is_new) {
     Use& use = uses_.emplace_back(Use{address,
                                       Bytes(address, end),
@@ -129,6 +130,7 @@ std::byte* DryRun::touch(std::byte* address, Element element, const Actor& actor
                                       element,
                                       {site.caller, nullptr, source.number},
                                       site.rank});
+    use.earlier_touches = in_step_.size() - 1;
     std::copy_n(site.indices, site.rank, use.indices);
     if (uses_traps_) use.trap = make_store_trap(address, element.size);
     if (!use.flipped.empty()) disguised_.push_back({address, actor, SavedSite(site)});

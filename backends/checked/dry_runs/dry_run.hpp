@@ -41,6 +41,7 @@ class DryRun {
     Path path;
     int rank;
     Index indices[max_rank] = {};
+    std::size_t earlier_touches = 0;  // in its step, of tiles too
     std::byte* trap = nullptr;
   };
 

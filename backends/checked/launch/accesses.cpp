@@ -159,7 +159,7 @@ std::byte* Checker::touch(Source& source, std::byte* address, Element element, c
   cursor_.needs_review = true;
   if (dry_run_ != nullptr) {
     const Actor actor = timeline_.actor_of(timeline_.stamp(cursor_.item));
-    return source.tile == 0 ? dry_run_->touch(address, element, actor, site, source) : address;
+    return dry_run_->touch(address, element, actor, site, source);
   }
   if (source.element_size != element.size) {
     source.element_size = element.size;
@@ -188,7 +188,7 @@ std::byte* Checker::touch(Source& source, std::byte* address, Element element, c
     step_touches_.push_back({cell.touch - 1, step_bytes_.size()});
     step_bytes_.insert(step_bytes_.end(), address, address + element.size);
   }
-  if (chain_ == nullptr) return address;
+  if (chain_ == nullptr || source.tile != 0) return address;
   touch.path = is_new ? Path{site.caller, nullptr, source.number}
                       : Path{touch.path.first_caller, site.caller, source.number};
   if (is_new && element.poison != Poison::structure)

@@ -83,7 +83,7 @@ void Checker::drop_temporaries() {
       *flag = 1;
   }
   if (touch.source->halos != nullptr) review_halos(touch, wrote || touch.did(Access::update));
-  if (chain_ != nullptr) chain_->note(touches_, touch, wrote, survey_);
+  if (chain_ != nullptr && touch.source->tile == 0) chain_->note(touches_, touch, wrote, survey_);
 
   if (wrote) {
     review_access(touch, Access::write);

@@ -45,6 +45,7 @@ struct Teams {
     share<Step::nests>(members, loop, [&](Index position, Members part, auto... at) {
       values.set(position, static_cast<T>(step(part, at...)));
     });
+    check_operator(values.data(), box_of(loop).size(), op, true);
     return cpu::Teams::reduce(members, loop, initial, op, Stored<T, Rank, Step>{values, loop});
   }
 
@@ -57,6 +58,7 @@ struct Teams {
     share<false>(members, loop, [&](Index position, Members part, auto... at) {
       values.set(position, static_cast<T>(value(part, at...)));
     });
+    check_operator(values.data(), box_of(loop).size(), op, false);
     for (Index position = 0; position < box_of(loop).size(); ++position) {
       const T own = values.get(position);
       values.set(position, total);
@@ -94,6 +96,7 @@ struct Teams {
     Values(const Values&) = delete;
     Values& operator=(const Values&) = delete;
 
+    const T* data() const { return reinterpret_cast<const T*>(slots_); }
     T get(Index position) const { return std::as_const(slots_[position])[0]; }
     void set(Index position, const T& value) const {
       __builtin_memcpy(static_cast<void*>(slots_ + position), __builtin_addressof(value), sizeof(T));

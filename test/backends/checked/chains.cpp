@@ -238,3 +238,26 @@ TEST_CASE("dry runs change neither shared memory nor files") {
   std::fclose(log);
   munmap(pages, 4096);
 }
+
+TEST_CASE("the reach of teams depends neither on values nor on their scratch") {
+  const auto run = [](Index reach) {
+    Array<double> u("u", 20), v("v", 20);
+    return report_of([&] {
+      weft::chain(Reach{reach}, [&] {
+        for (int step = 0; step < 2; ++step, std::swap(u, v)) {
+          weft::for_each(
+              weft::with_scratch(weft::Range({2}, {18}), 64), WEFT_KERNEL(weft::Team team, int i) {
+                const auto near = team.scratch<double>(5);
+                team.each(5, [&](int k) { near(k) = u(i + k - 2); });
+                team.once([&] {
+                  const double sum = near(0) + near(4);
+                  v(i) += sum;
+                });
+              });
+        }
+      });
+    });
+  };
+  check_says(run(1), {"reach fault", "Reach{2}"});
+  check_says(run(2), {"no report"});
+}

@@ -141,3 +141,13 @@ TEST_CASE("a sort's comparison must be a strict weak order") {
   check_says(report_of([&] { weft::sort(points, [](V a, V b) { return a[0] < b[0] && a[1] < b[1]; }); }),
              {"order fault"});
 }
+
+TEST_CASE("the operators of teams obey the same laws") {
+  const auto squares = [](double sum, double term) { return sum + term * term; };
+  const auto launch = [](const auto& kernel) { return report_of([&] { weft::for_each(2, kernel); }); };
+  check_says(launch([=](weft::Team team, int) { team.reduce(9, 0.0, squares, noise); }), {"not associative"});
+  check_says(launch([=](weft::Team team, int) { team.scan(9, 0.0, squares, noise, [](int, double) {}); }),
+             {"not associative"});
+  check_says(report_of([&] { weft::reduce(9, 0.0, squares, [](weft::Team, int i) { return noise(i); }); }),
+             {"not associative"});
+}
