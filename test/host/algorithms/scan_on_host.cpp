@@ -147,11 +147,11 @@ TEST_CASE("host scan: several host threads at once") {
 }
 
 TEST_CASE("host scan: a chain whose thread gave up releases those that wait for it") {
-  weft::detail::Chain chain(3);
-  chain.publish(0, weft::detail::Chain::totalled);
-  CHECK(chain.look_back(1) == 0);
-  std::thread quitter([&] { chain.abandon(); });
-  CHECK(chain.look_back(2) == -1);
+  weft::detail::ChunkStates states(3);
+  states.publish(0, weft::detail::ChunkStates::totalled);
+  CHECK(states.look_back(1) == 0);
+  std::thread quitter([&] { states.abandon(); });
+  CHECK(states.look_back(2) == -1);
   quitter.join();
 }
 

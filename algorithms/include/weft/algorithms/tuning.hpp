@@ -7,7 +7,7 @@
 namespace weft::detail::tuning {
 
 // Expressions on the host.
-inline constexpr Index host_tile_elements = 4096;
+inline constexpr Index host_brick_elements = 4096;
 inline constexpr Index host_staging_bytes = 32768;  // for all the operands of a tile: most of an L1 cache
 inline constexpr Index host_streaming_bytes = Index{64} << 20;  // a target this large goes past the caches
 inline constexpr Index host_short_line_bytes = 1024;
@@ -19,7 +19,7 @@ inline constexpr Index few_elements =
     16384;  // up to here, threads share a user's function element by element
 
 // Expressions on a device. One load per thread cannot fill the memory bus.
-inline constexpr int device_tile_items = 256;
+inline constexpr int device_brick_items = 256;
 inline constexpr int device_loads_per_item = 4;
 inline constexpr std::size_t device_access_bytes = 16;  // the most that one instruction moves
 inline constexpr int device_transpose_side = 32;

@@ -17,25 +17,25 @@ namespace {
 using namespace cpu;
 
 template <int Bytes>
-using Lanes = Vector<std::uint64_t, Bytes>;
+using LongWords = Vector<std::uint64_t, Bytes>;
 
 // Compilers do not find the widening multiply, without which the rounds take twice as long or more.
-inline void multiply_low_halves(Lanes<16>& a, std::uint32_t factor) {
+inline void multiply_low_halves(LongWords<16>& a, std::uint32_t factor) {
 #if defined(__x86_64__)
-  a = Lanes<16>(_mm_mul_epu32(__m128i(a), _mm_set1_epi64x(factor)));
+  a = LongWords<16>(_mm_mul_epu32(__m128i(a), _mm_set1_epi64x(factor)));
 #elif defined(__aarch64__)
-  a = Lanes<16>(vmull_n_u32(vmovn_u64(uint64x2_t(a)), factor));
+  a = LongWords<16>(vmull_n_u32(vmovn_u64(uint64x2_t(a)), factor));
 #else
   a = (a & 0xFFFFFFFF) * factor;
 #endif
 }
 
 #ifdef __x86_64__
-WEFT_AVX2 inline void multiply_low_halves(Lanes<32>& a, std::uint32_t factor) {
-  a = Lanes<32>(_mm256_mul_epu32(__m256i(a), _mm256_set1_epi64x(factor)));
+WEFT_AVX2 inline void multiply_low_halves(LongWords<32>& a, std::uint32_t factor) {
+  a = LongWords<32>(_mm256_mul_epu32(__m256i(a), _mm256_set1_epi64x(factor)));
 }
-WEFT_AVX512 inline void multiply_low_halves(Lanes<64>& a, std::uint32_t factor) {
-  a = Lanes<64>(_mm512_maskz_mul_epu32(0xFF, __m512i(a), _mm512_set1_epi64(factor)));
+WEFT_AVX512 inline void multiply_low_halves(LongWords<64>& a, std::uint32_t factor) {
+  a = LongWords<64>(_mm512_maskz_mul_epu32(0xFF, __m512i(a), _mm512_set1_epi64(factor)));
 }
 #endif
 
@@ -62,20 +62,20 @@ WEFT_IN_VECTORS inline void generate_in(Vec<std::uint32_t, 4> start, Vec<std::ui
                                         T* out) {
   constexpr int lanes = lanes_of<V>;
   // Independent vectors in flight, to hide the multiply's latency, as far as the registers go.
-  constexpr int chains = lanes == 8 ? 4 : 2;
-  static_assert(philox_batch % (lanes * chains) == 0);
+  constexpr int sets = lanes == 8 ? 4 : 2;
+  static_assert(philox_batch % (lanes * sets) == 0);
   // Interleaving takes the even lanes and then the odd ones, so the blocks are dealt out to suit.
   V numbers{};
   for (unsigned lane = 0; lane < lanes; ++lane) numbers[lane] = start[0] + lane / 2 + lane % 2 * (lanes / 2);
 
-  for (int done = 0; done < blocks; done += lanes * chains) {
-    V a[chains], b[chains], c[chains], d[chains];
+  for (int done = 0; done < blocks; done += lanes * sets) {
+    V a[sets], b[sets], c[sets], d[sets];
     WEFT_UNROLL
-    for (int chain = 0; chain < chains; ++chain, numbers += lanes) {
-      a[chain] = numbers;
-      b[chain] = in_all_lanes<V>(start[1]);
-      c[chain] = in_all_lanes<V>(start[2]);
-      d[chain] = in_all_lanes<V>(start[3]);
+    for (int set = 0; set < sets; ++set, numbers += lanes) {
+      a[set] = numbers;
+      b[set] = in_all_lanes<V>(start[1]);
+      c[set] = in_all_lanes<V>(start[2]);
+      d[set] = in_all_lanes<V>(start[3]);
     }
     WEFT_UNROLL
     for (std::uint32_t number = 0; number < philox_rounds; ++number) {
@@ -84,20 +84,20 @@ WEFT_IN_VECTORS inline void generate_in(Vec<std::uint32_t, 4> start, Vec<std::ui
       // The last round leaves two finished words in each lane of `a` and of `c`.
       const V kept = number + 1 < philox_rounds ? ~V{} : V{} + 0xFFFFFFFF;
       WEFT_UNROLL
-      for (int chain = 0; chain < chains; ++chain) {
-        V first = a[chain], second = c[chain];
+      for (int set = 0; set < sets; ++set) {
+        V first = a[set], second = c[set];
         multiply_low_halves(first, philox_multiplier_0);
         multiply_low_halves(second, philox_multiplier_1);
-        a[chain] = swap_halves(second) ^ (b[chain] & kept) ^ key_0;
-        c[chain] = swap_halves(first) ^ (d[chain] & kept) ^ key_1;
-        b[chain] = second;
-        d[chain] = first;
+        a[set] = swap_halves(second) ^ (b[set] & kept) ^ key_0;
+        c[set] = swap_halves(first) ^ (d[set] & kept) ^ key_1;
+        b[set] = second;
+        d[set] = first;
       }
     }
     WEFT_UNROLL
-    for (int chain = 0; chain < chains; ++chain, out += 4 * lanes) {
-      store(zip<0>(a[chain], c[chain]), out);
-      store(zip<1>(a[chain], c[chain]), out + 2 * lanes);
+    for (int set = 0; set < sets; ++set, out += 4 * lanes) {
+      store(zip<0>(a[set], c[set]), out);
+      store(zip<1>(a[set], c[set]), out + 2 * lanes);
     }
   }
 }
@@ -105,7 +105,7 @@ WEFT_IN_VECTORS inline void generate_in(Vec<std::uint32_t, 4> start, Vec<std::ui
 template <class T>
 void generate(Vec<std::uint32_t, 4> counter, Vec<std::uint32_t, 2> key, int blocks, T* out) {
   with_vectors<64>([=](auto width) WEFT_IN_VECTORS {
-    generate_in<Lanes<decltype(width)::value>>(counter, key, blocks, out);
+    generate_in<LongWords<decltype(width)::value>>(counter, key, blocks, out);
   });
 }
 

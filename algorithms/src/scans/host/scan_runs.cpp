@@ -14,7 +14,7 @@ using namespace cpu;
 
 // Some neighbouring elements of as many runs as a vector has lanes. Element k of each is in column k.
 template <class T, int Bytes>
-struct Piece {
+struct RunColumns {
   using V = Vector<T, Bytes>;
   using Half = Vector<T, 16>;
   static constexpr int width = lanes_of<Half>, lanes = lanes_of<V>, run = vector_run<T>, size = lanes * run;
@@ -24,7 +24,7 @@ struct Piece {
   // Where the piece with the elements from `first` on starts. The last one overlaps the one before.
   static constexpr int start_of(int first) { return first + width <= run ? first : run - width; }
 
-  WEFT_IN_VECTORS explicit Piece(const T* from) {
+  WEFT_IN_VECTORS explicit RunColumns(const T* from) {
 #pragma GCC unroll 4
     for (int k = 0; k < width; ++k) {
       if constexpr (Bytes == 16) {
@@ -86,7 +86,7 @@ WEFT_IN_VECTORS inline void scan_pieces(const T* in, const T* starts, T* out, bo
 template <class T>
 void scan_blocks(const T* in, int runs, const T* starts, T* out, bool exclusive, const T* ahead) {
   with_vectors([=](auto width) WEFT_IN_VECTORS {
-    using P = Piece<T, decltype(width)::value>;
+    using P = RunColumns<T, decltype(width)::value>;
     for (Index done = 0, at = 0; done < runs; done += P::lanes, at += P::size) {
       for (Index line = 0; line < P::size; line += line_bytes / Index{sizeof(T)}) {
         fetch_line(ahead + at + line);
@@ -123,7 +123,7 @@ void stream_blocks(const T* in, int runs, const T* starts, T* out, bool exclusiv
 template <class T>
 void sum_runs(const T* in, int runs, T* sums) {
   with_vectors([=](auto width) WEFT_IN_VECTORS {
-    using P = Piece<T, decltype(width)::value>;
+    using P = RunColumns<T, decltype(width)::value>;
     for (Index done = 0; done < runs; done += P::lanes) {
       typename P::V sum{};
 #pragma GCC unroll 8

@@ -26,7 +26,8 @@ class BucketRule {
 
   // Floats that are spread evenly crowd into the codes of their greatest exponents. This turns to equal
   // stretches of value, `most` at most, where they suit the sample better.
-  void consider_values(const Home& home, const std::byte* keys, const Code* codes, Index size, Index most) {
+  void consider_values(const Columns& columns, const std::byte* keys, const Code* codes, Index size,
+                       Index most) {
     Real low = INFINITY, high = -INFINITY;
     for (Index k = 0; k < size; ++k) {
       const Real value = load<Real>(keys + k * Index{sizeof(Real)});
@@ -36,8 +37,8 @@ class BucketRule {
     }
     BucketRule other = *this;
     other.count_ = std::min(count_ + count_ / 2, most);
-    other.origin_ = home.descending ? high : low;
-    other.scale_ = static_cast<Real>(home.descending ? -other.count_ : other.count_) / (high - low);
+    other.origin_ = columns.descending ? high : low;
+    other.scale_ = static_cast<Real>(columns.descending ? -other.count_ : other.count_) / (high - low);
     if (std::isnormal(other.scale_) && 2 * other.crowding(keys, codes, size) < crowding(keys, codes, size))
       *this = other;
   }

@@ -2,23 +2,23 @@
 // copy would cost more, since the system has to clear it.
 //
 // The keys now lie in blocks on a grid of sites. Each bucket's blocks are to take the sites within its own
-// stretch. The unfinished blocks, and one block of a bucket that is a site short, are set aside and fill the
-// gaps in the end. Setting them aside frees sites, and from each free site runs a chain of moves that no
-// other chain touches.
+// segment. The unfinished blocks, and one block of a bucket that is a site short, are set aside and fill the
+// gaps in the end. Setting them aside frees sites, and from each free site runs a path of moves that no
+// other path touches.
 #pragma once
 
 #include <utility>
 
-#include "crew.hpp"
 #include "piece.hpp"
+#include "threads.hpp"
 
 namespace weft::detail::cpu {
 
 class BlockMover {
  public:
-  BlockMover(const Home& home, Stretch whole, Index block)
-      : keys_(home.key(whole.first)),
-        key_size_(home.keys.size),
+  BlockMover(const Columns& columns, Segment whole, Index block)
+      : keys_(columns.key(whole.first)),
+        key_size_(columns.keys.size),
         whole_(whole),
         block_(block),
         bytes_(block * key_size_),
@@ -29,31 +29,31 @@ class BlockMover {
   }
 
   // Nothing can throw once a key has moved.
-  void gather(const Crew& crew, std::vector<Piece>& pieces, const std::vector<Stretch>& buckets) {
+  void gather(const SortThreads& threads, std::vector<Piece>& pieces, const std::vector<Segment>& buckets) {
     std::vector<Index> rests{std::ssize(buckets) * bytes_};
     for (const Piece& piece : pieces) rests.push_back(rests.back() + piece.rest_bytes());
     const Temporary loose(host(), "a sort's loose keys", rests.back());
     std::byte* const aside = loose.data;
     const Index sites = std::ssize(sources_);
 
-    crew.share(std::ssize(pieces), [&](Index index, int /*worker*/) {
+    threads.share(std::ssize(pieces), [&](Index index, int /*worker*/) {
       pieces.data()[index].move_rests(aside + rests.data()[index]);
     });
-    crew.share(std::ssize(buckets), [&](Index bucket, int /*worker*/) {
+    threads.share(std::ssize(buckets), [&](Index bucket, int /*worker*/) {
       plan(pieces, bucket, buckets.data()[bucket], aside + bucket * bytes_);
     });
     // Free sites cluster at the pieces' ends, so they are shared out a few at a time.
     const auto each_site = [&](State wanted, const auto& action) {
       constexpr Index few = 64;
-      crew.share((sites + few - 1) / few, [&](Index index, int /*worker*/) {
+      threads.share((sites + few - 1) / few, [&](Index index, int /*worker*/) {
         for (Index site = index * few; site < std::min(index * few + few, sites); ++site) {
           if (states_.data()[site] == wanted) action(static_cast<Site>(site));
         }
       });
     };
-    each_site(State::free, [&](Site site) { fill_chain(site); });
+    each_site(State::free, [&](Site site) { fill_path(site); });
     if (mark_cycles()) each_site(State::leads_cycle, [&](Site site) { turn_cycle(site); });
-    crew.share(std::ssize(buckets), [&](Index bucket, int /*worker*/) {
+    threads.share(std::ssize(buckets), [&](Index bucket, int /*worker*/) {
       fill_gaps(pieces, bucket, buckets.data()[bucket], aside + bucket * bytes_);
     });
   }
@@ -65,14 +65,14 @@ class BlockMover {
 
   std::byte* at(Index site) const { return keys_ + site * bytes_; }
 
-  // The sites that lie wholly within a bucket's stretch.
-  Stretch sites_of(Stretch part) const {
+  // The sites that lie wholly within a bucket's segment.
+  Segment sites_of(Segment part) const {
     const Index begin = part.first - whole_.first, first = (begin + block_ - 1) / block_;
     return {first, std::max<Index>((begin + part.count) / block_ - first, 0)};
   }
 
-  void plan(const std::vector<Piece>& pieces, Index bucket, Stretch part, std::byte* aside) {
-    const Stretch sites = sites_of(part);
+  void plan(const std::vector<Piece>& pieces, Index bucket, Segment part, std::byte* aside) {
+    const Segment sites = sites_of(part);
     const int shift = bits_in(static_cast<std::uint64_t>(bytes_)) - 1;
     Index next = sites.first;
     for (const Piece& piece : pieces) {
@@ -89,7 +89,7 @@ class BlockMover {
 
   // Fills a site, then the one that this has freed, and so on. Returns the one whose source is `last`,
   // unfilled.
-  Site fill_chain(Site site, Site last = none) {
+  Site fill_path(Site site, Site last = none) {
     Site* const sources = sources_.data();
     Site scout = site;
     const auto look_ahead = [&] {
@@ -106,7 +106,7 @@ class BlockMover {
     return site;
   }
 
-  // The moves that no chain reached form cycles.
+  // The moves that no path reached form cycles.
   bool mark_cycles() {
     bool any = false;
     for (std::size_t site = 0; site < sources_.size(); ++site) {
@@ -121,11 +121,11 @@ class BlockMover {
   void turn_cycle(Site leader) {
     std::byte kept[key_batch * sizeof(std::uint64_t)];
     copy_bytes(kept, at(leader), bytes_);
-    copy_bytes(at(fill_chain(leader, leader)), kept, bytes_);
+    copy_bytes(at(fill_path(leader, leader)), kept, bytes_);
   }
 
-  void fill_gaps(const std::vector<Piece>& pieces, Index bucket, Stretch part, const std::byte* aside) const {
-    const Stretch sites = sites_of(part);
+  void fill_gaps(const std::vector<Piece>& pieces, Index bucket, Segment part, const std::byte* aside) const {
+    const Segment sites = sites_of(part);
     Index blocks = 0;
     for (const Piece& piece : pieces) blocks += piece.size_of(bucket) / block_;
     Index next = (part.first - whole_.first) * key_size_;
@@ -145,7 +145,7 @@ class BlockMover {
 
   std::byte* keys_;
   Index key_size_;
-  Stretch whole_;
+  Segment whole_;
   Index block_;  // in keys: a power of two, and at most a batch, of which pieces hold a whole number
   Index bytes_;
   std::vector<Site> sources_;  // of the block that is still to come to each site

@@ -1,5 +1,5 @@
-// Sorting a leaf with sorting networks. Both functions give up, with nothing written, if the codes are too
-// clustered or the processor lacks the instructions.
+// Sorting a base case with sorting networks. Both functions give up, with nothing written, if the codes are
+// too clustered or the processor lacks the instructions.
 #pragma once
 
 #include <optional>

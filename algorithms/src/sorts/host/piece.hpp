@@ -15,31 +15,32 @@ class Piece {
  public:
   // `blocks` has room for `block` records, a power of two, for each bucket.
   template <class Code>
-  void deal(const Home& home, const BucketRule<Code>& rule, Index first, Index count, std::byte* spare,
+  void deal(const Columns& columns, const BucketRule<Code>& rule, Index first, Index count, std::byte* spare,
             std::byte* blocks, Index block) {
     const auto buckets = static_cast<std::size_t>(rule.count());
     spare_ = spare;
-    record_size_ = home.record_size();
+    record_size_ = columns.record_size();
     block_ = block;
     std::vector<Bucket> owners(static_cast<std::size_t>(count / block));
     starts_.assign(buckets + 1, {});
     blocks_.reserve(owners.size());
     Dealer dealer{blocks, static_cast<std::uint32_t>(block), spare, owners.data(), false, {}};
-    dealer.past_cache = spare != home.key(first) && outgrows_cache(home.count * record_size_) &&
+    dealer.past_cache = spare != columns.key(first) && outgrows_cache(columns.count * record_size_) &&
                         bytes_to_next_line(spare) == 0 && block * record_size_ % line_bytes == 0;
     for (std::uint32_t bucket = 0; bucket < buckets; ++bucket) dealer.ends[bucket] = bucket * dealer.block;
 
-    const Coder<Code> coder(home);
+    const Coder<Code> coder(columns);
     alignas(line_bytes) std::byte staging[key_batch * sizeof(Code)];
     alignas(line_bytes) Code codes[key_batch];
     alignas(line_bytes) Bucket chosen[key_batch];
     for (Index at = first; at < first + count; at += key_batch) {
       const Index length = std::min(key_batch, first + count - at);
-      const std::byte* const keys = home.dense_keys(at, length, staging);
+      const std::byte* const keys = columns.dense_keys(at, length, staging);
       coder.encode(keys, length, codes);
       rule.apply(keys, codes, length, chosen);
-      home.with_format(
-          [&](auto format) { dealer.deal(format, keys, home.value(at), home.values.step, chosen, length); });
+      columns.with_format([&](auto format) {
+        dealer.deal(format, keys, columns.value(at), columns.values.step, chosen, length);
+      });
     }
     finish_streaming();
     owners.resize(static_cast<std::size_t>(dealer.owner - owners.data()));

@@ -1,4 +1,4 @@
-// Highway's vqsort, where it is found and wins: on one thread, for few distinct keys, and for leaves of
+// Highway's vqsort, where it is found and wins: on one thread, for few distinct keys, and for base cases of
 // 32-bit keys that no sorting network takes.
 #pragma once
 

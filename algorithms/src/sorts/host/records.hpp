@@ -1,5 +1,5 @@
-// What the key sort moves. In the caller's arrays, "home", keys and values lie apart. Everywhere else a key
-// and its value lie together as a record, so that one cache line serves both.
+// What the key sort moves. In the caller's arrays, its columns, keys and values lie apart. Everywhere else a
+// key and its value lie together as a record, so that one cache line serves both.
 #pragma once
 
 #include <weft/algorithms/sorts/host/key_sort.hpp>
@@ -13,7 +13,7 @@ namespace weft::detail::cpu {
 // How many keys are staged at a time for the loops that vectorise.
 inline constexpr Index key_batch = 256;
 
-// A record's place within a leaf.
+// A record's place within a base case.
 using Slot = std::uint16_t;
 
 template <class T>
@@ -49,7 +49,7 @@ struct AnyFormat {
   Index key, value;
 };
 
-struct Home : KeySort {
+struct Columns : KeySort {
   Index record_size() const { return keys.size + values.size; }
   bool has_dense_keys() const { return !positions && keys.step == keys.size; }
 
@@ -72,24 +72,24 @@ struct Home : KeySort {
   // A batch of keys without gaps, in `staging` if need be.
   const std::byte* dense_keys(Index first, Index length, std::byte* staging) const {
     if (has_dense_keys()) return key(first);
-    const Home home = *this;
+    const Columns columns = *this;
     for (Index k = 0; k < length; ++k)
-      copy_element(staging + k * home.keys.size, home.key(first + k), home.keys.size);
+      copy_element(staging + k * columns.keys.size, columns.key(first + k), columns.keys.size);
     return staging;
   }
 
   void pack(Index first, Index length, std::byte* records) const {
     with_format([this, first, length, records](auto format) {
-      const Home home = *this;
+      const Columns columns = *this;
       for (Index k = 0; k < length; ++k) {
         std::byte* const record = records + k * (format.key + format.value);
-        copy_element(record, home.key(first + k), format.key);
-        copy_element(record + format.key, home.value(first + k), format.value);
+        copy_element(record, columns.key(first + k), format.key);
+        copy_element(record + format.key, columns.value(first + k), format.value);
       }
     });
   }
 
-  // Brings records home, in the order given or without one as they lie.
+  // Brings records back, in the order given or without one as they lie.
   void unpack(const std::byte* records, const Slot* order, Index first, Index length) const {
     if (order == nullptr && values.size == 0 && has_dense_keys())
       return copy_bytes(key(first), records, length * keys.size);
@@ -104,12 +104,12 @@ struct Home : KeySort {
 
  private:
   template <class Format>
-  [[gnu::noinline]] static void unpack_as(Format format, const KeySort& home, const std::byte* records,
+  [[gnu::noinline]] static void unpack_as(Format format, const KeySort& columns, const std::byte* records,
                                           const Slot* order, Index first, Index length) {
-    const Index key_step = home.positions ? 0 : home.keys.step, value_step = home.values.step;
+    const Index key_step = columns.positions ? 0 : columns.keys.step, value_step = columns.values.step;
     std::byte discarded[8];
-    std::byte* to_key = home.positions ? discarded : home.keys.data + first * key_step;
-    std::byte* to_value = home.values.data + first * value_step;
+    std::byte* to_key = columns.positions ? discarded : columns.keys.data + first * key_step;
+    std::byte* to_value = columns.values.data + first * value_step;
     for (Index k = 0; k < length; ++k, to_key += key_step, to_value += value_step) {
       const std::byte* const record =
           records + (order != nullptr ? order[k] : k) * (format.key + format.value);

@@ -16,7 +16,7 @@ class AccessPlan {
   template <class I, class Layout>
   AccessPlan(const DistributedArray<T, Rank>& array, const Array<I, 1, Layout>& indices)
       : model_(array),
-        home_(detail::Hold(indices).empty() ? array.device() : indices.device()),
+        destination_(detail::Hold(indices).empty() ? array.device() : indices.device()),
         requests_(distribution(), "indices into " + describe(array), [&] {
           static_assert(std::is_integral_v<I>, "The indices of gather and scatter_add are integers.");
           const Array<Index> copied(array.device(), uninitialized, "a plan's indices", indices.size());
@@ -82,7 +82,7 @@ class AccessPlan {
   void scatter_add(const DistributedArray<T, Rank>& array, const Values& values) {
     Array<T, Rank> rows;
     detail::mpi::together(network().ranks, [&] {
-      rows = rows_on(home_, size());
+      rows = rows_on(destination_, size());
       weft::assign(rows, values);
     });
     scatter_add(array, rows);
@@ -132,7 +132,7 @@ class AccessPlan {
     start(served_buffer_, asked_buffer_, [&] {
       check_array("gather", array);
       if (given) check_rows("gather", detail::view_of(out));
-      result_ = given && !out.empty() ? out : rows_on(home_, size());
+      result_ = given && !out.empty() ? out : rows_on(destination_, size());
       unpacked_ = result_.device() == array.device() ? result_ : rows_on(array.device(), size());
       weft::gather(array.local(), requests_.served, served_);
     });
@@ -157,7 +157,7 @@ class AccessPlan {
   }
 
   DistributedArray<T, Rank> model_;
-  Device home_;
+  Device destination_;
   detail::mpi::Requests requests_;
   Array<T, Rank> asked_, served_, result_, unpacked_;
   detail::mpi::Buffer asked_buffer_, served_buffer_;

@@ -1,8 +1,8 @@
 // The kernels that store an expression.
 #pragma once
 
+#include <weft/algorithms/expressions/bricks.hpp>
 #include <weft/algorithms/expressions/chunks.hpp>
-#include <weft/algorithms/expressions/tiling.hpp>
 #include <weft/core/launch/groups/for_groups.hpp>
 #include <weft/core/launch/items/for_each.hpp>
 
@@ -25,7 +25,7 @@ struct Assignment {
 // loads are in flight together.
 template <class T, class Node>
 struct AssignChunks : Assignment<T, Node> {
-  static constexpr int items = tuning::device_tile_items;
+  static constexpr int items = tuning::device_brick_items;
   static constexpr int width = chunk_width(decltype(typename OperandTypes<Node>::type{} + TypeList<T>{}){});
   static constexpr int loads =
       width < tuning::device_loads_per_item ? tuning::device_loads_per_item / width : 1;
@@ -106,28 +106,28 @@ struct AssignTransposed : Assignment<T, Node> {
 
 // For any other walk.
 template <class T, class Node, int Rank>
-struct AssignDeviceTile : Assignment<T, Node> {
-  static constexpr int items = tuning::device_tile_items, loads = tuning::device_loads_per_item;
-  DeviceTiling tiling;
+struct AssignDeviceBrick : Assignment<T, Node> {
+  static constexpr int items = tuning::device_brick_items, loads = tuning::device_loads_per_item;
+  DeviceBricks bricks;
 
   // Calls `use(k, cursor)` for each of an item's elements that exists.
   template <class Use>
   WEFT_INLINE void for_elements(Index item, const Use& use) const {
     const auto& space = this->walk.space;
-    Index tile = item / items;
-    const int lane = static_cast<int>(item - tile * items);
+    Index brick = item / items;
+    const int lane = static_cast<int>(item - brick * items);
     Extents<Rank> origin{};
     WEFT_UNROLL
     for (int axis = 0; axis < Rank - 1; ++axis)
-      origin[axis] = take_index(tile, tiling.counts[axis]) << tiling.bits[axis];
-    origin[Rank - 1] = tile << tiling.bits[Rank - 1];
+      origin[axis] = take_index(brick, bricks.counts[axis]) << bricks.bits[axis];
+    origin[Rank - 1] = brick << bricks.bits[Rank - 1];
     WEFT_UNROLL
     for (int k = 0; k < loads; ++k) {
       Cursor<Rank> cursor{this->walk.tracks, origin};
       bool inside = true;
       WEFT_UNROLL
       for (int axis = 0; axis < Rank; ++axis) {
-        cursor.at[axis] += (k * items + lane) >> tiling.shifts[axis] & ((1 << tiling.bits[axis]) - 1);
+        cursor.at[axis] += (k * items + lane) >> bricks.shifts[axis] & ((1 << bricks.bits[axis]) - 1);
         inside = inside && cursor.at[axis] < space.extents[axis];
       }
       if (inside) use(k, cursor);
@@ -147,8 +147,8 @@ void launch_assignment(Portable version, const char* operation, Assignment<T, No
   using Flat = AssignChunks<T, Node>;
   auto& walk = work.walk;
   if (Flat::suits(walk)) {
-    const Index tiles = (walk.space.extents[0] - 1) / (Flat::loads * Flat::step) + 1;
-    return weft::for_each(version.device, operation, tiles * Flat::items, Flat{Work(work)});
+    const Index flat_bricks = (walk.space.extents[0] - 1) / (Flat::loads * Flat::step) + 1;
+    return weft::for_each(version.device, operation, flat_bricks * Flat::items, Flat{Work(work)});
   }
   if constexpr (Rank > 1 && is_plain_array<Node> && sizeof(T) <= 32) {
     using Turned = AssignTransposed<T, Node, Rank>;
@@ -160,9 +160,9 @@ void launch_assignment(Portable version, const char* operation, Assignment<T, No
                                                              Turned{Work(work)});
     }
   }
-  const DeviceTiling tiling(walk.space, walk.tracks, Node::operands + 1);
-  weft::for_each(version.device, operation, tiling.tiles * tuning::device_tile_items,
-                 AssignDeviceTile<T, Node, Rank>{Work(work), tiling});
+  const DeviceBricks bricks(walk.space, walk.tracks, Node::operands + 1);
+  weft::for_each(version.device, operation, bricks.total * tuning::device_brick_items,
+                 AssignDeviceBrick<T, Node, Rank>{Work(work), bricks});
 }
 
 }  // namespace weft::detail::expressions

@@ -1,4 +1,4 @@
-// Array expressions. One is a tree of operations, whose leaves are numbered, and a list of the
+// Array expressions. One is a tree of operations, whose inputs are numbered, and a list of the
 // arrays that those numbers stand for. The tree's type knows no layout, so all layouts share its kernels.
 #pragma once
 

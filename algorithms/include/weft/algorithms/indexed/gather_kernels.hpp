@@ -6,7 +6,7 @@
 namespace weft::detail::expressions {
 
 // The indices of an array's first axis.
-struct Rows {
+struct FirstAxis {
   Index first, count;
 
   // An index's distance from the first, which for a bad one is `count` or more.
@@ -30,7 +30,7 @@ struct Gather {
   From from;
   Indices indices;
   To to;
-  Rows rows;
+  FirstAxis rows;
   bool clears_skipped;
 
   template <class... Rest>
@@ -52,7 +52,7 @@ struct IndexedValues {
   Indices indices;
   Node node;
   Walk<Node::operands + 1> walk;  // the last track is the target
-  Rows rows;
+  FirstAxis rows;
 };
 
 template <class Target, class Indices, class Node, int Rank>

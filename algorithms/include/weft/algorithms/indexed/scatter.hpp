@@ -33,7 +33,7 @@ WEFT_INLINE void add_components(T& target, const T& value) {
 // Adds a stretch of every private copy to the grid, and clears it for the next use.
 template <class T, int Rank>
 struct MergeCopies {
-  static constexpr Index stretch = tuning::host_tile_elements;
+  static constexpr Index stretch = tuning::host_brick_elements;
   Walk<1> grid;
   PrivateCopies::Used used;
 

@@ -144,7 +144,7 @@ struct Count : Adding<Index> {
 
 // Looks for one value that decides the matter. A word vectorises where a bool does not.
 template <class T, bool Deciding>
-struct Search : Adding<unsigned> {
+struct Decision : Adding<unsigned> {
   using Result = bool;
   static constexpr bool changes_state = true;
   WEFT_INLINE static unsigned lift(const T& value, Index /*position*/) {
@@ -154,9 +154,9 @@ struct Search : Adding<unsigned> {
   WEFT_INLINE static bool finish(unsigned found, Line /*line*/) { return (found != 0) == Deciding; }
 };
 template <class T>
-using AnyOf = Search<T, true>;
+using AnyOf = Decision<T, true>;
 template <class T>
-using AllOf = Search<T, false>;
+using AllOf = Decision<T, false>;
 
 template <class T>
 struct Mean : Adding<Fractional<T>> {

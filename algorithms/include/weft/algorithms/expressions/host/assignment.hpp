@@ -1,4 +1,4 @@
-// Storing an expression on the host: one vectorised loop over the runs of a tile.
+// Storing an expression on the host: one vectorised loop over the runs of a brick.
 #pragma once
 
 #include <weft/algorithms/expressions/assignment.hpp>
@@ -7,20 +7,20 @@
 namespace weft::detail::expressions {
 
 template <class T, class Node>
-struct AssignHostTile : Assignment<T, Node> {
-  HostTiling tiling;
+struct AssignHostBrick : Assignment<T, Node> {
+  HostBricks bricks;
 
-  void operator()(Index tile) const {
+  void operator()(Index brick) const {
     Track spare[Node::operands + 1];
-    tiling.visit(tile, this->walk.space, this->walk.tracks, spare, run, this);
+    bricks.visit(brick, this->walk.space, this->walk.tracks, spare, run, this);
   }
 
   // A chunk is computed before it is stored, so the loop vectorises even if the target is also an operand.
   [[gnu::flatten]] static void run(const void* context, const Track* tracks, Index length) {
-    const auto& kernel = *static_cast<const AssignHostTile*>(context);
+    const auto& kernel = *static_cast<const AssignHostBrick*>(context);
     constexpr int chunk = sizeof(T) <= 16 ? tuning::host_values_before_store : 1;
     T* const out = reinterpret_cast<T*>(tracks[Node::operands].data);
-    const bool streams = chunk * sizeof(T) % streamed_line == 0 && kernel.tiling.streams &&
+    const bool streams = chunk * sizeof(T) % streamed_line == 0 && kernel.bricks.streams &&
                          reinterpret_cast<std::uintptr_t>(out) % streamed_line == 0;
     Index first = 0;
     for (; chunk > 1 && first + chunk <= length; first += chunk) {
@@ -58,8 +58,8 @@ void launch_assignment(OnHost /*version*/, const char* operation, Assignment<T, 
       return weft::for_each(host(), operation, space.size(), AssignElement<T, Node, Rank>{Work(work)});
     }
   }
-  const HostTiling tiling(space, work.walk.tracks, Node::operands + 1, true);
-  weft::for_each(host(), operation, tiling.tiles, AssignHostTile<T, Node>{Work(work), tiling});
+  const HostBricks bricks(space, work.walk.tracks, Node::operands + 1, true);
+  weft::for_each(host(), operation, bricks.total, AssignHostBrick<T, Node>{Work(work), bricks});
 }
 
 }  // namespace weft::detail::expressions

@@ -1,7 +1,7 @@
 // A histogram's counting on the host, with a table for each part of the input.
 #pragma once
 
-#include <weft/algorithms/expressions/tiling.hpp>
+#include <weft/algorithms/expressions/bricks.hpp>
 #include <weft/algorithms/indexed/count_bins.hpp>
 #include <weft/algorithms/indexed/host/tally.hpp>
 #include <weft/core/contract/buffer_bound.hpp>
@@ -12,7 +12,7 @@ namespace weft::detail::expressions {
 // Finding the bins and counting them take turns, a chunk at a time, so that finding them vectorises.
 template <class Node, bool Exact>
 struct HistogramHostPart : Histogram<Node, Exact> {
-  HostTiling tiling;
+  HostBricks bricks;
   Array<std::uint32_t, 2> tables;  // one row per part
 
   struct Counting {
@@ -56,8 +56,8 @@ struct HistogramHostPart : Histogram<Node, Exact> {
     Tally tally(tables.data() + part * tables.extent(1), this->bins.count);
     const Counting counting{*this, tally};
     Track spare[static_cast<unsigned>(Node::operands)];
-    for (Index tile = tiling.tiles * part / parts; tile < tiling.tiles * (part + 1) / parts; ++tile) {
-      tiling.visit(tile, this->walk.space, this->walk.tracks, spare, run, &counting);
+    for (Index brick = bricks.total * part / parts; brick < bricks.total * (part + 1) / parts; ++brick) {
+      bricks.visit(brick, this->walk.space, this->walk.tracks, spare, run, &counting);
     }
     const std::uint32_t* const totals = tally.finish();
     for (Index bin = 0; bin < this->bins.count; ++bin) {
@@ -73,9 +73,9 @@ void count_bins(OnHost /*version*/, const Histogram<Node, Exact>& work, Index si
   // never so few that a 32-bit count could overflow.
   const Index affordable = size / weft::max(32 * table_size, Index{tuning::host_histogram_least_part});
   const Index parts = weft::max(weft::min(affordable, Index{8} * host_thread_count()), (size >> 30) + 1);
-  const HostTiling tiling(work.walk.space, work.walk.tracks, Node::operands, false, size / parts + 1);
+  const HostBricks bricks(work.walk.space, work.walk.tracks, Node::operands, false, size / parts + 1);
   const Array<std::uint32_t, 2> tables(host(), uninitialized, "histogram's tables", parts, table_size);
-  weft::for_each(host(), "histogram", parts, HistogramHostPart<Node, Exact>{work, tiling, tables});
+  weft::for_each(host(), "histogram", parts, HistogramHostPart<Node, Exact>{work, bricks, tables});
 }
 
 }  // namespace weft::detail::expressions

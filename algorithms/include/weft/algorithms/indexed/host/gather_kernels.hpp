@@ -16,7 +16,7 @@ struct GatherBatch {
   void operator()(Index batch) const {
     Index first = batch * tuning::host_gather_batch;
     const Index last = weft::min(first + tuning::host_gather_batch, each.indices.size());
-    const Rows rows = each.rows;
+    const FirstAxis rows = each.rows;
     Index bad = 0;
     for (Index k = first; k < last; ++k) bad += rows.holds(static_cast<Index>(each.indices(k))) ? 0 : 1;
     for (; bad == 0 && first + step <= last; first += step) {
@@ -56,7 +56,7 @@ struct ScatterOwned : IndexedValues<Indices, Node, Rank> {
   void operator()(Index part) const {
     constexpr Index batch = tuning::host_scatter_batch;
     const Index first_row = part * rows_each, count = this->indices.size();
-    const Rows owned{this->rows.first + first_row, weft::min(rows_each, this->rows.count - first_row)};
+    const FirstAxis owned{this->rows.first + first_row, weft::min(rows_each, this->rows.count - first_row)};
     for (Index first = 0; first < count; first += batch) {
       // Listed without a branch, since whose an index is cannot be predicted.
       Index mine[batch];

@@ -38,7 +38,7 @@ struct UseResults {
 template <class T, class Op>
 using WindowPrefix = Prefix<true, T, Window<T>, StoreTo<Window<T>>, Op>;
 
-// The steps of a chain, in which each thread stores one chunk at a time, in its own cache.
+// The steps of a look-back, in which each thread stores one chunk at a time, in its own cache.
 template <class T, class ValueKernel, class UseKernel, class Op>
 struct KernelSteps : KernelPrefix<T, ValueKernel, UseKernel, Op> {
   using Inner = StepsFor<WindowPrefix<T, Op>>;
@@ -96,7 +96,7 @@ void run_prefix(OnHost version, const Label& label, const KernelPrefix<T, Value,
   const Index chunks = prefix.chunks_of(length);
   const int threads = host_thread_count();
   if (chunks >= host_staged_chunks_each * threads) {
-    return run_chain(label, KernelSteps<T, Value, Use, Op>{prefix, length}, prefix.size, chunks, threads);
+    return run_look_back(label, KernelSteps<T, Value, Use, Op>{prefix, length}, prefix.size, chunks, threads);
   }
   // Too few chunks to share. The kernels may still be slow, which a launch of their own finds out.
   const Index begin = prefix.read.begin;

@@ -1,7 +1,7 @@
-// A Prefix as the steps of a chain.
+// A Prefix as the steps of a look-back.
 #pragma once
 
-#include <weft/algorithms/scans/host/chain.hpp>
+#include <weft/algorithms/scans/host/look_back.hpp>
 #include <weft/algorithms/scans/host/vector_loops.hpp>
 #include <weft/algorithms/scans/prefix.hpp>
 
@@ -85,7 +85,7 @@ struct ExactSteps : HostPrefix<P> {
     }
   }
 
-  // Inlined into the chain, its running total can lose its register.
+  // Inlined into the look-back, its running total can lose its register.
   [[gnu::noinline]] T finish(Index chunk, const T& before, [[maybe_unused]] Index next,
                              Memory& /*memory*/) const {
     const ExactSteps self = *this;
@@ -170,11 +170,11 @@ using StepsFor = std::conditional_t<scans_exactly<typename P::Value>, ExactSteps
 
 template <class P>
 void run_prefix(OnHost /*version*/, const Label& label, const P& prefix) {
-  const int workers = chain_workers(prefix.size);
+  const int workers = scan_workers(prefix.size);
   const bool past_cache =
       adds_into_dense<P> && outgrows_cache(prefix.size * Index{sizeof(typename P::Value)});
   const auto run = [&](const auto& steps) {
-    run_chain(label, steps, prefix.size, prefix.chunks_of(steps.length), workers);
+    run_look_back(label, steps, prefix.size, prefix.chunks_of(steps.length), workers);
   };
   if constexpr (scans_exactly<typename P::Value>) {
     using Steps = ExactSteps<P>;

@@ -1,13 +1,13 @@
 // A Selection on the host.
 #pragma once
 
-#include <weft/algorithms/scans/host/chain.hpp>
+#include <weft/algorithms/scans/host/look_back.hpp>
 #include <weft/algorithms/scans/host/vector_loops.hpp>
 #include <weft/algorithms/scans/selection.hpp>
 
 namespace weft::detail {
 
-// The steps of a chain, with a chunk's flags kept between them.
+// The steps of a look-back, with a chunk's flags kept between them.
 template <class Read, class Keep, class Out>
 struct SelectionSteps : Selection<Read, Keep, Out> {
   using T = typename Out::value_type;
@@ -63,8 +63,8 @@ Index run_selection(OnHost /*version*/, const char* operation, const Selection<R
   const Array<Index> total(host(), uninitialized, "a selection's count", 1);
   const Index size = selection.read.size();
   const bool past_cache = outgrows_cache(selection.out.size() * Index{sizeof(typename Out::value_type)});
-  run_chain(label_for(operation), SelectionSteps<Read, Keep, Out>{selection, size, total, past_cache}, size,
-            (size - 1) / host_scan_chunk + 1, chain_workers(size));
+  run_look_back(label_for(operation), SelectionSteps<Read, Keep, Out>{selection, size, total, past_cache},
+                size, (size - 1) / host_scan_chunk + 1, scan_workers(size));
   return *total.data();
 }
 

@@ -12,7 +12,7 @@ struct MergePieces {
   Before before;
   Index first_width, last_width;
 
-  // Works from both ends at once and without branching on the keys, so two chains of loads overlap.
+  // Works from both ends at once and without branching on the keys, so two series of loads overlap.
   void merge(const R& from, const R& to, Merge<Index> m, Index out) const {
     Index out_end = out + (m.a_end - m.a) + (m.b_end - m.b);
     constexpr Index worth_a_test = 32;

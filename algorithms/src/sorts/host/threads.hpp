@@ -13,13 +13,13 @@ inline constexpr Index least_for_a_thread = 32768;
 
 inline Index round_up(Index count, Index multiple) { return (count + multiple - 1) / multiple * multiple; }
 
-struct Stretch {
+struct Segment {
   Index first;
   Index count;
 };
 
-// Some of a sort's threads: all of them, or one that has been left a stretch of its own.
-struct Crew {
+// Some of a sort's threads: all of them, or one that has been left a segment of its own.
+struct SortThreads {
   Task& task;
   int first;
   int size;
@@ -43,16 +43,16 @@ struct Crew {
     return std::min(round_up(count / pieces + 1, key_batch), Index{1} << 30);
   }
 
-  // Calls step(index, piece, worker) for each piece of a stretch.
+  // Calls step(index, piece, worker) for each piece of a segment.
   template <class Step>
-  void share(Stretch whole, const Step& step) const {
+  void share(Segment whole, const Step& step) const {
     const Index length = piece_length(whole.count);
     share(pieces_of(whole), [&](Index index, int worker) {
-      step(index, Stretch{whole.first + index * length, std::min(length, whole.count - index * length)},
+      step(index, Segment{whole.first + index * length, std::min(length, whole.count - index * length)},
            worker);
     });
   }
-  Index pieces_of(Stretch whole) const { return (whole.count - 1) / piece_length(whole.count) + 1; }
+  Index pieces_of(Segment whole) const { return (whole.count - 1) / piece_length(whole.count) + 1; }
 };
 
 }  // namespace weft::detail::cpu

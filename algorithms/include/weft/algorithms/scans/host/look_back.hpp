@@ -12,16 +12,16 @@
 
 namespace weft::detail {
 
-class Chain {
+class ChunkStates {
  public:
   enum State : unsigned char { pending, summed, totalled };
 
-  explicit Chain(Index chunks) : states_(chunks > 1 ? static_cast<std::size_t>(chunks) : 0) {}
+  explicit ChunkStates(Index chunks) : states_(chunks > 1 ? static_cast<std::size_t>(chunks) : 0) {}
 
   // The next chunk's number, which may be past the last.
   Index draw();
   void publish(Index chunk, State state);
-  // The nearest earlier chunk that is totalled, once all in between are summed. -1 if the chain is broken.
+  // The nearest earlier chunk that is totalled, once all in between are summed. -1 if a thread has given up.
   Index look_back(Index chunk);
   // For a thread that will never publish, because the user's function threw.
   void abandon();
@@ -35,10 +35,10 @@ class Chain {
 // `Steps` has the type Value, and start(), combine(a, b), sum(chunk, memory) and finish(chunk, before, next,
 // memory). Its Memory lasts from a chunk's sum to its finish; where that is empty, the last sum is skipped.
 template <class Steps>
-struct ChainWorker {
+struct LookBackWorker {
   using Value = typename Steps::Value;
   const Steps& shared_steps;
-  Chain& chain;
+  ChunkStates& states;
   Index chunks;
   Value* sums;
   Value* totals;
@@ -46,31 +46,31 @@ struct ChainWorker {
   void work() const {
     const Steps steps = shared_steps;  // shows the compiler that no store changes its pointers
     typename Steps::Memory memory;
-    for (Index chunk = chain.draw(), next = 0; chunk < chunks; chunk = next) {
+    for (Index chunk = states.draw(), next = 0; chunk < chunks; chunk = next) {
       const bool last = chunk + 1 == chunks;
       if (!last) assert_fits("a scan's partial sums", chunk + 1, totals - sums);
       if (!last || !std::is_empty_v<typename Steps::Memory>) {
         const Value sum = steps.sum(chunk, memory);
         if (!last) sums[chunk] = sum;
-        if (!last && chunk > 0) chain.publish(chunk, Chain::summed);
+        if (!last && chunk > 0) states.publish(chunk, ChunkStates::summed);
       }
-      Index known = chunk == 0 ? 0 : chain.look_back(chunk);
+      Index known = chunk == 0 ? 0 : states.look_back(chunk);
       if (known < 0) return;
       Value before = chunk == 0 ? steps.start() : totals[known];
       while (++known < chunk) before = steps.combine(before, sums[known]);
       if (!last) {
         totals[chunk] = steps.combine(before, sums[chunk]);
-        chain.publish(chunk, Chain::totalled);
+        states.publish(chunk, ChunkStates::totalled);
       }
       // Drawn early, so that it can be fetched while this one is written.
-      next = chain.draw();
+      next = states.draw();
       steps.finish(chunk, before, next, memory);
     }
   }
 
   void operator()(int /*worker*/) const {
     struct Guard {
-      Chain* unfinished;
+      ChunkStates* unfinished;
       ~Guard() {
         if (unfinished != nullptr) unfinished->abandon();
       }
@@ -80,18 +80,18 @@ struct ChainWorker {
   }
 };
 
-// How many threads a chain over so many elements is worth.
-int chain_workers(Index elements);
+// How many threads a pass over so many elements is worth.
+int scan_workers(Index elements);
 
 template <class Steps>
-void run_chain(const Label& label, const Steps& given, Index elements, Index chunks, int workers) {
+void run_look_back(const Label& label, const Steps& given, Index elements, Index chunks, int workers) {
   using Value = typename Steps::Value;
   const Temporary memory =
       chunks < 2 ? Temporary() : Temporary(host(), "a scan's partial sums", 2 * (chunks - 1), sizeof(Value));
   auto* const sums = reinterpret_cast<Value*>(memory.data);
   Task::run(host(), label, elements, given, [&](Task& task, const Steps& steps) {
-    Chain chain(chunks);
-    task.run_workers(workers, ChainWorker<Steps>{steps, chain, chunks, sums, sums + (chunks - 1)});
+    ChunkStates states(chunks);
+    task.run_workers(workers, LookBackWorker<Steps>{steps, states, chunks, sums, sums + (chunks - 1)});
   });
 }
 

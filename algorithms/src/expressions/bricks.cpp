@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <weft/algorithms/expressions/tiling.hpp>
+#include <weft/algorithms/expressions/bricks.hpp>
 #include <weft/algorithms/layer/host/streaming.hpp>
 
 namespace weft::detail::expressions {
@@ -28,7 +28,7 @@ int crossing_axis(const Space& space, const Track* tracks, int count) {
   return axis;
 }
 
-// Gives the crossing axis its least side, then shares out the rest of a tile's room, fastest axis first.
+// Gives the crossing axis its least side, then shares out the rest of a brick's room, fastest axis first.
 void choose_sides(const Index* extents, int crossing, Index least_side, Index room, Index* sides) {
   std::fill_n(sides, max_rank, 1);
   if (crossing != 0) sides[crossing] = std::min({extents[crossing], least_side, room});
@@ -128,8 +128,8 @@ void copy_lines(const Space& space, Track (&ends)[2]) {
   });
 }
 
-// Copies a tile between an array and its buffer, along the array's memory unless that makes short lines.
-void copy_tile(Space space, const Track& array, const Track& buffer, bool into_array) {
+// Copies a brick between an array and its buffer, along the array's memory unless that makes short lines.
+void copy_brick(Space space, const Track& array, const Track& buffer, bool into_array) {
   Track ends[2] = {into_array ? array : buffer, into_array ? buffer : array};
   int inner = closest_axis(space, array);
   if (space.extents[inner] < 8) {
@@ -154,7 +154,7 @@ void copy_tile(Space space, const Track& array, const Track& buffer, bool into_a
 
 }  // namespace
 
-HostTiling::HostTiling(const Space& space, const Track* tracks, int count, bool writes, Index most)
+HostBricks::HostBricks(const Space& space, const Track* tracks, int count, bool writes, Index most)
     : track_count_(count), writes_(writes), by_rows_(space.extents[0] >= tuning::host_shortest_row) {
   Index staged_bytes = 0;
   for (int slot = 0; slot < count; ++slot) {
@@ -168,7 +168,7 @@ HostTiling::HostTiling(const Space& space, const Track* tracks, int count, bool 
     sides_[0] -= sides_[0] % tuning::host_values_before_store;
   for (int axis = 0; axis < space.rank; ++axis) {
     counts_[axis] = (space.extents[axis] - 1) / sides_[axis] + 1;
-    tiles *= counts_[axis];
+    total *= counts_[axis];
   }
 
   const Track& output = tracks[count - 1];
@@ -179,14 +179,14 @@ HostTiling::HostTiling(const Space& space, const Track* tracks, int count, bool 
             space.size() * output.element_size >= tuning::host_streaming_bytes;
 }
 
-void HostTiling::visit(Index tile, const Space& space, const Track* tracks, Track* spare, Run run,
+void HostBricks::visit(Index brick, const Space& space, const Track* tracks, Track* spare, Run run,
                        const void* context) const {
   Space box = space;
   std::copy_n(tracks, track_count_, spare);
   for (int axis = 0; axis < space.rank; ++axis) {
     const bool last = axis + 1 == space.rank;
-    const Index origin = (last ? tile : tile % counts_[axis]) * sides_[axis];
-    if (!last) tile /= counts_[axis];
+    const Index origin = (last ? brick : brick % counts_[axis]) * sides_[axis];
+    if (!last) brick /= counts_[axis];
     box.extents[axis] = std::min(sides_[axis], space.extents[axis] - origin);
     advance(spare, track_count_, axis, origin);
   }
@@ -204,7 +204,7 @@ void HostTiling::visit(Index tile, const Space& space, const Track* tracks, Trac
     if (writes_ && slot + 1 == track_count_) {
       output = spare[slot];
     } else {
-      copy_tile(box, spare[slot], buffer, false);
+      copy_brick(box, spare[slot], buffer, false);
     }
     spare[slot] = buffer;
   }
@@ -225,7 +225,7 @@ void HostTiling::visit(Index tile, const Space& space, const Track* tracks, Trac
     run(context, spare, volume);
   }
   if (streams) finish_streaming();
-  if (output.data != nullptr) copy_tile(box, output, spare[track_count_ - 1], true);
+  if (output.data != nullptr) copy_brick(box, output, spare[track_count_ - 1], true);
 }
 
 bool cross_along_axis_1(Space& space, Track* tracks, int count, Index least) {
@@ -235,8 +235,8 @@ bool cross_along_axis_1(Space& space, Track* tracks, int count, Index least) {
   return true;
 }
 
-DeviceTiling::DeviceTiling(const Space& space, const Track* tracks, int count) {
-  constexpr Index room = Index{tuning::device_tile_items} * tuning::device_loads_per_item;
+DeviceBricks::DeviceBricks(const Space& space, const Track* tracks, int count) {
+  constexpr Index room = Index{tuning::device_brick_items} * tuning::device_loads_per_item;
   Index rounded[max_rank], sides[max_rank];
   for (int axis = 0; axis < max_rank; ++axis) {
     rounded[axis] =
@@ -251,7 +251,7 @@ DeviceTiling::DeviceTiling(const Space& space, const Track* tracks, int count) {
     shifts[axis] = shift;
     bits[axis] = std::countr_zero(static_cast<std::uint64_t>(sides[axis]));
     counts[axis] = (space.extents[axis] - 1) / sides[axis] + 1;
-    tiles *= counts[axis];
+    total *= counts[axis];
   }
 }
 

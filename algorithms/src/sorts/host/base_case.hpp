@@ -1,5 +1,5 @@
-// Sorting a leaf: as many records as one thread's cache holds. Sorting networks or vqsort do it where they
-// can, and counting passes otherwise. Of a record only its 16-bit slot moves until the order is known.
+// Sorting a base case: as many records as one thread's cache holds. Sorting networks or vqsort do it where
+// they can, and counting passes otherwise. Of a record only its 16-bit slot moves until the order is known.
 #pragma once
 
 #include <algorithm>
@@ -11,36 +11,36 @@
 namespace weft::detail::cpu {
 
 template <class Code>
-class Leaf {
+class BaseCase {
  public:
   static constexpr Index most_records = 65536 - 64;
 
   // The capacity is a multiple of 64.
-  static Index bytes_for(const Home& home, Index capacity) {
-    const Index list = (lines_for(home, capacity) * Index{sizeof(void*)} + 127) / 128 * 128;
-    return capacity * (home.record_size() + Index{sizeof(Code) + sizeof(Slot)} + working_bytes) + list;
+  static Index bytes_for(const Columns& columns, Index capacity) {
+    const Index list = (lines_for(columns, capacity) * Index{sizeof(void*)} + 127) / 128 * 128;
+    return capacity * (columns.record_size() + Index{sizeof(Code) + sizeof(Slot)} + working_bytes) + list;
   }
 
-  Leaf(const Home& home, std::byte* memory, Index capacity)
-      : home_(home),
-        coder_(home),
+  BaseCase(const Columns& columns, std::byte* memory, Index capacity)
+      : columns_(columns),
+        coder_(columns),
         capacity_(capacity),
         records_(memory),
-        codes_(reinterpret_cast<Code*>(records_ + capacity * home.record_size())),
+        codes_(reinterpret_cast<Code*>(records_ + capacity * columns.record_size())),
         items_(reinterpret_cast<std::uint32_t*>(codes_ + capacity)),
         order_(reinterpret_cast<Slot*>(
-            records_ + capacity * (home.record_size() + Index{sizeof(Code)} + working_bytes))),
+            records_ + capacity * (columns.record_size() + Index{sizeof(Code)} + working_bytes))),
         lines_(reinterpret_cast<const std::byte**>(order_ + capacity)),
-        keeps_codes_only_(home.values.size == 0 && coder_.is_reversible()) {
-    const auto* const end = reinterpret_cast<const std::byte*>(lines_ + lines_for(home, capacity));
-    assert_fits("a sort's bucket", end - memory, bytes_for(home, capacity));
+        keeps_codes_only_(columns.values.size == 0 && coder_.is_reversible()) {
+    const auto* const end = reinterpret_cast<const std::byte*>(lines_ + lines_for(columns, capacity));
+    assert_fits("a sort's bucket", end - memory, bytes_for(columns, capacity));
     assert_fits("a sort's slots", capacity, most_records);
   }
 
   // Names memory to be fetched in the course of `finish`.
   void expect(const std::byte* first, Index bytes) {
     const Index count =
-        std::min((bytes + line_bytes - 1) / line_bytes, lines_for(home_, capacity_) - line_count_);
+        std::min((bytes + line_bytes - 1) / line_bytes, lines_for(columns_, capacity_) - line_count_);
     const std::byte** const list = lines_ + line_count_;
     for (Index line = 0; line < count; ++line) list[line] = first + line * line_bytes;
     line_count_ += count;
@@ -50,34 +50,34 @@ class Leaf {
   void add(const std::byte* records, Index count) {
     assert_fits("a sort's records", count_ + count, capacity_);
     if (!keeps_codes_only_)
-      copy_bytes(records_ + count_ * home_.record_size(), records, count * home_.record_size());
+      copy_bytes(records_ + count_ * columns_.record_size(), records, count * columns_.record_size());
     note(records, count);
   }
 
-  void add_from_home(Index first, Index count) {
-    if (home_.values.size == 0 && home_.has_dense_keys()) return add(home_.key(first), count);
+  void add_from_columns(Index first, Index count) {
+    if (columns_.values.size == 0 && columns_.has_dense_keys()) return add(columns_.key(first), count);
     assert_fits("a sort's records", count, capacity_);
-    home_.pack(first, count, records_);
+    columns_.pack(first, count, records_);
     note(records_, count);
   }
 
-  // Writes them home in order, from `first` on.
+  // Writes them back in order, from `first` on.
   void finish(Index first) {
     CodeRange<Code> range;
     range.include(codes_, count_);
     if (finish_codes_alone(first, range)) return;
     if (keeps_codes_only_) {
-      copy_bytes(records_, codes_, count_ * home_.keys.size);
+      copy_bytes(records_, codes_, count_ * columns_.keys.size);
       coder_.decode_in_place(records_, count_);
     }
-    if (range.low >= range.high) return home_.unpack(records_, nullptr, first, count_);
-    for (const Column& column : {home_.keys, home_.values}) {
+    if (range.low >= range.high) return columns_.unpack(records_, nullptr, first, count_);
+    for (const Column& column : {columns_.keys, columns_.values}) {
       if (line_count_ > 0 && column.step == column.size)
         expect(column.data + first * column.size, count_ * column.size);
     }
     ahead_ = {lines_, lines_ + line_count_};
     rank<true>(order_, count_, range);
-    home_.unpack(records_, order_, first, count_);
+    columns_.unpack(records_, order_, first, count_);
   }
 
  private:
@@ -86,9 +86,9 @@ class Leaf {
   static constexpr int most_digit_bits = 12;
   static constexpr Index most_to_insert = 20, least_for_quick_sort = 128;
 
-  // Enough for the next leaf's records, and for this one's place at home.
-  static Index lines_for(const Home& home, Index capacity) {
-    return capacity * home.record_size() / line_bytes;
+  // Enough for the next base case's records, and for this one's place in the columns.
+  static Index lines_for(const Columns& columns, Index capacity) {
+    return capacity * columns.record_size() / line_bytes;
   }
 
   // Calls step(k) for each k below `count`.
@@ -108,8 +108,8 @@ class Leaf {
   void note(const std::byte* records, Index count) {
     Code* const codes = codes_ + count_;
     count_ += count;
-    if (home_.values.size == 0) return coder_.encode(records, count, codes);
-    home_.with_format([&](auto format) {
+    if (columns_.values.size == 0) return coder_.encode(records, count, codes);
+    columns_.with_format([&](auto format) {
       alignas(line_bytes) std::byte keys[key_batch * sizeof(Code)];
       const Index size = format.key + format.value;
       for (Index done = 0; done < count; done += key_batch) {
@@ -128,14 +128,14 @@ class Leaf {
   bool finish_codes_alone([[maybe_unused]] Index first, [[maybe_unused]] CodeRange<Code> range) {
     if constexpr (sizeof(Code) == 4) {
       if (!keeps_codes_only_) return false;
-      std::byte* const out = home_.has_dense_keys() ? home_.key(first) : records_;
+      std::byte* const out = columns_.has_dense_keys() ? columns_.key(first) : records_;
       if (!sort_by_networks(codes_, count_, range, out, network_memory())) {
         if (count_ < least_for_quick_sort || !leaves_suit_quick_sort(sizeof(Code))) return false;
         quick_sort(codes_, count_, sizeof(Code));
         copy_bytes(out, codes_, count_ * Index{sizeof(Code)});
       }
       coder_.decode_in_place(out, count_);
-      if (out == records_) home_.unpack(records_, nullptr, first, count_);
+      if (out == records_) columns_.unpack(records_, nullptr, first, count_);
     }
     return sizeof(Code) == 4;
   }
@@ -235,7 +235,7 @@ class Leaf {
     }
   }
 
-  const Home& home_;
+  const Columns& columns_;
   Coder<Code> coder_;
   Index capacity_;
   Index count_ = 0;
