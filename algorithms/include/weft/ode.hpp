@@ -4,7 +4,8 @@
 #include <weft/core/contract/hide_macros.hpp>
 // Up to the end of this file.
 
-#include <weft/algorithms/layer/versions.hpp>
+#include <weft/algorithms/layer/plans.hpp>
+#include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/ode/choice.hpp>
 #include <weft/algorithms/ode/ensemble.hpp>
 #include <weft/algorithms/ode/start_and_save.hpp>
@@ -75,8 +76,7 @@ auto solve_ensemble(const Where& where, const Rhs& rhs, const Start& start, cons
     const Stepper stepper{odes::method_for(System{rhs, plan}, more...), odes::crossings_among(more...)};
     const odes::Starter<Stepper, Starts, ParameterSource> starter{
         stepper.method, {start}, {parameters}, plan.direction * times[0]};
-    const Device device =
-        detail::device_for(where, {"ode::solve", source}, odes::Both{starter, stepper.crossings});
+    const Device device = detail::device_for(where, {"ode::solve", source}, Both{starter, stepper.crossings});
 
     result.states = Array<U, 2>(device, uninitialized, "ode states", count, times.size());
     result.times = weft::from_host(times, device, "ode times");

@@ -2,7 +2,7 @@
 #include <optional>
 #include <tuple>
 #include <weft/algorithms/distributed/split.hpp>
-#include <weft/core/array/handle.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 #include <weft/core/error.hpp>
 
 namespace weft::detail::mpi {

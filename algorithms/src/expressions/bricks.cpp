@@ -132,7 +132,7 @@ void copy_lines(const Space& space, Track (&ends)[2]) {
 void copy_brick(Space space, const Track& array, const Track& buffer, bool into_array) {
   Track ends[2] = {into_array ? array : buffer, into_array ? buffer : array};
   int inner = closest_axis(space, array);
-  if (space.extents[inner] < 8) {
+  if (space.extents[inner] < tuning::host_shortest_copied_line) {
     inner = static_cast<int>(std::max_element(space.extents, space.extents + space.rank) - space.extents);
   }
   swap_axes(space, ends, 2, 0, inner);

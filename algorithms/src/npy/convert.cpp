@@ -34,7 +34,7 @@ bool can_hold(Wide value) {
   }
 }
 
-struct Conversion {
+struct ConversionJob {
   const std::byte* from;
   std::byte* to;
   ForeignType to_type;
@@ -81,7 +81,7 @@ struct Conversion {
 
 std::string convert(const std::byte* from, ForeignType from_type, std::byte* to, ForeignType to_type,
                     Index stride, Index count) {
-  const Conversion job{from, to, to_type, stride, count};
+  const ConversionJob job{from, to, to_type, stride, count};
   const auto real = [](double value) { return value; };
   const auto whole = [](std::int64_t value) { return value; };
   const bool is_signed = from_type.kind == ForeignType::integer;

@@ -262,6 +262,16 @@ M* to_dlpack(const Queue& consumer, const Array<T, Rank, Layout>& array) {
                                         consumer);
 }
 
+/// A tensor has no origin, so its indices count from 0.
+template <detail::dlpack::Managed M = DLManagedTensor, class T, int Rank, class Layout>
+M* to_dlpack(const OffsetArray<T, Rank, Layout>& array) {
+  return weft::to_dlpack<M>(array.base());
+}
+template <detail::dlpack::Managed M = DLManagedTensor, class T, int Rank, class Layout>
+M* to_dlpack(const Queue& consumer, const OffsetArray<T, Rank, Layout>& array) {
+  return weft::to_dlpack<M>(consumer, array.base());
+}
+
 }  // namespace weft
 
 // Others' macros are back from here on.

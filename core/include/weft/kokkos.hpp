@@ -248,6 +248,12 @@ Queue kokkos_queue(const Space& space = Space()) {
   }
 }
 
+/// A View has no origin, so its indices count from 0.
+template <class... Choices, class T, int Rank, class Layout>
+auto kokkos_view(const OffsetArray<T, Rank, Layout>& array) {
+  return weft::kokkos_view<Choices...>(array.base());
+}
+
 }  // namespace weft
 
 // Others' macros are back from here on.

@@ -168,6 +168,12 @@ auto to_mdspan(const Array<T, Rank, Layout>& array) {
 }
 #endif
 
+/// An mdspan has no origin, so its indices count from 0.
+template <detail::Mdspan... M, class T, int Rank, class Layout>
+auto to_mdspan(const OffsetArray<T, Rank, Layout>& array) {
+  return weft::to_mdspan<M...>(array.base());
+}
+
 }  // namespace weft
 
 // Others' macros are back from here on.

@@ -146,7 +146,7 @@ TEST_CASE("host scan: several host threads at once") {
   for (const bool result : right) CHECK(result);
 }
 
-TEST_CASE("host scan: a chain whose thread gave up releases those that wait for it") {
+TEST_CASE("host scan: a look-back whose thread gave up releases those that wait for it") {
   weft::detail::ChunkStates states(3);
   states.publish(0, weft::detail::ChunkStates::totalled);
   CHECK(states.look_back(1) == 0);

@@ -80,6 +80,8 @@ void store(const Maker<Kind>& make, const Where&... where) {
   weft::fill(where..., a, {7});
   weft::assign(where..., a, a + b);
   CHECK(make.kept(weft::eval(where..., a + b)) == Values{9, 11, 13});
+  weft::copy(where..., b, a);
+  CHECK(to_vector(b) == Values{8, 9, 10});
   weft::iota(where..., a, 4);
   CHECK(to_vector(a) == Values{4, 5, 6});
   CHECK(make.kept(weft::transpose(where..., make.table({1, 2, 3, 4, 5, 6}, 2))) == Values{1, 4, 2, 5, 3, 6});
@@ -197,6 +199,98 @@ TEST_CASE_TEMPLATE("every algorithm runs in every place", Kind, Plain, WithGaps,
   run_all<Kind>(device, device);
   run_all<Kind>(device, weft::Queue());
   run_all<Kind>(weft::host(), weft::host());
+}
+
+// The kernels of the launches, for an array or a list of them.
+template <class A, bool Reads>
+struct Visit {
+  A cells;
+
+  template <class First, class... Rest>
+  WEFT_INLINE auto operator()(First first, Rest... rest) const {
+    if constexpr (std::is_same_v<A, weft::ArrayList<Array<Index>>>) {
+      return visit(cells(first), rest...);
+    } else {
+      return visit(cells, first, rest...);
+    }
+  }
+
+  template <class One, class... Indices>
+  WEFT_INLINE static auto visit(const One& array, Indices... at) {
+    if constexpr (Reads) {
+      return array(at...) + 0;
+    } else {
+      array(at...) += 1;
+    }
+  }
+};
+
+template <class A>
+struct AddBefore {
+  A cells;
+  WEFT_INLINE void operator()(Index i, Index before) const { cells(i) += before; }
+};
+
+template <class A>
+struct BumpInGroup {
+  A cells;
+  WEFT_FUNCTION void operator()(weft::Group<4> group) const {
+    group.each([&](const weft::Item<4>& item) {
+      if (item.inside()) cells(item.global(0)) += 1;
+    });
+  }
+};
+
+struct Halve {
+  WEFT_INLINE bool operator()(Index& state) const { return (state /= 2) > 1; }
+};
+
+// The range covers six cells of 0. The result goes to an array of one element.
+template <class Items, class A, class Result, class... Where>
+void launch_over(const Items& range, const A& cells, const Result& result, const Where&... where) {
+  const Visit<A, false> bump{cells};
+  const Visit<A, true> read{cells};
+  weft::for_each(where..., range, bump);
+  CHECK(weft::reduce(where..., range, Index{0}, weft::plus, read) == 6);
+  weft::for_packs<4>(where..., "packs", range, bump);
+  CHECK(weft::reduce_packs<4>(where..., range, Index{0}, weft::plus, read) == 12);
+  weft::reduce_into(where..., result, range, 1, weft::plus, read);
+  CHECK(to_vector(result) == Values{13});
+  weft::reduce_packs_into<4>(where..., result, "packs", range, 2, weft::plus, read);
+  CHECK(to_vector(result) == Values{14});
+}
+
+// The same, and then the forms that take one axis.
+template <class Items, class A, class... Where>
+void launch_along(const Items& range, const A& cells, const A& result, const Where&... where) {
+  launch_over(range, cells, result, where...);
+  const Visit<A, true> read{cells};
+  weft::for_groups<4>(where..., range, BumpInGroup<A>{cells});
+  weft::for_lanes(where..., range, read, Halve{}, AddBefore<A>{cells});
+  weft::scan_into(where..., result, range, 0, weft::plus, read, AddBefore<A>{cells});
+  CHECK((to_vector(cells) == Values{4, 8, 12, 16, 20, 24} && to_vector(result) == Values{24}));
+}
+
+template <class... Where>
+void launch_all(Device device, const Where&... where) {
+  const Maker<Plain> plain{device};
+  const Maker<WithGaps> with_gaps{device};
+  const Maker<WithOrigin> with_origin{device};
+  const auto line = with_origin(Values(6));
+  const weft::ArrayList list(std::vector{plain(Values(1)), plain(Values(5))});
+  launch_along(weft::Range<1>(6), plain(Values(6)), plain({0}), where...);
+  launch_along(weft::indices(line), line, with_origin({0}), where...);
+  launch_over(weft::with_blocks<64>(6), plain(Values(6)), plain({0}), where...);
+  launch_over(weft::Range<2, weft::ColMajor>(2, 3), with_gaps.table(Values(6), 2), with_gaps({0}), where...);
+  launch_over(weft::indices(list), list, plain({0}), where...);
+}
+
+TEST_CASE("every form of launch runs in every place, over every kind of range") {
+  const Device device = weft::current_device();
+  launch_all(device);
+  launch_all(device, device);
+  launch_all(device, weft::Queue());
+  launch_all(weft::host(), weft::host());
 }
 
 TEST_CASE("arrays that meet in an algorithm have the same indices") {

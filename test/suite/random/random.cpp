@@ -99,6 +99,12 @@ TEST_CASE("normal numbers are the same in a fill, in a kernel and on the host") 
   CHECK(worst < 1e-11);
 }
 
+TEST_CASE("the ends of a range may come in either order") {
+  weft::Random rising(5), falling(5);
+  CHECK(falling.uniform(9, -3) == rising.uniform(-3, 9));
+  CHECK(falling.uniform(2.0, 1.0) == rising.uniform(1.0, 2.0));
+}
+
 TEST_CASE("fills reject ranges that make no sense") {
   const Array<Index> dice("dice", 4);
   CHECK(support::contains(support::message_of<weft::Error>([&] { weft::fill_uniform(dice, 1, 6, 6); }),

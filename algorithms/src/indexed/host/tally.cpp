@@ -1,7 +1,7 @@
 #include <cstring>
 #include <new>
 #include <weft/algorithms/indexed/host/tally.hpp>
-#include <weft/core/contract/buffer_bound.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 #include <weft/core/macros.hpp>
 
 #ifdef __x86_64__

@@ -8,7 +8,6 @@
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/quantiles/host/select_keys.hpp>
 #include <weft/algorithms/tuning.hpp>
-#include <weft/core/contract/buffer_bound.hpp>
 
 namespace weft::detail::quantiles {
 namespace {

@@ -1,6 +1,6 @@
 // Packing flagged words together. Vectors are stored whole, so they go to a buffer first.
+#include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/scans/host/vector_loops.hpp>
-#include <weft/core/contract/buffer_bound.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 #include "../../layer/host/vectors.hpp"

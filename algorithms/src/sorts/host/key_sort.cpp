@@ -12,8 +12,7 @@
 //     (base_case.hpp), by sorting networks if the processor has AVX-512 (network.hpp, rows.hpp), else by
 //     counting.
 //  5. A bucket too large for a base case goes back as it is, and is sorted from step 2 on: by all threads if
-//  it
-//     is a large share of the input, else by one thread.
+//     it is a large share of the input, else by one thread.
 //
 // Pieces and blocks keep the order of the input, so the sort is stable. Few distinct keys without values may
 // go to vqsort instead (quick.hpp).
@@ -29,10 +28,19 @@ namespace {
 
 using namespace cpu;
 
-constexpr Index base_case_bytes = Index{128} << 10;  // of records, on average
+// Of a base case's records on average, which then stay in the second-level cache.
+constexpr Index base_case_bytes = Index{128} << 10;
+// Records are dealt in blocks, which fill whole cache lines, and are fetched so many ahead.
 constexpr Index block_bytes = 512;
 constexpr std::uint32_t blocks_ahead = 6;
+// A sample spares a pass over the keys. Its range is widened by this part, for the keys that it missed.
 constexpr Index most_samples = 1024;
+constexpr Index keys_per_sample = 32;
+constexpr int margin_divisor = 128;
+// Where one step cannot end in base cases, so few buckets are the cheaper first one.
+constexpr Index narrow_fan = 256;
+// The survey does little with each key, so it has to fetch this far ahead to keep the memory busy.
+constexpr Index survey_ahead_bytes = 4096;
 
 // Whether there are only dense keys, which their codes give back. Those need no spare copy.
 template <class Code>
@@ -108,7 +116,7 @@ class Sorter {
         const Index length = std::min(key_batch + 1, whole.first + whole.count - at);
         const std::byte* const keys = columns_.dense_keys(at, length, staging);
         for (Index line = 0; line < length * columns_.keys.size; line += line_bytes)
-          fetch_line(keys + 4096 + line);
+          fetch_line(keys + survey_ahead_bytes + line);
         coder_.encode(keys, length, codes);
         part.include(codes, length);
       }
@@ -127,7 +135,7 @@ class Sorter {
 
   // A sample's range is trusted only the first time. The exact one bounds the depth whatever the keys are.
   void sort(const SortThreads& threads, Segment whole, bool trust_sample) const {
-    const Index samples = std::min(most_samples, whole.count / 32), gap = whole.count / samples;
+    const Index samples = std::min(most_samples, whole.count / keys_per_sample), gap = whole.count / samples;
     std::byte keys[most_samples * sizeof(Code)] = {};
     Code codes[most_samples];
     for (Index k = 0; k < samples; ++k) {
@@ -138,7 +146,7 @@ class Sorter {
     Survey seen;
     seen.include(codes, samples);
     if (trust_sample && seen.rises != 0 && seen.falls != 0) {
-      const Code margin = (seen.range.high - seen.range.low) / 128;
+      const Code margin = (seen.range.high - seen.range.low) / margin_divisor;
       seen.range = {seen.range.low - std::min(margin, seen.range.low),
                     seen.range.high + std::min<Code>(margin, ~seen.range.high)};
     } else {
@@ -149,11 +157,11 @@ class Sorter {
       if (seen.rises == 0 && (seen.ties == 0 || !ties_show)) return reverse(threads, whole);
     }
 
-    // Where one step cannot end in base cases, a narrow fan is the cheaper first one.
     const Index base_cases = std::max<Index>(whole.count / target_, 4);
     // A bucket's block holds at least one record.
     const Index most = std::min(most_buckets, worker_bytes_ / columns_.record_size()), widest = most / 2;
-    BucketRule<Code> rule(seen.range, std::min(base_cases > widest * 3 / 2 ? 256 : base_cases, widest));
+    BucketRule<Code> rule(seen.range,
+                          std::min(base_cases > widest * 3 / 2 ? narrow_fan : base_cases, widest));
     if (columns_.kind == KeyKind::floating && trust_sample)
       rule.consider_values(columns_, keys, codes, samples, most);
     const std::vector<Segment> left = deal_and_finish(threads, whole, rule);

@@ -2,9 +2,9 @@
 // key and its value lie together as a record, so that one cache line serves both.
 #pragma once
 
+#include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/sorts/host/key_sort.hpp>
 #include <weft/algorithms/sorts/order.hpp>
-#include <weft/core/contract/buffer_bound.hpp>
 
 #include "../../layer/host/cache_lines.hpp"
 

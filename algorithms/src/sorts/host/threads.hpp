@@ -9,6 +9,7 @@
 
 namespace weft::detail::cpu {
 
+// Fewer records do not repay waking another thread.
 inline constexpr Index least_for_a_thread = 32768;
 
 inline Index round_up(Index count, Index multiple) { return (count + multiple - 1) / multiple * multiple; }

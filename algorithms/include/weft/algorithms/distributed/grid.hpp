@@ -177,7 +177,7 @@ class DistributedGrid {
 
   void make(detail::mpi::GridRequest& request, MPI_Comm communicator) {
     using namespace detail::mpi;
-    detail::settle("Making a DistributedGrid");
+    detail::before_waiting("Making a DistributedGrid");
     std::unique_ptr<GridState> made = request.agree(communicator);
     Extents<Rank> origin, with_halos;
     for (int axis = 0; axis < Rank; ++axis) {

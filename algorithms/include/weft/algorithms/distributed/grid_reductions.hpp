@@ -5,6 +5,7 @@
 #include <limits>
 #include <weft/algorithms/distributed/grid.hpp>
 #include <weft/algorithms/distributed/planes.hpp>
+#include <weft/algorithms/layer/plans.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
 #include <weft/core/launch/packs/for_packs.hpp>
 
@@ -124,7 +125,7 @@ struct AllRanks {
   T combine(const Plan& plan, const T& initial, const Op& op, Callable& callable,
             const Cutter& in_parts) const {
     const auto& where = plan.where;
-    settle("A reduction over all ranks");
+    before_waiting("A reduction over all ranks");
     T total = initial;
     if constexpr (Exact<Op, T>) {
       total = combine_exactly<T, Op>(grid.state->network().ranks, initial, [&] {
@@ -156,7 +157,6 @@ struct AllRanks {
   template <class T, class Op, class FoldOwn>
   T in_order(const T& initial, const Op& op, const FoldOwn& fold_own) const {
     const Network& network = grid.state->network();
-    const Unchained unchained;
     const Box<Rank> box = box_of<Order>(mine);
     std::optional<Subtrees<T, Op>> subtrees;
     const auto start = [&]() -> Subtrees<T, Op>& {
@@ -294,7 +294,7 @@ auto sum(const DistributedGrid<T, Rank, Layout>& grid) {
   using namespace detail::mpi;
   using Value = std::remove_const_t<T>;
   using Sum = decltype(weft::sum(grid.part()));
-  detail::settle("A reduction over all ranks");
+  detail::before_waiting("A reduction over all ranks");
   if constexpr (std::is_same_v<Sum, Value> && !std::is_integral_v<Value>) {
     return weft::all_ranks(grid).in_order(Sum{}, Plus{}, [&](const auto& start, Index first) {
       start().template fold<Value>(stack_of(grid.part().base()), first);

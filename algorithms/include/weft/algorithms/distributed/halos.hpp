@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <weft/algorithms/distributed/grid.hpp>
-#include <weft/core/launch/hints.hpp>
+#include <weft/algorithms/layer/plans.hpp>
 #include <weft/core/launch/packs/for_packs.hpp>
 
 namespace weft {
@@ -46,7 +46,7 @@ class HaloExchange {
 
  private:
   static HaloPlan& plan_for(const Field* fields, int count) {
-    settle("An exchange of halos");
+    before_waiting("An exchange of halos");
     require_running();
     Topology& topology = *fields[0].state->topology;
     const Device device = fields[0].memory.device();
@@ -64,7 +64,7 @@ class HaloExchange {
         break;
       }
     }
-    if (found != nullptr && !AccessHooks<Field>::present) return *found;
+    if (found != nullptr && !is_checked<Field>) return *found;
 
     std::vector<Part> parts;
     for (const Field* field = fields; field != fields + count; ++field) parts.push_back(field->state->part);
@@ -73,7 +73,7 @@ class HaloExchange {
       for (const Field* field = fields; field != fields + count; ++field) check_together(fields[0], *field);
       if (found == nullptr) found = &made.emplace_back(topology.network, parts, device);
     };
-    is_agreed && !AccessHooks<Field>::present ? make() : agree_on(topology.network.ranks, parts, make);
+    is_agreed && !is_checked<Field> ? make() : agree_on(topology.network.ranks, parts, make);
     topology.plans.splice(topology.plans.end(), made);
     return *found;
   }
@@ -106,7 +106,7 @@ class HaloExchange {
   }
 
   void note_exchanges([[maybe_unused]] bool are_over) const {
-    if constexpr (AccessHooks<Field>::present) {
+    if constexpr (is_checked<Field>) {
       for (int slot = 0; slot < count_; ++slot) slots_.memory[slot].note_exchange(are_over);
     }
   }

@@ -63,7 +63,7 @@ class Subtrees {
           folded =
               Stack<T>(in.device(), uninitialized, "partial results", (end - begin) / 8, rows(), columns());
         const Span groups{(from - begin) / 8, (to - begin) / 8};
-        weft::for_each(
+        launch_each(
             in.device(), "combine planes", Range(rows(), (to - from) / 8, columns()),
             FoldEight<T, typename decltype(in)::value_type, Op>{in, folded.slice(groups, all, all), op_});
       }

@@ -12,26 +12,6 @@ namespace weft {
 
 namespace detail::mpi {
 
-template <class Sum, class T>
-struct SumWholeBlocks {
-  Array<const T> values;
-  Array<Sum> sums;
-
-  WEFT_FUNCTION void operator()(Group<block_leaves, row_lanes> g) const {
-    auto totals = g.template per_item<Sum>();
-    g.each([&](auto it) {
-      const Index top = g.index(0) * block_size + Index{it.local(0)} * leaf_size + it.local(1);
-      auto total = static_cast<Sum>(values(top));
-      WEFT_UNROLL
-      for (Index row = 1; row < leaf_rows; ++row)
-        total = Plus{}(total, static_cast<Sum>(values(top + row * row_lanes)));
-      totals(it) = total;
-    });
-    const Sum total = g.reduce(totals, Plus{});
-    g.once([&] { sums(g.index(0)) = total; });
-  }
-};
-
 inline Index blocks_before(Index position) { return (position + block_size - 1) / block_size; }
 
 inline Index overlap_of(Span a, Span b) {
@@ -65,8 +45,9 @@ Array<Sum> sum_blocks(const Network& network, const Bounds& bounds, const Array<
       received.push_back(overlap_of(missing, run_of(bounds, rank)));
     }
     const Array<Sum> on_device(values.device(), uninitialized, "sums of blocks", whole);
-    weft::for_groups<block_leaves, row_lanes>(
-        "sum", Groups{whole, 1}, SumWholeBlocks<Sum, T>{values.slice(Span{head, values.size()}), on_device});
+    const auto blocks = Hold(values).template array<Array<const T, 2>>(
+        values.data() + head, Extents{whole, block_size}, Extents{block_size, 1});
+    weft::sum(blocks, Axis{1}, on_device);
     sums = Array<Sum>(host(), whole + (tail > 0 ? 1 : 0));
     weft::copy(sums.slice(Span{0, whole}), on_device);
     last_block = Array<T>(host(), tail + missing.end - missing.begin);

@@ -63,13 +63,11 @@ struct Requests {
     });
     exchange(network, from, to);
     const Index offset = run_of(distribution.bounds, network.ranks.rank()).begin;
-    const Unchained unchained;
-    weft::for_each("a plan's served rows", served.size(), MakeLocal{served, offset});
+    launch_each(served.device(), "a plan's served rows", served.size(), MakeLocal{served, offset});
   }
 
  private:
   Array<Index> deduplicate(const Array<Index>& sorted, const Bounds& owners, const std::string& subject) {
-    const Unchained unchained;
     const Device device = sorted.device();
     const Index count = sorted.size();
     const Array<Index> order(device, uninitialized, "a plan's order", count);
@@ -86,12 +84,12 @@ struct Requests {
     }
 
     const Array<Index> counted(device, uninitialized, "a plan's counts", count);
-    weft::for_each("a plan's distinct indices", count, MarkNew{sorted, counted});
+    launch_each(device, "a plan's distinct indices", count, MarkNew{sorted, counted});
     weft::inclusive_scan(counted, counted);
     Array<Index> distinct(device, uninitialized, "a plan's distinct indices",
                           count == 0 ? 0 : weft::value_at(counted, count - 1));
     slots = Array<Index>(device, uninitialized, "a plan's slots", count);
-    weft::for_each("a plan's slots", count, NumberDistinct{sorted, order, counted, distinct, slots});
+    launch_each(device, "a plan's slots", count, NumberDistinct{sorted, order, counted, distinct, slots});
     asked_of = to_vector(weft::searchsorted(distinct, from_host(owners, device)));
     return distinct;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/algorithms/distributed/grid.hpp>
+#include <weft/algorithms/layer/arrays.hpp>
 
 namespace weft {
 
@@ -15,7 +16,7 @@ class PartBuffer {
   template <class G, class Prepare>
   PartBuffer(const char* operation, const G& grid, int root, const Prepare& prepare)
       : network_(GridAccess::state(grid).network()) {
-    settle(operation);
+    before_waiting(operation);
     int root_of_first = root;
     network_.ranks.broadcast(&root_of_first, sizeof root_of_first, 0);
     together(network_.ranks, [&] {
@@ -39,7 +40,7 @@ class PartBuffer {
   }
   Array<T, Rank, Layout> receive(const Range<Rank, Layout>& part, int peer) const {
     network_.receive(memory_.data(), part.size() * Index{sizeof(T)}, peer);
-    if constexpr (AccessHooks<T>::present) note_written(view_of(shaped_as(part)));
+    note_output<T>(view_of(shaped_as(part)));
     return shaped_as(part);
   }
 

@@ -150,7 +150,7 @@ void launch_assignment(Portable version, const char* operation, Assignment<T, No
     const Index flat_bricks = (walk.space.extents[0] - 1) / (Flat::loads * Flat::step) + 1;
     return weft::for_each(version.device, operation, flat_bricks * Flat::items, Flat{Work(work)});
   }
-  if constexpr (Rank > 1 && is_plain_array<Node> && sizeof(T) <= 32) {
+  if constexpr (Rank > 1 && is_plain_array<Node> && sizeof(T) <= tuning::device_largest_transposed) {
     using Turned = AssignTransposed<T, Node, Rank>;
     if (cross_along_axis_1(walk.space, walk.tracks, 2, Turned::side / 2)) {
       const Index* const extents = walk.space.extents;

@@ -4,7 +4,6 @@
 #include <weft/algorithms/expressions/expression.hpp>
 #include <weft/algorithms/tuning.hpp>
 #include <weft/core/launch/groups/tile.hpp>
-#include <weft/core/launch/parameters.hpp>
 
 namespace weft::detail::expressions {
 

@@ -21,7 +21,7 @@ WEFT_INLINE void add_components(T& target, const T& value) {
     Component<T>& to = reinterpret_cast<Component<T>*>(&target)[k];
     const Component<T> amount = reinterpret_cast<const Component<T>*>(&value)[k];
     if constexpr (Atomic) {
-      weft::atomic_add(to, amount);
+      add_for_one(to, amount);
     } else {
       // Volatile keeps a kernel's items out of vector lanes, where their sums could collide.
       volatile Component<T>& cell = to;

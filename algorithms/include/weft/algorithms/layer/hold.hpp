@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/array/view.hpp>
+#include <weft/core/contract/buffer_bound.hpp>
 #include <weft/core/launch/launch_state.hpp>
 
 namespace weft {

@@ -5,6 +5,7 @@
 // the same results. `with_version` makes the choice, and compiles no version that the back end cannot reach.
 #pragma once
 
+#include <weft/algorithms/layer/checks.hpp>
 #include <weft/core/launch/items/for_each.hpp>
 
 // The form of an algorithm with a Device, a Queue or `host()` first. It calls the plain form, whose first
@@ -42,8 +43,17 @@ struct OnHost {
 // Where a family has no overload for this, it gets the portable version.
 struct OnGpu : Portable {};
 
-// Returns run(version), where `version` is one of the three above. Its launches stay out of chains, since an
-// algorithm makes no promise of a reach. One that launches elsewhere holds an `Unchained` itself.
+// Before a call that waits for its results: runs a chain's pending launches, and throws during `record`.
+inline void before_waiting(const char* call) { settle(call); }
+
+// Returns run(). Its launches stay out of chains, since an algorithm makes no promise of a reach.
+template <class Run>
+auto undeferred(const Run& run) {
+  const Unchained unchained;
+  return run();
+}
+
+// The same for run(version), where `version` is one of the three above.
 template <class Where, class Run>
 auto with_version([[maybe_unused]] Where device, const Run& run) {
   const Unchained unchained;
@@ -63,8 +73,8 @@ auto with_version([[maybe_unused]] Where device, const Run& run) {
 
 // A launch of an algorithm that has one version.
 template <class Where, class Items, class Kernel>
-void launch_each(Where device, const char* operation, const Items& items, const Kernel& kernel) {
-  with_version(device, [&](auto /*version*/) { weft::for_each(device, operation, items, kernel); });
+void launch_each(Where device, std::string_view operation, const Items& items, const Kernel& kernel) {
+  undeferred([&] { weft::for_each(device, operation, items, kernel); });
 }
 
 // Calls `code()`, or during `record` keeps it to be called at every run of the graph.

@@ -10,7 +10,7 @@
 namespace weft::detail::odes {
 
 template <class A>
-concept ArgumentLike = std::is_base_of_v<Argument, A>;
+concept ArgumentLike = std::is_base_of_v<ExtraArgument, A>;
 
 template <class A>
 inline constexpr bool is_crossing = false;

@@ -84,15 +84,6 @@ struct Starter {
   }
 };
 
-// All that the user gave, for finding the device.
-template <class Starter, class Crossings>
-struct Both {
-  Starter starter;
-  Crossings crossings;
-};
-template <class Starter, class Crossings>
-Both(Starter, Crossings) -> Both<Starter, Crossings>;
-
 // Only crossings need another copy of the user's functions, and a GPU has little room for a kernel.
 template <class Stepper>
 auto events_of(const Stepper& stepper) {

@@ -1,8 +1,8 @@
 // Random numbers inside kernels.
 #pragma once
 
+#include <weft/algorithms/layer/checks.hpp>
 #include <weft/algorithms/random/pack_random.hpp>
-#include <weft/core/contract/access_hooks.hpp>
 #include <weft/core/launch/assert.hpp>
 
 namespace weft {
@@ -38,8 +38,8 @@ class Random {
     }
   }
 
-  /// A float, double or integer in [low, high), by default in the ends' common type. `low` must be below
-  /// `high`, or equal, which gives `low`.
+  /// A float, double or integer in [low, high), by default in the ends' common type. The ends may come in
+  /// either order, and equal ones give that number.
   template <class Wanted = void, detail::packs::Value Low, detail::packs::Value High>
   WEFT_INLINE auto uniform(Low low, High high) {
     if constexpr (detail::AnyPacked<Wanted, Low, High>) {
@@ -47,7 +47,8 @@ class Random {
           [&](auto& lanes) WEFT_DETAIL_PART { return lanes.template uniform<Wanted>(low, high); });
     } else {
       using T = std::conditional_t<std::is_void_v<Wanted>, std::common_type_t<Low, High>, Wanted>;
-      return draw<T>(detail::UniformBetween<T>{static_cast<T>(low), static_cast<T>(high)})[0];
+      const auto one = static_cast<T>(low), other = static_cast<T>(high);
+      return draw<T>(detail::UniformBetween<T>{other < one ? other : one, other < one ? one : other})[0];
     }
   }
 
@@ -110,7 +111,7 @@ class Random {
   template <class T, class Distribution>
   WEFT_INLINE Vec<T, Distribution::values> draw(const Distribution& distribution) {
     // Only where it costs nothing, or a generator that is kept in memory would keep its loop scalar.
-    if (WEFT_IS_CONSTANT(packed_) || detail::AccessHooks<T>::present)
+    if (WEFT_IS_CONSTANT(packed_) || detail::is_checked<T>)
       WEFT_ASSERT(!packed_,
                   "a Random whose stream is a PackIndex draws packs: write uniform<weft::Pack<float, N>>()");
     std::uint32_t words[4] = {next_word()};

@@ -1,9 +1,9 @@
 // The portable kernels of one pass of a reduction along an axis.
 #pragma once
 
+#include <weft/algorithms/layer/tree.hpp>
 #include <weft/algorithms/reductions/reducers.hpp>
 #include <weft/algorithms/tuning.hpp>
-#include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/groups/for_groups.hpp>
 #include <weft/core/launch/items/for_each.hpp>
 

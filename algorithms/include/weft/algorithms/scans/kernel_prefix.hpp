@@ -1,8 +1,8 @@
 // The Prefix of `weft::scan`, whose values come from one kernel and whose results go to another.
 #pragma once
 
+#include <weft/algorithms/layer/plans.hpp>
 #include <weft/algorithms/scans/prefix.hpp>
-#include <weft/core/launch/reductions/result_type.hpp>
 
 namespace weft::detail {
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <weft/algorithms/layer/plans.hpp>
 #include <weft/algorithms/scans/host/kernel_prefix.hpp>
 #include <weft/algorithms/scans/scan.hpp>
 #include <weft/core/launch/reductions/reduce.hpp>
@@ -27,14 +28,14 @@ using ScanValue = typename ScanValueOf<T, Value>::type;
 template <class Where, class P>
 void run_kernel_prefix(Device device, const Label& label, const P& prefix) {
   if constexpr (is_device_only<ScanTile<P>>) {
-    run_prefix(Portable{device}, label, prefix);
+    undeferred([&] { run_prefix(Portable{device}, label, prefix); });
   } else {
     // A graph keeps this, so it owns the label.
     const auto run = [prefix, text = std::string(label.text), source = label.source](auto version) {
       run_prefix(version, Label{text, source}, prefix);
     };
-    if constexpr (std::is_same_v<Where, Host> && IsTuned<HostBackend>) {
-      run_or_record([run] { run(OnHost{}); });
+    if constexpr (std::is_same_v<CompiledFor<Where>, Host>) {
+      with_kept_version(host(), run);
     } else {
       with_kept_version(device, run);
     }
@@ -72,9 +73,8 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
   if constexpr (is_line && gives && uses) {
     check_indices<Value>(label, range);
     check_indices<void (*)(UseIndex)>(label, range);
-    if (target == nullptr) settle("A scan that returns its total");
-    if (is_borrowed<Value> || is_borrowed<Use>) settle("A scan whose kernel cannot be copied");
-    const Unchained unchained;
+    if (target == nullptr) before_waiting("A scan that returns its total");
+    if (is_borrowed<Value> || is_borrowed<Use>) before_waiting("A scan whose kernel cannot be copied");
     KernelPrefix<T, Value, Use, Op> prefix{
         {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), stored<T>(total), {}};
     const Array<Initial> wanted = target != nullptr ? *target : Array<Initial>();
@@ -84,8 +84,7 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     run_kernel_prefix<Where>(device, label, prefix);
     if (target == nullptr) return weft::value_at(prefix.total, 0);
     if constexpr (!std::is_same_v<T, Initial>)
-      weft::for_each(device, label.text, 1, ConvertResult<Array<Initial>, T>{wanted, prefix.total},
-                     label.source);
+      launch_each(device, label.text, 1, ConvertResult<Array<Initial>, T>{wanted, prefix.total});
   }
   return total;
 }
@@ -100,10 +99,11 @@ auto scan_at(const Plan& plan, Arguments&&... arguments) {
   }
 }
 
-template <class Plan, class T, class Op, class Value, class Use>
-void scan_into(const Plan& plan, const Array<T>& total, const T& initial, const Op& op, Value& value,
-               Use& use) {
-  check_one_element("scan_into", argument("total", total));
+template <class Plan, class Total, class T, class Op, class Value, class Use>
+void scan_into(const Plan& plan, const Total& given, const T& initial, const Op& op, Value& value, Use& use) {
+  require_output<Total>();
+  check_one_element("scan_into", argument("total", given));
+  const Array<T> total = array_of<Array<T>, false>(Operand(given));
   scan_at(plan, initial, op, value, use, &total);
 }
 
@@ -119,9 +119,9 @@ WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class T, class Op, class Value, cla
                    detail::scan_at(plan, initial, op, value, use))
 
 /// As `scan`, but leaves the total in an array of one element, and on a GPU does not wait.
-WEFT_DETAIL_LAUNCH((detail::RangeLike Items, class T, class Op, class Value, class Use), void, scan_into,
-                   (const Array<T>& total, ),
-                   (std::type_identity_t<T> initial, Op op, Value&& value, Use&& use),
+WEFT_DETAIL_LAUNCH((detail::RangeLike Items, detail::AnyOrigin Total, class Op, class Value, class Use), void,
+                   scan_into, (const Total& total, ),
+                   (typename Total::value_type initial, Op op, Value&& value, Use&& use),
                    detail::scan_into(plan, total, initial, op, value, use))
 
 }  // namespace weft

@@ -27,8 +27,7 @@ struct ScanTile : P {
     if (first == end) return;
     const int present = static_cast<int>(least(Index{P::tile}, end - first));
     for_tile<P::run>(group, present, [&](int k) { staged(k) = this->value(first + k); });
-    if constexpr (AccessHooks<T>::present)
-      group.once([&] { AccessHooks<T>::check_operator(&staged(0), present, this->op, false); });
+    if constexpr (is_checked<T>) group.once([&] { try_associativity(&staged(0), present, this->op); });
 
     // Items past the end get a stand-in, which no result depends on.
     PerItem<T, P::items> runs;

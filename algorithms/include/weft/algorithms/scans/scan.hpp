@@ -49,7 +49,7 @@ auto scan_sequence(const char* operation, const In& in, const Given& given, cons
                    const Op& op, const Total& request) {
   using namespace expressions;
   require_output<Given>();
-  if constexpr (std::is_same_v<Total, WithTotal>) settle("A scan that returns its total");
+  if constexpr (std::is_same_v<Total, WithTotal>) before_waiting("A scan that returns its total");
   const auto read = reader_of(operation, in);
   check_same_indices(operation, argument("input", in), argument("output", given));
   const auto& out = base_of(given);

@@ -18,7 +18,7 @@ struct Satisfies {
 // Returns how many elements are to be kept, whether or not they fitted.
 template <class Where, class Read, class Keep, class Out>
 Index select(const char* operation, Where device, const Read& read, const Keep& keep, const Out& out) {
-  settle(operation);
+  before_waiting(operation);
   if (read.size() == 0) return 0;
   const Selection<Read, Keep, Out> selection{read, keep, out};
   return with_version(device, [&](auto version) { return run_selection(version, operation, selection); });
@@ -55,7 +55,7 @@ template <class Where, class Read, class Keep>
 auto select_new(const char* operation, const char* label, const Read& read, const Keep& keep) {
   using Result = Array<typename Read::value_type>;
   const Where device = detail::device_for<Where>(operation, read, keep);
-  settle(operation);
+  before_waiting(operation);
   Index room = 0;
   if (read.size() >= least_to_sample) {
     const Array<int> hits(device, uninitialized, "a selection's sample", sample_rows);
@@ -72,7 +72,7 @@ auto select_new(const char* operation, const char* label, const Read& read, cons
     return result;
   }
   result = result.slice(Span{0, kept});
-  return room - kept > kept / 8 ? result.to(device) : result;
+  return room - kept > kept / spare_room_divisor ? result.to(device) : result;
 }
 
 template <class Where, class Read, class Keep, class Out>

@@ -26,7 +26,8 @@ constexpr TileSizes tile_sizes(std::size_t element_bytes) {
   return tile_table[row];
 }
 
-// A scan's chunk grows from one tile to the most once there would be plenty of them.
+// A scan's chunk grows from one tile to the most once there would be plenty of them, so that a group looks
+// further back in one step.
 inline constexpr Index most_tiles_in_chunk = 4;
 inline constexpr Index plenty_of_chunks = 256;
 // How many chunks a group looks back over at once: about what a GPU starts during one such look.
@@ -39,12 +40,15 @@ inline constexpr Index host_scan_share = 32768;      // the least that is worth 
 inline constexpr Index host_block = 1024;            // staged in the first-level cache
 inline constexpr Index host_staged_bytes = 65536;    // of the integers that a scan's kernel gives for a chunk
 inline constexpr Index host_staged_chunks_each = 4;  // with fewer for a thread, all values are stored at once
-inline constexpr Index host_merge_piece = 4096;
-inline constexpr int host_search_batch = 16;  // searches whose cache misses overlap
+inline constexpr Index host_merge_piece = 4096;      // merged in the cache, through many passes at once
+inline constexpr int host_search_batch = 16;         // searches whose cache misses overlap
 
-// From this length on, a selection sizes its result from a sample instead of counting first.
+// From this length on, a selection sizes its result from a sample instead of counting first, which saves a
+// pass over the input.
 inline constexpr Index least_to_sample = Index{1} << 22;
 inline constexpr int sample_rows = 64;
 inline constexpr int sample_row_length = 128;
+// A result is copied to memory of its own length only if its spare room is more than this part of it.
+inline constexpr Index spare_room_divisor = 8;
 
 }  // namespace weft::detail

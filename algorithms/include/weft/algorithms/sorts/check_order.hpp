@@ -15,8 +15,7 @@ struct TryOrder {
   int count;
 
   void operator()(Index first) const {
-    AccessHooks<Keys>::check_order(first, stride, count,
-                                   [&](Index i, Index j) { return before(keys(i), keys(j)); });
+    try_order<Keys>(first, stride, count, [&](Index i, Index j) { return before(keys(i), keys(j)); });
   }
 };
 
@@ -30,7 +29,7 @@ void check_order([[maybe_unused]] const char* operation, [[maybe_unused]] const 
   constexpr bool is_known = Arithmetic<typename Keys::value_type> &&
                             (std::is_same_v<Before, NanLast<Less>> ||
                              std::is_same_v<Before, NanLast<Greater>> || std::is_same_v<Before, TotalOrder>);
-  if constexpr (AccessHooks<Keys>::present && !is_known) {
+  if constexpr (is_checked<Keys> && !is_known) {
     const bool spread = which == KeysToTry::spread;
     const Index count = weft::min(keys.size(), spread ? 16 : 3);
     if (count == 0) return;

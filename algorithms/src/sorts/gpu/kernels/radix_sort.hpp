@@ -16,15 +16,15 @@ namespace weft::detail {
 
 // An array and its spare. Each pass of the sort moves the elements from one to the other.
 template <class T>
-struct Sides {
+struct Buffers {
   T *given, *spare;
 };
 
 template <class Key, class Value>
 struct RadixSort {
   static constexpr bool has_values = !std::is_void_v<Value>;
-  Sides<Key> keys;
-  Sides<Value> values;
+  Buffers<Key> keys;
+  Buffers<Value> values;
   std::size_t count;
   int bits;
 

@@ -215,6 +215,11 @@ void copy(const Queue& queue, const To& to, const From& from) {
   weft::copy(to, from);
 }
 
+template <detail::AnyOrigin To, detail::AnyOrigin From>
+void copy(Device device, const To& to, const From& from) {
+  weft::copy(current_queue(device), to, from);
+}
+
 template <class T, int Rank, class Layout>
 auto to_vector(const OffsetArray<T, Rank, Layout>& array) {
   return weft::to_vector(array.base());

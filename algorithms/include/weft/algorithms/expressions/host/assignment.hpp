@@ -18,7 +18,7 @@ struct AssignHostBrick : Assignment<T, Node> {
   // A chunk is computed before it is stored, so the loop vectorises even if the target is also an operand.
   [[gnu::flatten]] static void run(const void* context, const Track* tracks, Index length) {
     const auto& kernel = *static_cast<const AssignHostBrick*>(context);
-    constexpr int chunk = sizeof(T) <= 16 ? tuning::host_values_before_store : 1;
+    constexpr int chunk = sizeof(T) <= tuning::host_largest_held_value ? tuning::host_values_before_store : 1;
     T* const out = reinterpret_cast<T*>(tracks[Node::operands].data);
     const bool streams = chunk * sizeof(T) % streamed_line == 0 && kernel.bricks.streams &&
                          reinterpret_cast<std::uintptr_t>(out) % streamed_line == 0;

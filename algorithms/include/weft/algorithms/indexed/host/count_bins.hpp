@@ -4,7 +4,7 @@
 #include <weft/algorithms/expressions/bricks.hpp>
 #include <weft/algorithms/indexed/count_bins.hpp>
 #include <weft/algorithms/indexed/host/tally.hpp>
-#include <weft/core/contract/buffer_bound.hpp>
+#include <weft/algorithms/layer/hold.hpp>
 #include <weft/core/launch/items/for_each.hpp>
 
 namespace weft::detail::expressions {
@@ -71,8 +71,10 @@ void count_bins(OnHost /*version*/, const Histogram<Node, Exact>& work, Index si
   const Index table_size = Tally::room(work.bins.count);
   // Enough parts to balance the threads, few enough for their tables to stay small beside the input, and
   // never so few that a 32-bit count could overflow.
-  const Index affordable = size / weft::max(32 * table_size, Index{tuning::host_histogram_least_part});
-  const Index parts = weft::max(weft::min(affordable, Index{8} * host_thread_count()), (size >> 30) + 1);
+  const Index affordable = size / weft::max(tuning::host_histogram_values_per_word * table_size,
+                                            Index{tuning::host_histogram_least_part});
+  const Index parts = weft::max(
+      weft::min(affordable, tuning::host_histogram_parts_per_thread * host_thread_count()), (size >> 30) + 1);
   const HostBricks bricks(work.walk.space, work.walk.tracks, Node::operands, false, size / parts + 1);
   const Array<std::uint32_t, 2> tables(host(), uninitialized, "histogram's tables", parts, table_size);
   weft::for_each(host(), "histogram", parts, HistogramHostPart<Node, Exact>{work, bricks, tables});

@@ -75,7 +75,7 @@ void launch_across(OnHost /*version*/, const char* operation,
   constexpr int widest =
       static_cast<int>(1 + (tuning::host_strip_bytes - 1) / sizeof(typename Reducer::State));
   // Narrower strips keep many threads busy.
-  const Index wanted = Index{2} * host_thread_count();
+  const Index wanted = tuning::host_strips_per_thread * host_thread_count();
   Index width = widest;
   while (width >= 2 * tuning::host_narrowest_strip && pieces_in(columns, width) * sheets * pass.runs < wanted)
     width /= 2;

@@ -2,8 +2,8 @@
 // reducer does, so the bits are the same.
 #pragma once
 
+#include <weft/algorithms/layer/tree.hpp>
 #include <weft/algorithms/reductions/variance.hpp>
-#include <weft/core/contract/reduce_tree.hpp>
 
 namespace weft::detail::expressions {
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <new>
+#include <weft/algorithms/layer/plans.hpp>
 #include <weft/algorithms/scans/host/prefix.hpp>
 #include <weft/algorithms/scans/kernel_prefix.hpp>
 
@@ -86,7 +87,7 @@ struct KernelSteps : KernelPrefix<T, ValueKernel, UseKernel, Op> {
   void run(const Part& part, Index chunk, Memory& memory) const {
     const Box<1> box{{{part.begin + chunk * length}}, {{least(length, this->size - chunk * length)}}};
     Body body{part.kernel, {memory.values(length), box.begin[0]}};
-    HostFor<Body>::for_each_in(box.begin.values, box.extent.values, box, body);
+    run_on_this_thread(box, body);
   }
 };
 

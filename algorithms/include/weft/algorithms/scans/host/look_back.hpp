@@ -8,7 +8,6 @@
 #include <vector>
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/layer/task.hpp>
-#include <weft/core/contract/buffer_bound.hpp>
 
 namespace weft::detail {
 
@@ -74,7 +73,7 @@ struct LookBackWorker {
       ~Guard() {
         if (unfinished != nullptr) unfinished->abandon();
       }
-    } guard{&chain};
+    } guard{&states};
     work();
     guard.unfinished = nullptr;
   }
