@@ -10,13 +10,19 @@ namespace {
 
 class IdleLanes {
  public:
-  explicit IdleLanes(int count) : outer_(std::exchange(idle_lanes, count)) {}
-  ~IdleLanes() { idle_lanes = outer_; }
+  explicit IdleLanes(int count)
+      : outer_(std::exchange(idle_lanes, count)),
+        outer_launch_(std::exchange(launch_in_packs, Launch::Running::launch())) {}
+  ~IdleLanes() {
+    idle_lanes = outer_;
+    launch_in_packs = outer_launch_;
+  }
   IdleLanes(const IdleLanes&) = delete;
   IdleLanes& operator=(const IdleLanes&) = delete;
 
  private:
   int outer_;
+  const Launch* outer_launch_;
 };
 
 constexpr Index origin[max_rank] = {};

@@ -45,6 +45,15 @@ void run_all(Epilogue*& list) noexcept {
 }  // namespace
 
 constinit thread_local int idle_lanes = 0;
+constinit thread_local const Launch* launch_in_packs = nullptr;
+
+void reject_atomic_without_pack() noexcept {
+  if (launch_in_packs != thread_state.running) return;  // a plain kernel that a pack kernel has launched
+  record_host_fault(
+      {"an atomic in a pack kernel has no pack among its arguments, so it would act once for "
+       "several items. Give it a pack of values, such as weft::Pack<int, N>(1)",
+       __FILE__, __LINE__, false, 0});
+}
 
 std::string Label::name() const { return text.empty() ? source_text(source) : std::string(text); }
 

@@ -111,6 +111,13 @@ concept HasPacks = B::has_packs;
 // Such a host keeps here how many lanes of the running pack lie past the range's end.
 extern constinit thread_local int idle_lanes;
 inline int count_idle_lanes() { return idle_lanes; }  // nvcc lets no kernel's function name the variable
+// And here the launch whose packs this thread is computing, if any.
+extern constinit thread_local const Launch* launch_in_packs;
+[[gnu::cold]] void reject_atomic_without_pack() noexcept;
+inline void check_outside_packs() {
+  if (launch_in_packs != nullptr) [[unlikely]]
+    reject_atomic_without_pack();
+}
 
 // A host may run part of a launch on the calling thread, with `for_each_in(begin, extent, box, body)` and, if
 // it has packs, `for_packs_in`. Without that, a chain's launches run one by one.

@@ -3,8 +3,9 @@
 // each member is atomic by itself.
 #pragma once
 
+#include <limits>
 #include <weft/core/contract/backend.hpp>
-#include <weft/core/values/pack/traits.hpp>
+#include <weft/core/values/operators.hpp>
 
 namespace weft {
 
@@ -69,11 +70,29 @@ template <class T, class Value, class Act>
 WEFT_INLINE std::remove_const_t<T> by_members(T& target, const Value& value, const Act& act) {
   using Plain = std::remove_const_t<T>;
   if constexpr (members_in<Plain> == 0) {
-    return act(target, static_cast<Plain>(value));
+    return act(target, value);
   } else {
     return from_members<Plain>([&](int k) __attribute__((always_inline)) {
       return by_members(members_of(target)[k], member_of<Plain>(value, k), act);
     });
+  }
+}
+
+// The integer nearest to a number's whole part. A NaN gives `otherwise`.
+template <class T, class Value>
+WEFT_INLINE T saturated(Value value, T otherwise) {
+  constexpr T least = std::numeric_limits<T>::min(), most = std::numeric_limits<T>::max();
+  if (Greater::apply(value, least)) return Less::apply(value, most) ? static_cast<T>(value) : most;
+  return Less::apply(value, most) ? least : otherwise;
+}
+
+// What `target += value` does to an integer, where cutting the value's fraction first could differ by one.
+template <class T, class Value>
+WEFT_INLINE T add_fraction(T& target, Value value) {
+  for (T old = Backend::atomic_load(target);;) {
+    const T found = Backend::atomic_compare_exchange(target, old, static_cast<T>(Plus::apply(old, value)));
+    if (found == old) return old;
+    old = found;
   }
 }
 
@@ -86,7 +105,17 @@ struct AtomicUpdate {
                       (Operation != AtomicOperation::bit_and && Operation != AtomicOperation::bit_or &&
                        Operation != AtomicOperation::bit_xor),
                   "atomic_and, atomic_or and atomic_xor take integers.");
-    return Backend::atomic_update<Operation>(target, value);
+    constexpr bool converts = std::is_integral_v<T> && Arithmetic<Value> && !std::is_same_v<T, Value>;
+    if constexpr (converts && Operation == AtomicOperation::min) {
+      return Backend::atomic_update<Operation>(target, saturated(value, std::numeric_limits<T>::max()));
+    } else if constexpr (converts && Operation == AtomicOperation::max) {
+      return Backend::atomic_update<Operation>(target, saturated(value, std::numeric_limits<T>::min()));
+    } else {
+      if constexpr (converts && Operation == AtomicOperation::add && std::is_floating_point_v<Value>) {
+        if (static_cast<Value>(saturated(value, T{0})) != value) return add_fraction(target, value);
+      }
+      return Backend::atomic_update<Operation>(target, static_cast<T>(value));
+    }
   }
 };
 
@@ -94,13 +123,13 @@ struct GroupAtomicAdd {
   template <class T, class Value>
   WEFT_INLINE T operator()(T& target, Value value) const {
     require_atomic<T>();
-    return Backend::group_atomic_add(target, value);
+    return Backend::group_atomic_add(target, static_cast<T>(value));
   }
 };
 
 struct AtomicLoad {
   template <class T>
-  WEFT_INLINE T operator()(const T& source, T /*unused*/) const {
+  WEFT_INLINE T operator()(const T& source, int /*unused*/) const {
     require_atomic<T>();
     return Backend::atomic_load(source);
   }
@@ -110,8 +139,8 @@ struct AtomicStore {
   template <class T, class Value>
   WEFT_INLINE T operator()(T& target, Value value) const {
     require_atomic<T>();
-    Backend::atomic_store(target, value);
-    return value;
+    Backend::atomic_store(target, static_cast<T>(value));
+    return static_cast<T>(value);
   }
 };
 
@@ -120,6 +149,17 @@ WEFT_INLINE T atomic_update(T& target, const Value& value) {
   static_assert(!HasParts<T> || Operation == AtomicOperation::add || Operation == AtomicOperation::exchange,
                 "Complex numbers have no order, so atomic_min and atomic_max do not take them.");
   return by_members(target, value, AtomicUpdate<Operation>{});
+}
+
+template <class T, class Expected, class Desired>
+WEFT_INLINE T compare_exchange(T& target, Expected expected, Desired desired) {
+  require_atomic<T>();
+  return Backend::atomic_compare_exchange(target, static_cast<T>(expected), static_cast<T>(desired));
+}
+
+// Before an atomic of one value whose repetition shows. In a pack it would act for one lane alone.
+WEFT_INLINE void require_one_item() {
+  if constexpr (HasPacks<HostBackend>) WEFT_ON_DEVICE_ELSE(void(), check_outside_packs());
 }
 
 // An `atomic_load` that need order nothing else, which spares a GPU a fence.
@@ -137,6 +177,7 @@ WEFT_INLINE T atomic_peek(const T& source) {
 /// Integers wrap around.
 template <class T, class Value>
 WEFT_INLINE T atomic_add(T& target, Value value) {
+  detail::require_one_item();
   return detail::atomic_update<detail::AtomicOperation::add>(target, value);
 }
 
@@ -164,19 +205,21 @@ WEFT_INLINE T atomic_or(T& target, Value value) {
 
 template <class T, class Value>
 WEFT_INLINE T atomic_xor(T& target, Value value) {
+  detail::require_one_item();
   return detail::atomic_update<detail::AtomicOperation::bit_xor>(target, value);
 }
 
 template <class T, class Value>
 WEFT_INLINE T atomic_exchange(T& target, Value value) {
+  detail::require_one_item();
   return detail::atomic_update<detail::AtomicOperation::exchange>(target, value);
 }
 
 /// Stores `desired` if the target has the same bits as `expected`.
 template <class T, class Expected, class Desired>
 WEFT_INLINE T atomic_compare_exchange(T& target, Expected expected, Desired desired) {
-  detail::require_atomic<T>();
-  return detail::Backend::atomic_compare_exchange(target, static_cast<T>(expected), static_cast<T>(desired));
+  detail::require_one_item();
+  return detail::compare_exchange(target, expected, desired);
 }
 
 /// Later reads see all that came before the `atomic_store` whose value this returns.
@@ -189,5 +232,25 @@ template <class T, class Value>
 WEFT_INLINE void atomic_store(T& target, Value value) {
   detail::by_members(target, value, detail::AtomicStore{});
 }
+
+#define WEFT_DETAIL_REFUSE_ADDRESS(name, rest)                                                             \
+  template <class T, class... Values>                                                                      \
+  WEFT_INLINE T name(T* target, Values... /*values*/) {                                                    \
+    static_assert(sizeof(T) == 0,                                                                          \
+                  "weft's atomics take the element itself, and not its address: write " #name "(a(i)" rest \
+                  ").");                                                                                   \
+    return *target;                                                                                        \
+  }
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_add, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_min, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_max, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_and, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_or, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_xor, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_exchange, ", v")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_compare_exchange, ", expected, desired")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_load, "")
+WEFT_DETAIL_REFUSE_ADDRESS(atomic_store, ", v")
+#undef WEFT_DETAIL_REFUSE_ADDRESS
 
 }  // namespace weft

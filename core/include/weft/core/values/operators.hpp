@@ -51,6 +51,9 @@ concept MixedSigns =
     std::is_integral_v<A> && std::is_integral_v<B> && std::is_unsigned_v<std::common_type_t<A, B>> &&
     (std::is_signed_v<A> || std::is_signed_v<B>);
 
+template <class T>
+inline constexpr bool is_truth = std::is_same_v<packs::Lane<T>, bool>;
+
 // Depends on a type, so that no compiler warns of a division by it in a branch that is dropped.
 template <class T>
 inline constexpr int zero_beside = 0;
@@ -114,18 +117,28 @@ struct Extreme : Operator<Op> {
     return result;
   }
 
-  template <class T, int N, Arithmetic S>
-    requires(!AnyPacked<T>)
-  WEFT_INLINE static constexpr Vec<T, N> apply(const Vec<T, N>& a, S b) {
-    Vec<T, N> result{};
+  template <class A, Mixable<A> B, int N>
+    requires(!AnyPacked<A, B>)
+  WEFT_INLINE static constexpr Vec<CommonElement<A, B>, N> apply(const Vec<A, N>& a, const Vec<B, N>& b) {
+    Vec<CommonElement<A, B>, N> result{};
     WEFT_UNROLL
-    for (int i = 0; i < N; ++i) result[i] = apply(a[i], static_cast<T>(b));
+    for (int i = 0; i < N; ++i) result[i] = apply(a[i], b[i]);
+    return result;
+  }
+
+  template <class T, int N, Arithmetic S, class Result = typename WithScalar<T, S>::Result>
+    requires(!AnyPacked<T>)
+  WEFT_INLINE static constexpr Vec<Result, N> apply(const Vec<T, N>& a, S b) {
+    using Scalar = std::conditional_t<OfIntegers<T>, S, typename WithScalar<T, S>::Scalar>;
+    Vec<Result, N> result{};
+    WEFT_UNROLL
+    for (int i = 0; i < N; ++i) result[i] = static_cast<Result>(apply(a[i], static_cast<Scalar>(b)));
     return result;
   }
 
   template <class T, int N, Arithmetic S>
     requires(!AnyPacked<T>)
-  WEFT_INLINE static constexpr Vec<T, N> apply(S a, const Vec<T, N>& b) {
+  WEFT_INLINE static constexpr Vec<typename WithScalar<T, S>::Result, N> apply(S a, const Vec<T, N>& b) {
     return apply(b, a);
   }
 
@@ -167,14 +180,18 @@ struct Extreme : Operator<Op> {
 
 // Mixed scalars are converted as the language would, but explicitly, which spares the caller a warning.
 // Comparisons go by value. This is the body of a function of `const A& a` and `const B& b`.
-#define WEFT_DETAIL_RETURN_APPLIED(op)                                                \
-  if constexpr (detail::MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) { \
-    return detail::order_of(a, b) op detail::zero_beside<A>;                          \
-  } else if constexpr (detail::Arithmetic<A, B>) {                                    \
-    using T = std::common_type_t<A, B>;                                               \
-    return static_cast<T>(a) op static_cast<T>(b);                                    \
-  } else {                                                                            \
-    return a op b;                                                                    \
+#define WEFT_DETAIL_RETURN_APPLIED(op)                                                       \
+  if constexpr (detail::MixedSigns<A, B> && std::is_same_v<decltype(a op b), bool>) {        \
+    return detail::order_of(a, b) op detail::zero_beside<A>;                                 \
+  } else if constexpr (detail::AnyPacked<A, B> &&                                            \
+                       detail::MixedSigns<detail::packs::Lane<A>, detail::packs::Lane<B>> && \
+                       detail::is_truth<decltype(a op b)>) {                                 \
+    return decltype(a op b)(weft_order_of(a, b) op detail::zero_beside<A>);                  \
+  } else if constexpr (detail::Arithmetic<A, B>) {                                           \
+    using T = std::common_type_t<A, B>;                                                      \
+    return static_cast<T>(a) op static_cast<T>(b);                                           \
+  } else {                                                                                   \
+    return a op b;                                                                           \
   }
 
 #define WEFT_APPLY(op)                                                                  \

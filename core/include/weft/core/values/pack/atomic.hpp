@@ -64,7 +64,7 @@ WEFT_INLINE auto act_on(const Act& act, T& target, const Values&... values) {
 }
 
 // The arguments are the indices, and then the values.
-template <class Act, class Condition, class A, int... Values, class... Arguments>
+template <bool ShowsRepetition, class Act, class Condition, class A, int... Values, class... Arguments>
 WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& array,
                            std::integer_sequence<int, Values...> /*values*/, const Arguments&... arguments) {
   using T = typename A::element_type;
@@ -79,6 +79,7 @@ WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& 
                                                          argument<A::rank + Values>(arguments...)...);
   } else {
     using Plain = std::remove_const_t<T>;
+    if constexpr (ShowsRepetition) require_one_item();
     return condition ? Plain(act(*element(LaneNumber<0>{}), argument<A::rank + Values>(arguments...)...))
                      : Plain{};
   }
@@ -88,42 +89,46 @@ WEFT_INLINE auto act_where(const Act& act, const Condition& condition, const A& 
 
 // Three forms: on `a(…)` with a pack among its indices; on one element, with a pack of values; and masked.
 #define WEFT_DETAIL_ACT(...) [](auto& element, auto... value) WEFT_DETAIL_PART { __VA_ARGS__; }
-#define WEFT_DETAIL_PACK_ATOMIC(name, value_count, ...)                                              \
-  template <class T, int N, class Place, class... Values>                                            \
-    requires(sizeof...(Values) == (value_count))                                                     \
-  WEFT_INLINE auto name(detail::packs::Elements<T, N, Place>&& target, Values... values) {           \
-    return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values...);                   \
-  }                                                                                                  \
-  template <detail::packs::Truth Condition, detail::packs::Indexable A, class First, class... Rest>  \
-  WEFT_INLINE auto name(Condition mask, const A& a, First first, Rest... rest) {                     \
-    return detail::packs::act_where(WEFT_DETAIL_ACT(__VA_ARGS__), mask, a,                           \
-                                    std::make_integer_sequence<int, value_count>{}, first, rest...); \
+#define WEFT_DETAIL_PACK_ATOMIC(name, value_count, shows_repetition, ...)                                    \
+  template <class T, int N, class Place, class... Values>                                                    \
+    requires(sizeof...(Values) == (value_count))                                                             \
+  WEFT_INLINE auto name(detail::packs::Elements<T, N, Place>&& target, Values... values) {                   \
+    return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values...);                           \
+  }                                                                                                          \
+  template <detail::packs::Truth Condition, detail::packs::Indexable A, class First, class... Rest>          \
+  WEFT_INLINE auto name(Condition mask, const A& a, First first, Rest... rest) {                             \
+    return detail::packs::act_where<shows_repetition>(WEFT_DETAIL_ACT(__VA_ARGS__), mask, a,                 \
+                                                      std::make_integer_sequence<int, value_count>{}, first, \
+                                                      rest...);                                              \
   }
-#define WEFT_DETAIL_PACK_UPDATE(name, ...)                                      \
-  WEFT_DETAIL_PACK_ATOMIC(name, 1, __VA_ARGS__)                                 \
+#define WEFT_DETAIL_PACK_UPDATE(name, shows_repetition, ...)                    \
+  WEFT_DETAIL_PACK_ATOMIC(name, 1, shows_repetition, __VA_ARGS__)               \
   template <class T, class Value>                                               \
     requires detail::packs::AtomicTarget<T> && detail::AnyPacked<Value>         \
   WEFT_INLINE auto name(T& target, Value values) {                              \
     return detail::packs::act_on(WEFT_DETAIL_ACT(__VA_ARGS__), target, values); \
   }
 
-WEFT_DETAIL_PACK_UPDATE(atomic_add, return weft::atomic_add(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_min, return weft::atomic_min(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_max, return weft::atomic_max(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_and, return weft::atomic_and(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_or, return weft::atomic_or(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_xor, return weft::atomic_xor(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_exchange, return weft::atomic_exchange(element, value...))
-WEFT_DETAIL_PACK_UPDATE(atomic_store, weft::atomic_store(element, value...);
+WEFT_DETAIL_PACK_UPDATE(atomic_add, true,
+                        return detail::atomic_update<detail::AtomicOperation::add>(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_min, false, return weft::atomic_min(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_max, false, return weft::atomic_max(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_and, false, return weft::atomic_and(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_or, false, return weft::atomic_or(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_xor, true,
+                        return detail::atomic_update<detail::AtomicOperation::bit_xor>(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_exchange, true,
+                        return detail::atomic_update<detail::AtomicOperation::exchange>(element, value...))
+WEFT_DETAIL_PACK_UPDATE(atomic_store, false, weft::atomic_store(element, value...);
                         return static_cast<std::remove_cvref_t<decltype(element)>>((value + ...)))
-WEFT_DETAIL_PACK_ATOMIC(atomic_load, 0, return weft::atomic_load(element, value...))
-WEFT_DETAIL_PACK_ATOMIC(atomic_compare_exchange, 2, return weft::atomic_compare_exchange(element, value...))
+WEFT_DETAIL_PACK_ATOMIC(atomic_load, 0, false, return weft::atomic_load(element, value...))
+WEFT_DETAIL_PACK_ATOMIC(atomic_compare_exchange, 2, true, return detail::compare_exchange(element, value...))
 
 template <class T, class Expected, class Desired>
   requires detail::Arithmetic<T> && detail::packs::Operands<Expected, Desired>
 WEFT_INLINE auto atomic_compare_exchange(T& target, Expected expected, Desired desired) {
-  return detail::packs::act_on(WEFT_DETAIL_ACT(return weft::atomic_compare_exchange(element, value...)),
-                               target, expected, desired);
+  return detail::packs::act_on(WEFT_DETAIL_ACT(return detail::compare_exchange(element, value...)), target,
+                               expected, desired);
 }
 
 #undef WEFT_DETAIL_PACK_UPDATE

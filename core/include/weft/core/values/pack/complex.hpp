@@ -45,10 +45,12 @@ template <class A, class B>
 concept ComplexOperands =
     AnyPacked<A, B> && (ComplexValue<A> || ComplexValue<B>) && !is_vec<ItemOf<A>> && !is_vec<ItemOf<B>>;
 
-// As with a plain Complex, a real operand takes the type of the complex one's parts.
+// As with a plain Complex, a real operand takes the type of the complex one's parts, and of two complex ones
+// the wider decides.
 template <class A, class B>
-using ComplexPart =
-    Pack<typename ItemOf<std::conditional_t<ComplexValue<A>, A, B>>::value_type, width_among<A, B>>;
+using PartBeside = typename ItemOf<std::conditional_t<ComplexValue<A>, A, B>>::value_type;
+template <class A, class B>
+using ComplexPart = Pack<std::common_type_t<PartBeside<A, B>, PartBeside<B, A>>, width_among<A, B>>;
 
 template <class Part, class T>
 WEFT_INLINE auto complex_operand(const T& value) {
@@ -72,7 +74,7 @@ WEFT_INLINE auto complex_operand(const T& value) {
   template <class T, int N, class B>                                             \
     requires ComplexOperands<Complex<Pack<T, N>>, B>                             \
   WEFT_INLINE Complex<Pack<T, N>>& operator op##=(Complex<Pack<T, N>>& a, B b) { \
-    return a = a op b;                                                           \
+    return a = a op complex_operand<Pack<T, N>>(b);                              \
   }
 
 template <class A, class B>

@@ -223,6 +223,28 @@ WEFT_INLINE Pack<T, N> operator--(Pack<T, N>& a, int) {
   return old;
 }
 
+// `order_of`, for weft::less and weft::greater.
+template <class A, class B>
+WEFT_INLINE auto weft_order_of(const A& a, const B& b) {
+  const auto order = (a > b) - (a < b);
+  if constexpr (std::is_signed_v<Lane<A>>) {
+    return order | -(Pack<Lane<A>, width_among<A, B>>(a) < 0);
+  } else {
+    return -(-order | -(Pack<Lane<B>, width_among<A, B>>(b) < 0));
+  }
+}
+
+// `nearest`, in each lane.
+template <class T, int N, class From>
+WEFT_INLINE Pack<T, N> nearest_lanes(const From& value) {
+  if constexpr (std::is_unsigned_v<T> && std::is_signed_v<Lane<From>>) {
+    const Pack<Lane<From>, N> given = value;
+    return given & -(given >= 0);
+  } else {
+    return value;
+  }
+}
+
 // weft::min and weft::max, by the steps of `Extreme::apply`.
 template <bool Greatest, class A, class B>
   requires Operands<A, B>
@@ -232,7 +254,7 @@ WEFT_INLINE auto weft_extreme(std::bool_constant<Greatest> /*which*/, const A& a
   const auto first_wins = [](const auto& x, const auto& y)
                               WEFT_DETAIL_PART { return (Greatest ? x > y : x < y) ? x : y; };
   if constexpr (std::is_integral_v<T>) {
-    return compute<T, width>(first_wins, a, b);
+    return compute<T, width>(first_wins, nearest_lanes<T, width>(a), nearest_lanes<T, width>(b));
   } else {
     if constexpr (!PackLike<B>) {
       if (WEFT_IS_CONSTANT(b) && (static_cast<T>(b) < 0 || static_cast<T>(b) > 0))

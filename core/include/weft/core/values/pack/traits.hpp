@@ -69,6 +69,17 @@ struct Operand {
   ~Operand() = default;
 #endif
 };
+
+template <class T>
+struct LaneOf {
+  using type = T;
+};
+template <PackLike T>
+struct LaneOf<T> {
+  using type = typename T::weft_lane_type;
+};
+template <class T>
+using Lane = typename LaneOf<T>::type;
 }  // namespace packs
 
 }  // namespace detail

@@ -26,17 +26,6 @@ concept Number = std::is_arithmetic_v<T> || Integer<T>;
 template <class... T>
 concept Operands = ((PackLike<T> || Number<T>) && ...) && (PackLike<T> || ...);
 
-template <class T>
-struct LaneOf {
-  using type = T;
-};
-template <PackLike T>
-struct LaneOf<T> {
-  using type = typename T::weft_lane_type;
-};
-template <class T>
-using Lane = typename LaneOf<T>::type;
-
 template <int... Widths>
 constexpr int common_width() {
   int width = 0;

@@ -7,9 +7,9 @@
 namespace weft {
 namespace detail::packs {
 
-// One has packs for elements, and the other has not.
+// One has packs for elements, and the other has not. The operators of any Vec serve those that are real.
 template <class A, class B>
-concept Unlike = AnyPacked<A> != AnyPacked<B>;
+concept Unlike = AnyPacked<A> != AnyPacked<B> && !Mixable<A, B>;
 
 template <class A, class B, int K>
 using VecOfPacks = Vec<std::conditional_t<AnyPacked<A>, A, B>, K>;
@@ -21,7 +21,7 @@ using VecOfPacks = Vec<std::conditional_t<AnyPacked<A>, A, B>, K>;
     return converted_to<VecOfPacks<A, B, K>>(a) op converted_to<VecOfPacks<A, B, K>>(b); \
   }                                                                                      \
   template <class A, class B, int K>                                                     \
-    requires AnyPacked<A> && (!AnyPacked<B>)                                             \
+    requires AnyPacked<A> && Unlike<A, B>                                                \
   WEFT_INLINE Vec<A, K>& operator op##=(Vec<A, K>& a, const Vec<B, K>& b) {              \
     return a = a op b;                                                                   \
   }                                                                                      \
@@ -67,11 +67,16 @@ WEFT_INLINE const auto& part_of(const T& value, [[maybe_unused]] int k) {
 template <bool Greatest, class A, class B>
   requires is_vec<ItemOf<A>> || is_vec<ItemOf<B>>
 WEFT_INLINE auto weft_extreme(std::bool_constant<Greatest> which, const A& a, const B& b) {
-  Packed<ItemOf<std::conditional_t<is_vec<ItemOf<A>>, A, B>>, width_among<A, B>> result;
+  std::remove_cvref_t<decltype(a + b)> result;
   using Part = typename decltype(result)::value_type;
   WEFT_UNROLL
-  for (int k = 0; k < parts_in<decltype(result)>; ++k)
-    result[k] = weft_extreme(which, Part(part_of(a, k)), Part(part_of(b, k)));
+  for (int k = 0; k < parts_in<decltype(result)>; ++k) {
+    if constexpr (PackLike<Part> && OfFloats<Part>) {
+      result[k] = weft_extreme(which, Part(part_of(a, k)), Part(part_of(b, k)));
+    } else {
+      result[k] = static_cast<Part>(weft_extreme(which, part_of(a, k), part_of(b, k)));
+    }
+  }
   return result;
 }
 
@@ -93,8 +98,17 @@ WEFT_INLINE auto cross(const Vec<A, 3>& a, const Vec<B, 3>& b) {
 
 template <class T, int N, int K>
 WEFT_INLINE auto norm(const Vec<Pack<T, N>, K>& a) {
-  const auto real = weft::cast<detail::Promoted<T>>(a);
-  return weft::sqrt(weft::dot(real, real));
+  using Real = detail::Promoted<T>;
+  constexpr Real step = detail::SquareLimits<Real>::step;
+  auto real = weft::cast<Real>(a);
+  const auto square = weft::dot(real, real);
+  const auto is_large = square > detail::SquareLimits<Real>::most;
+  const auto is_small = square < detail::SquareLimits<Real>::least;
+  if (!weft::any_of(is_large || is_small)) [[likely]]
+    return weft::sqrt(square);
+  const auto back = weft::select(is_large, step, weft::select(is_small, 1 / step, Real{1}));
+  real /= back;
+  return weft::sqrt(weft::select(is_large || is_small, weft::dot(real, real), square)) * back;
 }
 
 }  // namespace weft
