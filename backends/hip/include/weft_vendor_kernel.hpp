@@ -8,6 +8,13 @@
 
 #ifdef WEFT_GPU_COMPILER
 #include <hip/hip_runtime.h>
+
+#include <cstdio>
+
+// HIP declares the device's printf after <cstdio> has named the host's, so kernels would not find it here.
+namespace std {
+using ::printf;  // NOLINT(cert-dcl58-cpp)
+}  // namespace std
 #endif
 
 namespace weft::detail::gpu::vendor {

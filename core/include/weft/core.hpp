@@ -4,6 +4,7 @@
 #include <weft/core/contract/hide_macros.hpp>
 // Up to the end of this file.
 
+#include <cstdio>  // kernels may call printf
 #include <weft/core/array/array.hpp>
 #include <weft/core/array/mirror.hpp>
 #include <weft/core/array/transfer.hpp>

@@ -146,3 +146,13 @@ TEST_CASE("a kernel can slice, and a bad slice there is a fault") {
   CHECK(weft::to_vector(u) == std::vector{0, 0, 1, 1});
   CHECK(contains(message_of<weft::KernelFault>([&] { slice_in_kernel(u, 3); }), "bounds"));
 }
+
+TEST_CASE("kernels may call printf, with or without its namespace") {
+  const weft::Array<int> reached("reached", 3);
+  weft::for_each(
+      3, WEFT_KERNEL(int i) {
+        printf("%.0s", "a precision of 0 keeps the test's output clean");
+        std::printf("%.0d", reached(i)++);
+      });
+  CHECK(weft::to_vector(reached) == std::vector<int>{1, 1, 1});
+}

@@ -102,6 +102,14 @@ class Array {
       : Array(detail::Handle(detail::ArrayAccess::handle(other), access), other.data(), other.extents(),
               other.strides()) {}
 
+  template <class Source>
+    requires requires { typename Source::is_weft_expression; }
+  Array(const Source& /*expression*/) : Array() {
+    static_assert(sizeof(Source) == 0,
+                  "Assigning to a weft::Array replaces the handle, and stores no elements. Write "
+                  "weft::assign(y, 2 * x + y) to store an expression, or weft::eval(...) for a new array.");
+  }
+
   Array(const Array&) = default;
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it copies first
   WEFT_INLINE Array& operator=(const Array& other) noexcept { return *this = Array(other); }

@@ -70,6 +70,13 @@ void copy(const Queue& queue, const Array<T, Rank, To>& to, const Array<U, Rank,
   weft::copy(to, from);
 }
 
+template <class To, class Value>
+  requires std::is_convertible_v<Value, typename To::element_type> && requires { typename To::layout; }
+void copy(const To& /*to*/, const Value& /*value*/) {
+  static_assert(sizeof(To) == 0,
+                "weft::copy takes two arrays. To set every element, write weft::fill(a, value).");
+}
+
 template <class T, int Rank, class Layout>
 Array<std::remove_const_t<T>, Rank, Layout> Array<T, Rank, Layout>::to(Device device) const {
   Array<value_type, Rank, Layout> result(device, uninitialized, label(), extents_);
