@@ -33,6 +33,9 @@ TEST_CASE("the integers of a Vec are summed in 64 bits, and averaged in double")
   middle -= weft::sum(pairs) / 2;
   CHECK(middle == Pair{});
   CHECK(weft::mean(image) == colour);
+  CHECK(weft::sum(pairs) * 0.5 == Vec<double, 2>{2e9, 1.5});
+  middle = middle + weft::sum(pairs) - weft::sum(pairs);
+  CHECK(middle == Pair{});
   CHECK(weft::to_vector(weft::mean(pairs, weft::Axis{0}))[0] == Vec<double, 2>{2e9, 1.5});
   CHECK(weft::to_vector(weft::sum(pairs, weft::Axis{0}))[0] == Vec<Index, 2>{4'000'000'000, 3});
 }

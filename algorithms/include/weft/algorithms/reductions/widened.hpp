@@ -6,17 +6,8 @@
 
 namespace weft::detail::expressions {
 
-// Each component cast to another type.
-template <class To, class From, int N>
-WEFT_INLINE constexpr Vec<To, N> components_as(const Vec<From, N>& from) {
-  Vec<To, N> result{};
-  WEFT_UNROLL
-  for (int i = 0; i < N; ++i) result[i] = static_cast<To>(from[i]);
-  return result;
-}
-
-// A Vec of W that was computed from Vecs of T. As a 64-bit sum does with an int, it converts back to those
-// and mixes with them.
+// A Vec of W that was computed from Vecs of T. As a 64-bit sum does with an int, it converts back to those,
+// and so does what is computed from it.
 template <class W, class T, int N>
 struct Widened : Vec<W, N> {
   using Narrow = Vec<T, N>;
@@ -24,34 +15,32 @@ struct Widened : Vec<W, N> {
 
   Widened() = default;
   WEFT_INLINE constexpr Widened(const Base& wide) : Base(wide) {}
-  WEFT_INLINE constexpr explicit Widened(const Narrow& narrow) : Base(components_as<W>(narrow)) {}
-  WEFT_INLINE constexpr operator Narrow() const { return components_as<T>(*this); }
+  WEFT_INLINE constexpr explicit Widened(const Narrow& narrow) : Base(elements_as<Base>(narrow)) {}
+  WEFT_INLINE constexpr operator Narrow() const { return elements_as<Narrow>(*this); }
 
-#define WEFT_MIXED_OPERATOR(op)                                                          \
-  friend WEFT_INLINE constexpr Widened operator op(const Widened& a, const Widened& b) { \
-    return static_cast<const Base&>(a) op static_cast<const Base&>(b);                   \
-  }                                                                                      \
-  friend WEFT_INLINE constexpr Widened operator op(const Widened& a, const Narrow& b) {  \
-    return a op Widened(b);                                                              \
-  }                                                                                      \
-  friend WEFT_INLINE constexpr Widened operator op(const Narrow& a, const Widened& b) {  \
-    return Widened(a) op b;                                                              \
-  }                                                                                      \
-  template <Arithmetic S>                                                                \
-  friend WEFT_INLINE constexpr Widened operator op(const Widened& a, S b) {              \
-    return static_cast<const Base&>(a) op b;                                             \
-  }                                                                                      \
-  friend WEFT_INLINE constexpr Narrow& operator op##=(Narrow & a, const Widened & b) { return a = a op b; }
+  template <class Result>
+  using Kept = std::conditional_t<std::is_same_v<Result, Base>, Widened, Result>;
+
+#define WEFT_MIXED_OPERATOR(op)                                                                   \
+  template <class Other>                                                                          \
+    requires Arithmetic<Other> || std::is_base_of_v<Base, Other> || std::is_same_v<Other, Narrow> \
+  friend WEFT_INLINE constexpr auto operator op(const Widened& a, const Other& b) {               \
+    const Base& wide = a;                                                                         \
+    if constexpr (std::is_base_of_v<Base, Other>) {                                               \
+      return Widened(wide op static_cast<const Base&>(b));                                        \
+    } else {                                                                                      \
+      return Kept<decltype(wide op b)>(wide op b);                                                \
+    }                                                                                             \
+  }                                                                                               \
+  template <std::same_as<Narrow> Other>                                                           \
+  friend WEFT_INLINE constexpr Widened operator op(const Other& a, const Widened& b) {            \
+    return a op static_cast<const Base&>(b);                                                      \
+  }
   WEFT_MIXED_OPERATOR(+)
   WEFT_MIXED_OPERATOR(-)
   WEFT_MIXED_OPERATOR(*)
   WEFT_MIXED_OPERATOR(/)
 #undef WEFT_MIXED_OPERATOR
-
-  friend WEFT_INLINE constexpr bool operator==(const Widened& a, const Widened& b) {
-    return static_cast<const Base&>(a) == static_cast<const Base&>(b);
-  }
-  friend WEFT_INLINE constexpr bool operator==(const Widened& a, const Narrow& b) { return a == Widened(b); }
 };
 
 template <class T>
