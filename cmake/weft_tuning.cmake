@@ -116,9 +116,14 @@ function(_weft_missing_flags result language config)
   string(TOUPPER "${config}" config)
   if(config STREQUAL "" AND NOT DEFINED level)
     list(APPEND added -O3)
-  elseif("${level}" STREQUAL "-O2" AND NOT config STREQUAL "DEBUG" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
-         AND (language STREQUAL "CXX" OR (CMAKE_${language}_COMPILER_ID STREQUAL "NVIDIA"
-                                          AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES "(clang[^/]*|nvc\\+\\+)$")))
+  elseif(NOT "${level}" STREQUAL "-O2" OR config STREQUAL "DEBUG")
+  elseif(language STREQUAL "CXX" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # clang lacks only -O3's limit on unrolling a kernel's own loops.
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 17 AND NOT "${ARGN}" MATCHES "unroll")
+      list(APPEND added -mllvm=-unroll-threshold-default=300)
+    endif()
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (language STREQUAL "CXX" OR (
+         CMAKE_${language}_COMPILER_ID STREQUAL "NVIDIA" AND NOT CMAKE_CUDA_HOST_COMPILER MATCHES "(clang[^/]*|nvc\\+\\+)$")))
     get_property(passes GLOBAL PROPERTY WEFT_GNU_LOOP_PASSES)
     foreach(pass IN LISTS passes)
       string(REGEX REPLACE "^-f" ";-f(no-)?" named ${pass})
