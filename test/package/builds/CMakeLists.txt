@@ -25,7 +25,7 @@ add_program(flags_for_others kernel.cpp)
 target_compile_options(flags_for_others PRIVATE $<$<CONFIG:MinSizeRel>:-Oz> $<$<COMPILE_LANGUAGE:Fortran>:-march=native>)
 
 # The kernel file gets weft's header only from the list of precompiled ones.
-add_executable(precompiled EXCLUDE_FROM_ALL main.cpp relies_on_headers.cpp)
+add_executable(precompiled EXCLUDE_FROM_ALL ../chain/user/main.cpp relies_on_headers.cpp)
 target_precompile_headers(precompiled PRIVATE <vector> kernel.hpp "$<$<COMPILE_LANGUAGE:CXX>:<numeric$<ANGLE-R>>")
 weft_link(precompiled SOURCES relies_on_headers.cpp)
 
