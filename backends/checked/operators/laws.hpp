@@ -61,7 +61,9 @@ template <class T, class Op>
 void check_operator(const T* values, Index count, Op& op, bool must_commute) {
   constexpr bool is_known = is_one_of<Op, Plus, Min, Max, LogicalAnd, LogicalOr, BitAnd, BitOr, BitXor> ||
                             (is_one_of<Op, Multiplies> && std::is_arithmetic_v<T>);
-  if constexpr (!is_known && has_comparable_bytes<T>) {
+  // Equal values may then have different bytes.
+  constexpr bool has_many_forms = requires { requires Op::has_many_forms; };
+  if constexpr (!is_known && !has_many_forms && has_comparable_bytes<T>) {
     const auto apply = [](void* erased, void* result, const void* a, const void* b) {
       T left = *static_cast<const T*>(a), right = *static_cast<const T*>(b);
       ::new (result) T(static_cast<T>((*static_cast<Op*>(erased))(left, right)));

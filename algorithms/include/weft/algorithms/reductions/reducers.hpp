@@ -227,6 +227,9 @@ struct Zip {
   }
 };
 
+template <class Reducer>
+concept HasManyForms = Reducer::has_many_forms;
+
 // Several reducers side by side, over zipped values.
 template <class Numbers, class... Reducers>
 struct Several;
@@ -235,6 +238,7 @@ struct Several<std::integer_sequence<int, Numbers...>, Reducers...> {
   using State = Members<typename Reducers::State...>;
   using Result = Results<typename Reducers::Result...>;
   static constexpr bool needs_values = (Reducers::needs_values || ...);
+  static constexpr bool has_many_forms = (HasManyForms<Reducers> || ...);
   static constexpr bool needs_positions = (Reducers::needs_positions || ...);
   static constexpr bool is_compound = true, changes_state = true;
 

@@ -67,6 +67,9 @@ struct Variance {
   static constexpr bool needs_values = true, needs_positions = false, is_compound = true,
                         changes_state = true;
 
+  // The same numbers have a State for each shift, so the checked back end cannot compare two.
+  static constexpr bool has_many_forms = true;
+
   WEFT_INLINE static State identity() { return {}; }
 
   WEFT_INLINE static State lift(const T& value, Index /*position*/) {

@@ -48,6 +48,7 @@ struct ReduceChunks : WholeReduction<Reducer, Node> {
   Array<State> results;
 
   struct LaneByLane {
+    static constexpr bool has_many_forms = HasManyForms<Reducer>;
     WEFT_INLINE Lanes operator()(Lanes a, const Lanes& b) const {
       WEFT_UNROLL
       for (int lane = 0; lane < width; ++lane) a[lane] = Reducer{}(a[lane], b[lane]);
