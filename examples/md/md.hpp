@@ -45,10 +45,21 @@ class Cells {
     return (part(place[2], rows_) * rows_ + part(place[1], rows_)) * slices_ + part(place[0], slices_);
   }
 
-  /// Calls `visit(first, end, image)` for each run of cells that may hold atoms within reach of a place.
-  /// `image` is that place as those atoms see it, across the cube's faces.
-  template <class Visit>
-  WEFT_FUNCTION void around(const Vector& place, const Visit& visit) const {
+  /// Some cells that lie side by side, and a place as their atoms see it across the cube's faces.
+  struct Run {
+    int first, end;
+    Vector image;
+  };
+  /// The runs that may hold atoms within reach of a place: one in each of nine rows, or two where it wraps.
+  struct Runs {
+    Run runs[18];
+    int count = 0;
+    WEFT_FUNCTION const Run* begin() const { return runs; }
+    WEFT_FUNCTION const Run* end() const { return runs + count; }
+  };
+
+  WEFT_FUNCTION Runs around(const Vector& place) const {
+    Runs found;
     const int own_y = part(place[1], rows_), own_z = part(place[2], rows_);
     for (int z = own_z - 1; z <= own_z + 1; ++z) {
       for (int y = own_y - 1; y <= own_y + 1; ++y) {
@@ -56,28 +67,32 @@ class Cells {
         if (left <= 0) continue;
         const double half = weft::sqrt(left);
         const int row = ((z - lap(z) * rows_) * rows_ + y - lap(y) * rows_) * slices_;
-        for (int lap_x = place[0] < half ? -1 : 0; lap_x * side_ < place[0] + half; ++lap_x) {
-          const Vector image{place[0] - side_ * lap_x, place[1] - side_ * lap(y), place[2] - side_ * lap(z)};
-          visit(row + part(image[0] - half, slices_), row + part(image[0] + half, slices_) + 1, image);
-        }
+        const auto add = [&](double x) {
+          found.runs[found.count++] = {row + part(x - half, slices_), row + part(x + half, slices_) + 1,
+                                       {x, place[1] - side_ * lap(y), place[2] - side_ * lap(z)}};
+        };
+        add(place[0]);
+        if (place[0] < half) add(place[0] + side_);
+        if (place[0] + half > side_) add(place[0] - side_);
       }
     }
+    return found;
   }
 
  private:
   // Which of so many equal parts of the side holds a coordinate, or is the nearest to it.
   WEFT_FUNCTION int part(double coordinate, int parts) const {
-    return weft::min(weft::max(static_cast<int>(coordinate * (parts / side_)), 0), parts - 1);
+    return weft::min(weft::max(static_cast<int>(coordinate * per_side_ * parts), 0), parts - 1);
   }
   WEFT_FUNCTION int lap(int row) const { return row < 0 ? -1 : row < rows_ ? 0 : 1; }
   WEFT_FUNCTION double gap_squared(double coordinate, int row) const {
-    const double width = side_ / rows_;
-    const double gap = weft::max(weft::max(row * width - coordinate, coordinate - (row + 1) * width), 0.0);
+    const double gap = weft::max(weft::max(row * width_ - coordinate, coordinate - (row + 1) * width_), 0.0);
     return gap * gap;
   }
 
-  double side_;
+  double side_, per_side_ = 1 / side_;
   int rows_, slices_;
+  double width_ = side_ / rows_;
 };
 
 struct Atoms {

@@ -34,16 +34,16 @@ int fill_lists(const Atoms& atoms, const Cells& cells, const weft::Array<const i
   return weft::reduce(
       "list neighbours", atoms.count, 0, weft::max, WEFT_KERNEL(weft::Team team, int i) {
         int found = 0;
-        cells.around(position(i), [&](int first_cell, int end_cell, const Vector& image) {
+        for (const Cells::Run run : cells.around(position(i))) {
           const auto is_near = [&](int j) {
-            const Vector d = image - position(j);
-            return weft::dot(d, d) < reach * reach && j != i;
+            const Vector d = run.image - position(j);
+            return weft::select(j == i, reach * reach, weft::dot(d, d)) < reach * reach;
           };
-          found = team.scan(weft::Range({starts(first_cell)}, {starts(end_cell)}), found, weft::plus, is_near,
+          found = team.scan(weft::Range({starts(run.first)}, {starts(run.end)}), found, weft::plus, is_near,
                             [&](int j, int before) {
                               if (is_near(j) && before < near.extent(1)) near(i, before) = j;
                             });
-        });
+        }
         team.once([&] {
           neighbours(i) = found;
           listed_at(i) = position(i);

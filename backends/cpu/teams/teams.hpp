@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/contract/teams.hpp>
+#include <weft/core/values/operators.hpp>
 
 #include "../loops/loops.hpp"
 #include "lane_totals.hpp"
@@ -74,6 +75,12 @@ struct Teams {
   template <int Rank, class T, class Op, class Value, class Use>
   WEFT_IN_LOOP static T scan(const auto& members, const TeamLoop<Rank>& loop, T total, Op& op,
                              const Value& value, const Use& use) {
+    if constexpr (Rank == 1 && std::is_same_v<Op, Plus> && std::is_integral_v<T>) {
+      if constexpr (std::is_same_v<decltype(value(members, Index{})), bool>) {
+        if (counts<Value>(loop.begin[0], loop.end[0])) [[likely]]
+          return count_passes(members, loop, total, value, use);
+      }
+    }
     visit_points<Rank>(loop, [&](auto... indices) WEFT_LAMBDA_IN_LOOP {
       const T own = static_cast<T>(value(members, indices...));
       use.with(total, indices...);
@@ -121,6 +128,58 @@ struct Teams {
       if (index < least<Step> || index > Along<Step>::greatest) __builtin_unreachable();
     }
     return index;
+  }
+
+  // A scan that counts the indices that pass a test, and whose `use` is likely to branch on the same test. The tests
+  // are made in vectors. Then come the uses of the indices that passed, and those of the others, so the processor
+  // guesses that branch right. Told each outcome, the compiler drops the branch, and often the second loop.
+  template <class T, class Test, class Use>
+  WEFT_IN_LOOP static T count_passes(const auto& members, const TeamLoop<1>& loop, T total, const Test& test,
+                                     const Use& use) {
+    const auto end = static_cast<Counter<Test>>(loop.end[0]);
+    for (auto first = static_cast<Counter<Test>>(loop.begin[0]); first < end;) {
+      const int count = Index{end} - first < 64 ? static_cast<int>(end - first) : 64;
+      const std::uint64_t passed =
+          passes_among(count, [&](int k) WEFT_LAMBDA_IN_LOOP { return test(members, known<Test>(first + k)); });
+
+      const T before = total;
+      for (std::uint64_t left = passed; left != 0; left &= left - 1) {
+        const auto index = first + __builtin_ctzll(left);
+        if (!test(members, index)) __builtin_unreachable();
+        use.with(total, index);
+        total = static_cast<T>(total + 1);
+      }
+      for (std::uint64_t left = ~passed << (64 - count) >> (64 - count); left != 0; left &= left - 1) {
+        const int k = __builtin_ctzll(left);
+        if (test(members, first + k)) __builtin_unreachable();
+        const auto earlier = static_cast<T>(__builtin_popcountll(passed & ((std::uint64_t{1} << k) - 1)));
+        use.with(static_cast<T>(before + earlier), first + k);
+      }
+      first += count;
+    }
+    return total;
+  }
+
+  // A bit for each of up to 64 tests. The last row of lanes overlaps the one before, and so leaves no remainder.
+  template <class Test>
+  WEFT_IN_LOOP static std::uint64_t passes_among(int count, const Test& test) {
+    constexpr int lanes = 8;
+    std::uint64_t passed = 0;
+    if (count < lanes) {
+      WEFT_AROUND_LANES
+      for (int k = 0; k < count; ++k) passed |= std::uint64_t{test(k)} << k;
+      return passed;
+    }
+    std::uint64_t bits[lanes] = {};
+    WEFT_AROUND_LANES
+    for (int next = 0; next < count; next += lanes) {
+      WEFT_ONE_ROW_A_STEP;
+      const int first = next < count - lanes ? next : count - lanes;
+      const auto shift = static_cast<std::uint64_t>(first);
+      across<lanes>([&](int lane) WEFT_LAMBDA_IN_LOOP { bits[lane] |= std::uint64_t{test(first + lane)} << shift; });
+    }
+    for (int lane = 0; lane < lanes; ++lane) passed |= bits[lane] << lane;
+    return passed;
   }
 
   // Combines one or more whole rows of lanes from `next` on, and perhaps half a row, and moves `next` past

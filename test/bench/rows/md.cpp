@@ -141,15 +141,14 @@ class KokkosAtoms {
         [*this](int i, int& longest) {
           const int last = static_cast<int>(near_.extent(1)) - 1;
           int found = 0;
-          cells_.around(position_(i), [&](int first_cell, int end_cell, const Vector& image) {
-            const int first =
-                Kind == Form::half_lists ? Kokkos::max(starts_(first_cell), i + 1) : starts_(first_cell);
-            for (int j = first, end = starts_(end_cell); j < end; ++j) {
-              const Vector d = image - position_(j);
+          for (const md::Cells::Run run : cells_.around(position_(i))) {
+            const int first = Kind == Form::half_lists ? Kokkos::max(starts_(run.first), i + 1) : starts_(run.first);
+            for (int j = first, end = starts_(run.end); j < end; ++j) {
+              const Vector d = run.image - position_(j);
               near_(i, Kokkos::min(found, last)) = j;
               found += static_cast<int>(weft::dot(d, d) < md::reach * md::reach) & static_cast<int>(j != i);
             }
-          });
+          }
           neighbours_(i) = found;
           longest = Kokkos::max(longest, found);
         },
