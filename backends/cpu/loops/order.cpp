@@ -24,7 +24,7 @@ class Strips {
     if (walk.rank < 3) return;
     const Index row = walk.extent[walk.rank - 1], items = strip_items / lanes;
     plane_ = row * walk.extent[walk.rank - 2];
-    if (plane_ > 2 * items && row <= items / 4) strip_ = (items + row - 1) / row * row;
+    if (plane_ < size_ && plane_ > 2 * items && row <= items / 4) strip_ = (items + row - 1) / row * row;
   }
 
   // Takes a run of items from the front of the positions from `next` up to `end`, and gives the positions
@@ -153,6 +153,17 @@ bool Traversal::may_help(const BoxTable& boxes) const {
   return (is_large_ || tries_tiles_) && boxes.rank >= 3 && boxes.size() / boxes.count >= least_mean_box;
 }
 
+bool Traversal::affords(Index piece, Index size) const {
+  return tries_tiles_ && history_.cost.pace() >= 0 && size / piece >= 8 * Index{host_thread_count()};
+}
+
+// The box that holds the middle item stands for all. A piece starts anywhere in a row, so it has a band to
+// spare.
+Index Traversal::grain(const BoxTable& boxes) const {
+  const Index bands = 3 * Tiles::band * boxes.extent_of(boxes.box_at(boxes.size() / 2))[boxes.rank - 1];
+  return affords(bands, boxes.size()) ? bands : vector_grain;
+}
+
 void Traversal::run(const Walk& box, Index begin, Index end) const {
   const Strips strips = is_large_ ? Strips(box, lanes_) : Strips();
   const bool tries_tiles = tries_tiles_ && Tiles::fit(box, lanes_);
@@ -168,10 +179,8 @@ void Traversal::run(const Walk& box, Index begin, Index end) const {
 void Traversal::share(const Walk& box, Index grain, Launch& launch, Schedule* schedule) const {
   const Index size = box.size();
   if (!may_help(box)) return schedule(Job{Walk::run_piece, &box, size, grain, &history_.cost, &launch});
-  // Pieces of whole bands, if that leaves every thread enough of them.
   const Index bands = 2 * Tiles::band * box.extent[box.rank - 1];
-  const bool by_bands = tries_tiles_ && Tiles::fit(box, lanes_) && history_.cost.pace() >= 0 &&
-                        size / bands >= 8 * Index{host_thread_count()};
+  const bool by_bands = Tiles::fit(box, lanes_) && affords(bands, size);
   const auto piece = [&](Index begin, Index end) { run(box, begin, end); };
   schedule(job_of(piece, size, by_bands ? bands : grain, history_.cost, launch));
 }
@@ -187,7 +196,7 @@ void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& laun
       traversal.run({walk.loops, walk.body, walk.rank, boxes.begin_of(box), boxes.extent_of(box)}, from, to);
     });
   };
-  schedule(job_of(piece, items, vector_grain, history.cost, launch));
+  schedule(job_of(piece, items, traversal.grain(boxes), history.cost, launch));
 }
 
 }  // namespace weft::detail::cpu

@@ -25,12 +25,18 @@ class Traversal {
   bool may_help(const Walk& box) const;
   bool may_help(const BoxTable& boxes) const;
 
+  // How many positions a thread's piece of such boxes should have at least.
+  Index grain(const BoxTable& boxes) const;
+
   // Runs the positions from `begin` up to `end` of an order that depends on the box alone.
   void run(const Walk& box, Index begin, Index end) const;
   // Shares a whole box among threads, in pieces of at least `grain` positions.
   void share(const Walk& box, Index grain, Launch& launch, Schedule* schedule) const;
 
  private:
+  // Whether pieces of this size, which tiles need, leave every thread enough of them.
+  bool affords(Index piece, Index size) const;
+
   ItemHistory& history_;
   int lanes_;
   bool is_large_, tries_tiles_;

@@ -156,7 +156,8 @@ void PackWalk::share_boxes(ItemHistory& history, Launch& launch, Schedule* sched
       traversal.run(cutter.in_packs(), pack_at(from), pack_at(to));
     });
   };
-  schedule(job_of(run_piece, boxes_->size(), vector_grain, history.cost, launch));
+  schedule(job_of(run_piece, boxes_->size(), is_ordered ? traversal.grain(*boxes_) : vector_grain,
+                  history.cost, launch));
 }
 
 void PackWalk::run_box(const Index* begin, const Index* extent) const {
