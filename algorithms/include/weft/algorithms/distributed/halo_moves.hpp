@@ -45,8 +45,8 @@ struct MoveWords {
 
 template <std::derived_from<Portable> Version>
 void make_moves(Version version, const MoveList& list, const Slots& slots) {
-  weft::for_each(version.device, list.operation, bytes_in(list.moves) / list.word,
-                 MoveWords{slots, list.on_device, list.word});
+  detail::launch_each(version.device, list.operation, bytes_in(list.moves) / list.word,
+                      MoveWords{slots, list.on_device, list.word});
 }
 
 }  // namespace weft::detail::mpi

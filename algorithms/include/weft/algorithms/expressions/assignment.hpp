@@ -148,7 +148,7 @@ void launch_assignment(Portable version, const char* operation, Assignment<T, No
   auto& walk = work.walk;
   if (Flat::suits(walk)) {
     const Index flat_bricks = (walk.space.extents[0] - 1) / (Flat::loads * Flat::step) + 1;
-    return weft::for_each(version.device, operation, flat_bricks * Flat::items, Flat{Work(work)});
+    return detail::launch_each(version.device, operation, flat_bricks * Flat::items, Flat{Work(work)});
   }
   if constexpr (Rank > 1 && is_plain_array<Node> && sizeof(T) <= tuning::device_largest_transposed) {
     using Turned = AssignTransposed<T, Node, Rank>;
@@ -161,7 +161,7 @@ void launch_assignment(Portable version, const char* operation, Assignment<T, No
     }
   }
   const DeviceBricks bricks(walk.space, walk.tracks, Node::operands + 1);
-  weft::for_each(version.device, operation, bricks.total * tuning::device_brick_items,
+  detail::launch_each(version.device, operation, bricks.total * tuning::device_brick_items,
                  AssignDeviceBrick<T, Node, Rank>{Work(work), bricks});
 }
 

@@ -1,8 +1,8 @@
 // Conversions that refuse a number which its new type cannot hold.
 #pragma once
 
-#include <limits>
 #include <weft/algorithms/expressions/expression.hpp>
+#include <weft/core/launch/reductions/reduce.hpp>
 
 namespace weft::detail::expressions {
 
@@ -11,18 +11,6 @@ std::true_type derives_from_vec(const Vec<T, N>*);
 std::false_type derives_from_vec(const void*);
 template <class T>
 inline constexpr bool is_vec = decltype(derives_from_vec(static_cast<const T*>(nullptr)))::value;
-
-// Whether an integer type holds a number's whole part.
-template <class To, class From>
-WEFT_INLINE constexpr bool is_in_range(From value) {
-  constexpr To least = std::numeric_limits<To>::lowest(), most = std::numeric_limits<To>::max();
-  if constexpr (std::is_floating_point_v<From>) {
-    constexpr To half = most / 2 + 1;
-    return value < 2 * static_cast<From>(half) && (value >= static_cast<From>(least) || value > -1);
-  } else {
-    return !Less::apply(value, least) && !Greater::apply(value, most);
-  }
-}
 
 // A result in the type of its output. One that is out of an integer's range is a fault.
 template <class To>
@@ -36,13 +24,8 @@ struct Narrow {
       WEFT_UNROLL
       for (int k = 0; k < length; ++k) result[k] = Narrow<typename To::value_type>{}(value[k]);
       return result;
-    } else if constexpr (!std::is_same_v<To, From> && std::is_integral_v<To> && std::is_arithmetic_v<From>) {
-      const bool fits = WEFT_ASSERT(is_in_range<To>(value),
-                                    "a result is out of the range of the output's element type; give an "
-                                    "output of a wider type");
-      return fits ? static_cast<To>(value) : To{};
     } else {
-      return static_cast<To>(value);
+      return NarrowMember::as<To>(value);
     }
   }
 };

@@ -73,7 +73,7 @@ struct ScatterEach : IndexedValues<Indices, Node, Rank> {
 
 template <class Version, class Kernel>
 void launch_gather(Version version, std::string_view label, const Kernel& kernel) {
-  weft::for_each(version.device, label, weft::indices(kernel.to), kernel);
+  detail::launch_each(version.device, label, weft::indices(kernel.to), kernel);
 }
 
 // Threads on the host get private copies of the array, of at most so many bytes in all.
@@ -83,7 +83,7 @@ void scatter_each(Where device, std::string_view label, const Array<T, Rank, Lay
   using Order = std::conditional_t<std::is_same_v<Layout, ColMajor>, ColMajor, RowMajor>;
   Extents<Rank> extents = array.extents();
   extents[0] = work.indices.size();
-  weft::for_each(
+  detail::launch_each(
       device, label, Range<Rank, Order>(extents),
       ScatterEach<Scatter<T, Rank, Layout>, Indices, Node, Rank>{work, Scatter(array, private_bytes)});
 }

@@ -73,7 +73,7 @@ class Deposits final : public PrivateCopies {
  private:
   void merge(const Used& used) const override {
     const MergeCopies<T, Rank> kernel{grid_, used};
-    for_each(host(), "Scatter", kernel.stretches(), kernel);
+    launch_each(host(), "Scatter", kernel.stretches(), kernel);
   }
 
   Walk<1> grid_;

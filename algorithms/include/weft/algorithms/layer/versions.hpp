@@ -46,17 +46,11 @@ struct OnGpu : Portable {};
 // Before a call that waits for its results: runs a chain's pending launches, and throws during `record`.
 inline void before_waiting(const char* call) { settle(call); }
 
-// Returns run(). Its launches stay out of chains, since an algorithm makes no promise of a reach.
-template <class Run>
-auto undeferred(const Run& run) {
-  const Unchained unchained;
-  return run();
-}
-
-// The same for run(version), where `version` is one of the three above.
+// Returns run(version), where `version` is one of the three above. What a chain has pending runs first, so a
+// version may look at elements.
 template <class Where, class Run>
 auto with_version([[maybe_unused]] Where device, const Run& run) {
-  const Unchained unchained;
+  if (keepers.chain != nullptr) run_pending();
   using OnDevice = std::conditional_t<IsTuned<Backend>, OnGpu, Portable>;
   if constexpr (!may_use_device<Where>) {
     if constexpr (IsTuned<HostBackend>) {
@@ -71,11 +65,9 @@ auto with_version([[maybe_unused]] Where device, const Run& run) {
   }
 }
 
-// A launch of an algorithm that has one version.
-template <class Where, class Items, class Kernel>
-void launch_each(Where device, std::string_view operation, const Items& items, const Kernel& kernel) {
-  undeferred([&] { weft::for_each(device, operation, items, kernel); });
-}
+// `for_each` for an algorithm, which makes no promise of a reach, and so is never deferred.
+WEFT_DETAIL_LAUNCH((RangeLike Items, class Kernel), void, launch_each, (), (const Kernel& kernel),
+                   launch_items(plan, kernel))
 
 // Calls `code()`, or during `record` keeps it to be called at every run of the graph.
 template <class Code>

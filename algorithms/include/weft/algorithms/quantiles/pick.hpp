@@ -138,7 +138,7 @@ void pick(Portable version, const Lines<T>& lines) {
   const Device device = version.device;
   const Index count = lines.picked.size();
   if (lines.length() <= tuning::device_quantile_short_line) {
-    return weft::for_each(device, "quantile", Range<2>(lines.values.extent(0), lines.values.extent(2)),
+    return detail::launch_each(device, "quantile", Range<2>(lines.values.extent(0), lines.values.extent(2)),
                           PickInShortLine<T>{lines});
   }
   LongLines<T> work{lines, Array<Index, 2>(device, "quantile's counts", count, digits),
@@ -146,7 +146,7 @@ void pick(Portable version, const Lines<T>& lines) {
   const Groups groups{count * ((lines.length() - 1) / tuning::device_quantile_part + 1)};
   for (work.shift = Keys<T>::bits - 8; work.shift >= 0; work.shift -= 8) {
     weft::for_groups<digits>(device, "quantile", groups, CountDigits<T>{work});
-    weft::for_each(device, "quantile", count, ChooseDigit<T>{work});
+    detail::launch_each(device, "quantile", count, ChooseDigit<T>{work});
   }
   weft::for_groups<digits>(device, "quantile", groups, FindNext<T>{work});
 }

@@ -57,7 +57,7 @@ template <class T, int Rank, class Distribution>
 void launch_fill(Portable version, const char* operation, const Walk<1>& walk, Index count, Seed seed,
                  Distribution distribution) {
   const RandomFillOnDevice<T, Rank, Distribution> kernel{{walk, count, walk.is_flat(), seed, distribution}};
-  weft::for_each(version.device, operation, (count - 1) / kernel.per_item + 1, kernel);
+  detail::launch_each(version.device, operation, (count - 1) / kernel.per_item + 1, kernel);
 }
 
 }  // namespace weft::detail::expressions

@@ -151,8 +151,8 @@ void launch_along(Portable version, const char* operation,
 template <class Reducer, class Out, class Node, int Rank, bool First>
 void launch_across(Portable version, const char* operation,
                    const AxisPass<Reducer, Out, Node, Rank, First>& pass) {
-  weft::for_each(version.device, operation, pass.outputs * pass.runs,
-                 ReduceRun<Reducer, Out, Node, Rank, First>{pass});
+  detail::launch_each(version.device, operation, pass.outputs * pass.runs,
+                      ReduceRun<Reducer, Out, Node, Rank, First>{pass});
 }
 
 }  // namespace weft::detail::expressions

@@ -28,7 +28,7 @@ using ScanValue = typename ScanValueOf<T, Value>::type;
 template <class Where, class P>
 void run_kernel_prefix(Device device, const Label& label, const P& prefix) {
   if constexpr (is_device_only<ScanTile<P>>) {
-    undeferred([&] { run_prefix(Portable{device}, label, prefix); });
+    run_prefix(Portable{device}, label, prefix);
   } else {
     // A graph keeps this, so it owns the label.
     const auto run = [prefix, text = std::string(label.text), source = label.source](auto version) {

@@ -34,7 +34,7 @@ void check_order([[maybe_unused]] const char* operation, [[maybe_unused]] const 
     const Index count = weft::min(keys.size(), spread ? 16 : 3);
     if (count == 0) return;
     const Index stride = spread ? keys.size() / count : 1;
-    weft::for_each(device, operation, spread ? weft::min(stride, 8) : keys.size() - count + 1,
+    detail::launch_each(device, operation, spread ? weft::min(stride, 8) : keys.size() - count + 1,
                    TryOrder<Keys, Before>{keys, before, stride, static_cast<int>(count)});
   }
 }

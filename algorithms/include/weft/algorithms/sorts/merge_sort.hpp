@@ -187,7 +187,7 @@ void merge_sort_in_groups(const char* operation, Device device, const R& records
   int side = 0;
   for (Index width = 0; width < size; width = width == 0 ? Kernel::tile : 2 * width, side = 1 - side) {
     const Kernel kernel{sides[side], sides[1 - side], before, width, splits};
-    if (width > 0) weft::for_each(device, operation, tiles, kernel);
+    if (width > 0) detail::launch_each(device, operation, tiles, kernel);
     weft::for_groups<Kernel::items>(device, operation, Groups{tiles}, kernel);
   }
   if (side != 0) records.copy_from(sides[1]);

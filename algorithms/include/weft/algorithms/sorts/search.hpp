@@ -69,8 +69,8 @@ void searchsorted(const Sorted& sorted, const Values& values, const Given& given
       constexpr bool on_host = std::is_same_v<decltype(version), OnHost>;
       constexpr int batch = on_host ? host_search_batch : 1;
       using Kernel = Search<batch, decltype(among), decltype(wanted), Out, NanLast<Before>>;
-      weft::for_each(version.device, operation, (out.size() + batch - 1) / batch,
-                     Kernel{among, wanted, target, {before}, side, origin});
+      detail::launch_each(version.device, operation, (out.size() + batch - 1) / batch,
+                          Kernel{among, wanted, target, {before}, side, origin});
     });
   });
 }

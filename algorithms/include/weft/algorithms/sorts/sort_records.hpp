@@ -40,7 +40,7 @@ void sort_positions_of_copy(Version version, const char* operation, const Keys& 
   const Array<typename Keys::value_type> copied(Device(version.device), uninitialized, "argsort's keys",
                                                 keys.size());
   weft::copy(copied, keys);
-  weft::for_each(version.device, operation, order.size(), WritePosition<Order>{order});
+  detail::launch_each(version.device, operation, order.size(), WritePosition<Order>{order});
   if (keys.size() > 1) sort_records(version, operation, copied, order, before);
 }
 

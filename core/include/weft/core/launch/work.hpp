@@ -71,20 +71,4 @@ bool is_recording();
 // `holder` has noted its arrays.
 void record_host_code(const Launch& holder, void* object, void (*run)(void*), void (*destroy)(void*));
 
-// While it lives, this thread's launches stay out of its chain.
-class Unchained {
- public:
-  Unchained() : chain_(keepers.chain) {
-    if (chain_ == nullptr) return;
-    run_pending();
-    keepers.chain = nullptr;
-  }
-  ~Unchained() { keepers.chain = chain_; }
-  Unchained(const Unchained&) = delete;
-  Unchained& operator=(const Unchained&) = delete;
-
- private:
-  PendingLaunches* chain_;
-};
-
 }  // namespace weft::detail

@@ -55,11 +55,11 @@ void launch_assignment(OnHost /*version*/, const char* operation, Assignment<T, 
   const Space space = work.walk.space;
   if constexpr (Node::is_custom) {
     if (space.size() <= tuning::few_elements) {
-      return weft::for_each(host(), operation, space.size(), AssignElement<T, Node, Rank>{Work(work)});
+      return detail::launch_each(host(), operation, space.size(), AssignElement<T, Node, Rank>{Work(work)});
     }
   }
   const HostBricks bricks(space, work.walk.tracks, Node::operands + 1, true);
-  weft::for_each(host(), operation, bricks.total, AssignHostBrick<T, Node>{Work(work), bricks});
+  detail::launch_each(host(), operation, bricks.total, AssignHostBrick<T, Node>{Work(work), bricks});
 }
 
 }  // namespace weft::detail::expressions

@@ -37,7 +37,7 @@ void count_bins(OnGpu version, const Histogram<Element<T>, true>& work, Index si
   const Array<std::uint32_t> counts(version.device, uninitialized, "histogram's counts", bins.count);
   count_words(version.device, size, Operand(values), static_cast<int>(bins.count), static_cast<int>(bins.low),
               static_cast<int>(high), Operand(counts));
-  weft::for_each(version.device, "histogram", counts.size(), Widen<std::uint32_t>{work.counts, counts});
+  detail::launch_each(version.device, "histogram", counts.size(), Widen<std::uint32_t>{work.counts, counts});
 }
 
 }  // namespace weft::detail::expressions

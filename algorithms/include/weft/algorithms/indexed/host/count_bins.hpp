@@ -77,7 +77,7 @@ void count_bins(OnHost /*version*/, const Histogram<Node, Exact>& work, Index si
       weft::min(affordable, tuning::host_histogram_parts_per_thread * host_thread_count()), (size >> 30) + 1);
   const HostBricks bricks(work.walk.space, work.walk.tracks, Node::operands, false, size / parts + 1);
   const Array<std::uint32_t, 2> tables(host(), uninitialized, "histogram's tables", parts, table_size);
-  weft::for_each(host(), "histogram", parts, HistogramHostPart<Node, Exact>{work, bricks, tables});
+  detail::launch_each(host(), "histogram", parts, HistogramHostPart<Node, Exact>{work, bricks, tables});
 }
 
 }  // namespace weft::detail::expressions

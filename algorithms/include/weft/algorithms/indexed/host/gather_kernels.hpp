@@ -77,7 +77,7 @@ template <class Kernel>
   requires(decltype(Kernel::from)::rank == 1)
 void launch_gather(OnHost /*version*/, std::string_view label, const Kernel& kernel) {
   const Index batches = (kernel.indices.size() + tuning::host_gather_batch - 1) / tuning::host_gather_batch;
-  weft::for_each(host(), label, batches, GatherBatch<Kernel>{kernel});
+  detail::launch_each(host(), label, batches, GatherBatch<Kernel>{kernel});
 }
 
 template <class T, int Rank, class Layout, class Indices, class Node>
@@ -88,8 +88,8 @@ void launch_scatter(OnHost /*version*/, std::string_view label, const Array<T, R
   const bool copies_pay = threads > 1 && array.size() <= additions / threads;
   if (!copies_pay && threads <= tuning::scatter_owners * (additions / work.indices.size())) {
     const Index rows_each = work.rows.count / threads + 1;
-    return weft::for_each(host(), label, work.rows.count / rows_each + 1,
-                          ScatterOwned<T, Indices, Node, Rank>{work, rows_each});
+    return detail::launch_each(host(), label, work.rows.count / rows_each + 1,
+                               ScatterOwned<T, Indices, Node, Rank>{work, rows_each});
   }
   scatter_each(host(), label, array, work, copies_pay ? tuning::private_copies_bytes : 0);
 }

@@ -34,7 +34,7 @@ template <class T, int Rank, class Distribution>
 void launch_fill(OnHost /*version*/, const char* operation, const Walk<1>& walk, Index count, Seed seed,
                  Distribution distribution) {
   const RandomFillOnHost<T, Rank, Distribution> kernel{{walk, count, walk.is_flat(), seed, distribution}};
-  weft::for_each(host(), operation, (count - 1) / kernel.per_item + 1, kernel);
+  detail::launch_each(host(), operation, (count - 1) / kernel.per_item + 1, kernel);
 }
 
 }  // namespace weft::detail::expressions

@@ -80,8 +80,8 @@ void launch_across(OnHost /*version*/, const char* operation,
   while (width >= 2 * tuning::host_narrowest_strip && pieces_in(columns, width) * sheets * pass.runs < wanted)
     width /= 2;
   const Index strips = pieces_in(columns, width);
-  weft::for_each(host(), operation, strips * sheets * pass.runs,
-                 ReduceAcross<Reducer, Out, Node, Rank, First, widest>{pass, width, strips, sheets});
+  detail::launch_each(host(), operation, strips * sheets * pass.runs,
+                      ReduceAcross<Reducer, Out, Node, Rank, First, widest>{pass, width, strips, sheets});
 }
 
 }  // namespace weft::detail::expressions

@@ -105,12 +105,12 @@ void run_prefix(OnHost version, const Label& label, const KernelPrefix<T, Value,
   const Temporary memory(host(), "a scan's values", prefix.size, sizeof(T));
   T* const values = reinterpret_cast<T*>(memory.data);
   const Window<T> window{values, 0};
-  weft::for_each(host(), label.text, range, StoreValues<T, Value>{prefix.read.kernel, {values, begin}},
-                 label.source);
+  detail::launch_each(host(), label.text, range, StoreValues<T, Value>{prefix.read.kernel, {values, begin}},
+                      label.source);
   run_prefix(version, label,
              WindowPrefix<T, Op>{window, {window}, prefix.op, prefix.size, prefix.initial, prefix.total});
-  weft::for_each(host(), label.text, range, UseResults<T, Use>{prefix.write.kernel, {values, begin}},
-                 label.source);
+  detail::launch_each(host(), label.text, range, UseResults<T, Use>{prefix.write.kernel, {values, begin}},
+                      label.source);
 }
 
 }  // namespace weft::detail

@@ -91,8 +91,8 @@ void sort_positions_by_codes(const char* operation, Device device, const Keys& k
   const Array<Code> codes(device, uninitialized, "a sort's codes", keys.size());
   sort_words<Code>({operation, device, keys.size(), Operand(codes), Operand(positions), Codes::bits},
                    HostCode([&] {
-                     weft::for_each(device, operation, keys.size(),
-                                    Encode<Codes, Keys, Positions>{keys, codes, positions});
+                     detail::launch_each(device, operation, keys.size(),
+                                         Encode<Codes, Keys, Positions>{keys, codes, positions});
                    }));
 }
 
@@ -113,9 +113,10 @@ void sort_with_values(const char* operation, Device device, const Keys& keys, co
                                                                      keys.extents(), keys.strides())
                                      : Array<Code>(device, uninitialized, "a sort's codes", count);
   sort_words<Code>({operation, device, count, Operand(codes), words_of(values), Codes::bits}, HostCode([&] {
-                     weft::for_each(device, operation, count, Encode<Codes, Keys, NoValues>{keys, codes, {}});
+                     detail::launch_each(device, operation, count,
+                                         Encode<Codes, Keys, NoValues>{keys, codes, {}});
                    }));
-  weft::for_each(device, operation, count, Decode<Codes, Keys>{keys, codes});
+  detail::launch_each(device, operation, count, Decode<Codes, Keys>{keys, codes});
 }
 
 // For all else: sorts the positions, and then fetches the keys and values from them.
@@ -124,7 +125,8 @@ void sort_through_positions(const char* operation, Device device, const R& recor
   const Array<Position> positions(device, uninitialized, "a sort's positions", records.keys.size());
   sort_positions_by_codes<Codes>(operation, device, records.keys, positions);
   const R sorted = records.spare(device);
-  weft::for_each(device, operation, positions.size(), Rearrange<R, Position>{sorted, records, positions});
+  detail::launch_each(device, operation, positions.size(),
+                      Rearrange<R, Position>{sorted, records, positions});
   records.copy_from(sorted);
 }
 

@@ -21,7 +21,7 @@ struct WriteValue {
 struct NarrowMember {
   template <class To, class From>
   WEFT_INLINE static To as(const From& value) {
-    if constexpr (std::is_integral_v<To> && !std::is_same_v<To, bool> && std::is_arithmetic_v<From>) {
+    if constexpr (!std::is_same_v<To, From> && std::is_integral_v<To> && std::is_arithmetic_v<From>) {
       const bool fits = WEFT_ASSERT(is_in_range<To>(value),
                                     "a result is out of the range of the output's element type; give an "
                                     "output of a wider type");
