@@ -25,9 +25,9 @@ struct Backend : Atomics, Phases {
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
     static ItemHistory history;
-    const Walk walk = ItemLoop<Rank, Body, NoResults>::walk(box, body);
+    const ItemWalk walk = ItemLoop<Rank, Body, NoResults>::walk(box, body);
     if (box.size() >= fewest_to_order) return run_items(walk, box.size(), history, launch, Scheduler::run);
-    Scheduler::run(Job{Walk::run_piece, &walk, box.size(), walk.grain(), &history.cost, &launch});
+    Scheduler::run(Job{ItemWalk::run_piece, &walk, box.size(), walk.grain(), &history.cost, &launch});
   }
 
   template <int Rank, class Body>

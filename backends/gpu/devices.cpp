@@ -16,8 +16,8 @@ struct DeviceState {
   std::vector<bool> peers_tried;
 };
 
-struct Machine {
-  Machine() {
+struct DeviceTable {
+  DeviceTable() {
     int count = 0;
     status = WEFT_VENDOR(GetDeviceCount)(&count);
     forget(status);
@@ -30,8 +30,8 @@ struct Machine {
 };
 
 // Never destroyed, as arrays may outlive `main`.
-Machine& machine() {
-  static Machine& instance = *new Machine;
+DeviceTable& machine() {
+  static DeviceTable& instance = *new DeviceTable;
   return instance;
 }
 

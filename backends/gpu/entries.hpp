@@ -22,8 +22,8 @@ struct Offsets {
 };
 
 template <int Rank>
-WEFT_DEVICE_ONLY inline Offsets<Rank> offsets_at(const Piece& piece, unsigned x, [[maybe_unused]] unsigned y,
-                                                 [[maybe_unused]] unsigned z) {
+WEFT_DEVICE_ONLY inline Offsets<Rank> offsets_at(const GridPiece& piece, unsigned x,
+                                                 [[maybe_unused]] unsigned y, [[maybe_unused]] unsigned z) {
   Offsets<Rank> offsets{};
   offsets.along[Rank - 1] = x;
   if constexpr (Rank > 1) offsets.along[Rank - 2] = y;
@@ -47,7 +47,7 @@ struct ItemBlock {
 };
 
 template <int Rank, class Body>
-WEFT_DEVICE_ONLY inline __attribute__((always_inline)) void run_item(const Piece& piece, Body& body,
+WEFT_DEVICE_ONLY inline __attribute__((always_inline)) void run_item(const GridPiece& piece, Body& body,
                                                                      unsigned x, unsigned y, unsigned z) {
   const Offsets<Rank> offsets = offsets_at<Rank>(piece, x, y, z);
   Extents<Rank> at;
@@ -64,7 +64,7 @@ WEFT_DEVICE_ONLY inline __attribute__((always_inline)) void run_item(const Piece
 }
 
 template <int Rank, class Body, class Block>
-__global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(Piece piece, Body body) {
+__global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(GridPiece piece, Body body) {
   const unsigned first = blockIdx.x * (Rank > 1 || Block::is_light ? piece.block[0] : Block::threads);
   unsigned x = first + threadIdx.x;
   const unsigned y = Rank > 1 ? blockIdx.y * piece.block[1] + threadIdx.y : 0;
@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(Pi
 // The body finds its team from the block's shape. What is assumed here leaves it the code of one kind of
 // team.
 template <int Rank, class Body, bool IsWide, unsigned Occupancy>
-__global__ void __launch_bounds__(widest_team, Occupancy) run_teams(Piece piece, Body body) {
+__global__ void __launch_bounds__(widest_team, Occupancy) run_teams(GridPiece piece, Body body) {
   if ((blockDim.x > row_lanes) != IsWide) __builtin_unreachable();
   const unsigned x = IsWide ? blockIdx.x : blockIdx.x * piece.block[0] + threadIdx.y;
   const unsigned y = Rank == 1 ? 0 : IsWide ? blockIdx.y : blockIdx.y * piece.block[1] + threadIdx.z;
@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(widest_team, Occupancy) run_teams(Piece piece,
 }
 
 template <class Shape, class Body, unsigned Occupancy>
-__global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(Piece piece, Body body) {
+__global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(GridPiece piece, Body body) {
   WEFT_DYNAMIC_SHARED(weft_scratch);
   vendor::keep_fault_route(piece.route.fault);
   const auto offsets = offsets_at<Shape::rank>(piece, blockIdx.x, blockIdx.y, blockIdx.z);
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(Piece piece
 
 template <class Body>
 void* as_parameter(Body& body) {
-  static_assert(sizeof(Piece) + sizeof(Body) <= vendor::parameter_bytes,
+  static_assert(sizeof(GridPiece) + sizeof(Body) <= vendor::parameter_bytes,
                 "This kernel captures too much for a GPU, whose parameters hold 4 KB (32 KB from CUDA 12.1). "
                 "Put large tables in a weft::Array, or launch on weft::host().");
   return const_cast<void*>(static_cast<const void*>(__builtin_addressof(body)));

@@ -29,7 +29,7 @@ struct Divisor {
 
 // The first parameter of every kernel: one piece of the box. The grid's x is the last axis, y the one before
 // it, and z all the others.
-struct Piece {
+struct GridPiece {
   vendor::KernelRoute route;  // first, where HIP's kernels look for it
   unsigned count[3];          // items or groups along x, y and z
   unsigned block[3];          // the points of the box that a block covers
@@ -45,7 +45,7 @@ struct GroupItems {
 };
 
 struct Grid {
-  const void* entry;  // takes a Piece and the body
+  const void* entry;  // takes a GridPiece and the body
   void* body;
   int rank;
   const Index* begin;

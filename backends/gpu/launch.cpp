@@ -103,7 +103,7 @@ bool advance(const Grid& grid, const Index* step, Index* offset) {
   return false;
 }
 
-void cut_piece(const Grid& grid, const Index* step, const Index* offset, Piece& piece) {
+void cut_piece(const Grid& grid, const Index* step, const Index* offset, GridPiece& piece) {
   std::fill_n(piece.count, 3, 1U);
   for (int axis = 0; axis < grid.rank; ++axis) {
     const unsigned extent = at_most(grid.extent[axis] - offset[axis], step[axis]);
@@ -160,7 +160,7 @@ void start(Stream stream, const Label& label, const vendor::KernelRoute& route, 
   if (grid.scratch_bytes > 0) reserve_scratch(stream.device, label, grid);
 
   // For groups, `piece.block` stays 1: it counts the points of the box that one block covers.
-  Piece piece{route, {}, {1, 1, 1}, {}, {}, {}};
+  GridPiece piece{route, {}, {1, 1, 1}, {}, {}, {}};
   if (grid.named_block[0] != 0) {
     std::copy_n(grid.named_block, 3, piece.block);
   } else if (grid.group_size == 0 && grid.rank == 1) {

@@ -58,7 +58,7 @@ ChainWatch::~ChainWatch() {
 }
 
 ChainWatch* ChainWatch::for_host_code() {
-  return keepers.chain == nullptr ? nullptr : static_cast<ChainWatch*>(keepers.chain->watch().get());
+  return deferral.chain == nullptr ? nullptr : static_cast<ChainWatch*>(deferral.chain->watch().get());
 }
 
 inline ChainWatch::Extreme* ChainWatch::extremes(std::size_t place, bool of_writers) {

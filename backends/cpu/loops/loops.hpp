@@ -13,7 +13,7 @@ namespace weft::detail::cpu {
 // How a loop counts for a parameter of type P, so that the compiler sees an index that rises by one and never
 // wraps. That holds from `least` to `greatest`.
 template <class P>
-struct Counting {
+struct LoopCounter {
   // Where vectors cannot convert 64-bit integers, `double(i)` vectorises only if i is seen to fit 32 bits.
   static constexpr bool narrows = sizeof(P) > sizeof(int) && !converts_wide_integers;
   using type = std::conditional_t<narrows || sizeof(P) <= sizeof(int), int, Index>;
@@ -42,7 +42,7 @@ template <int Rank, class Body, class Values>
 class ItemLoop {
   template <int Axis>
   using Parameter = typename IndexFor<Body, Rank, Axis>::type;
-  using Along = Counting<Parameter<Rank - 1>>;
+  using Along = LoopCounter<Parameter<Rank - 1>>;
   using Counter = typename Along::type;
 
   template <int... Axes>
@@ -187,13 +187,13 @@ class ItemLoop {
   }
 
  public:
-  static Walk walk(const Box<Rank>& box, Body& body) {
+  static ItemWalk walk(const Box<Rank>& box, Body& body) {
     return walk(body, box.begin.values, box.extent.values, nullptr);
   }
-  static Walk walk(const Boxes<Rank>& boxes, Body& body) { return walk(body, nullptr, nullptr, &boxes); }
+  static ItemWalk walk(const Boxes<Rank>& boxes, Body& body) { return walk(body, nullptr, nullptr, &boxes); }
 
  private:
-  static Walk walk(Body& body, const Index* begin, const Index* extent, const BoxTable* boxes) {
+  static ItemWalk walk(Body& body, const Index* begin, const Index* extent, const BoxTable* boxes) {
     static constexpr Loops loops = choose();
     return {loops,  const_cast<void*>(static_cast<const void*>(__builtin_addressof(body))),
             Rank,   begin,

@@ -20,7 +20,7 @@ constexpr Index least_mean_box = 4096;
 class Strips {
  public:
   Strips() = default;
-  Strips(const Walk& walk, int lanes) : size_(walk.size()) {
+  Strips(const ItemWalk& walk, int lanes) : size_(walk.size()) {
     if (walk.rank < 3) return;
     const Index row = walk.extent[walk.rank - 1], items = strip_items / lanes;
     plane_ = row * walk.extent[walk.rank - 2];
@@ -67,12 +67,12 @@ class Tiles {
     return (pace < 0 || (pace > quickest && pace < slowest)) && (votes > -sure || is_sampled());
   }
 
-  static bool fit(const Walk& walk, int lanes) {
+  static bool fit(const ItemWalk& walk, int lanes) {
     return walk.rank >= 2 && walk.extent[walk.rank - 1] * lanes >= 4 * vector_grain &&
            walk.extent[walk.rank - 2] >= 2 * band;
   }
 
-  Tiles(const Walk& walk, int lanes, ItemHistory& history)
+  Tiles(const ItemWalk& walk, int lanes, ItemHistory& history)
       : walk_(walk),
         history_(history),
         width_(walk.extent[walk.rank - 1]),
@@ -125,13 +125,13 @@ class Tiles {
       for (Index column = 0; column < width_; column += extent[last]) {
         begin[last] = walk_.begin[last] + column;
         extent[last] = width_ - column < 2 * tile_width_ ? width_ - column : tile_width_;
-        Walk{walk_.loops, walk_.body, walk_.rank, begin, extent}.run(0, extent[last - 1] * extent[last]);
+        ItemWalk{walk_.loops, walk_.body, walk_.rank, begin, extent}.run(0, extent[last - 1] * extent[last]);
       }
       row += extent[last - 1];
     }
   }
 
-  const Walk& walk_;
+  const ItemWalk& walk_;
   ItemHistory& history_;
   Index width_, tile_width_;
 };
@@ -145,7 +145,7 @@ Traversal::Traversal(ItemHistory& history, Index items, int lanes, int paced)
       tries_tiles_(items >= fewest_to_order &&
                    Tiles::are_worth_trying(history, history.cost.pace() / static_cast<float>(paced))) {}
 
-bool Traversal::may_help(const Walk& box) const {
+bool Traversal::may_help(const ItemWalk& box) const {
   return (is_large_ && box.rank >= 3) || (tries_tiles_ && Tiles::fit(box, lanes_));
 }
 
@@ -164,7 +164,7 @@ Index Traversal::grain(const BoxTable& boxes) const {
   return affords(bands, boxes.size()) ? bands : vector_grain;
 }
 
-void Traversal::run(const Walk& box, Index begin, Index end) const {
+void Traversal::run(const ItemWalk& box, Index begin, Index end) const {
   const Strips strips = is_large_ ? Strips(box, lanes_) : Strips();
   const bool tries_tiles = tries_tiles_ && Tiles::fit(box, lanes_);
   while (begin < end) {
@@ -176,21 +176,21 @@ void Traversal::run(const Walk& box, Index begin, Index end) const {
   }
 }
 
-void Traversal::share(const Walk& box, Index grain, Launch& launch, Schedule* schedule) const {
+void Traversal::share(const ItemWalk& box, Index grain, Launch& launch, Schedule* schedule) const {
   const Index size = box.size();
-  if (!may_help(box)) return schedule(Job{Walk::run_piece, &box, size, grain, &history_.cost, &launch});
+  if (!may_help(box)) return schedule(Job{ItemWalk::run_piece, &box, size, grain, &history_.cost, &launch});
   const Index bands = 2 * Tiles::band * box.extent[box.rank - 1];
   const bool by_bands = Tiles::fit(box, lanes_) && affords(bands, size);
   const auto piece = [&](Index begin, Index end) { run(box, begin, end); };
   schedule(job_of(piece, size, by_bands ? bands : grain, history_.cost, launch));
 }
 
-void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch, Schedule* schedule) {
+void run_items(const ItemWalk& walk, Index items, ItemHistory& history, Launch& launch, Schedule* schedule) {
   const Traversal traversal(history, items, 1, 1);
   if (walk.boxes == nullptr) return traversal.share(walk, walk.grain(), launch, schedule);
   const BoxTable& boxes = *walk.boxes;
   if (!traversal.may_help(boxes))
-    return schedule(Job{Walk::run_piece, &walk, items, vector_grain, &history.cost, &launch});
+    return schedule(Job{ItemWalk::run_piece, &walk, items, vector_grain, &history.cost, &launch});
   const auto piece = [&](Index first, Index last) {
     boxes.visit(cut_at(boxes, first), cut_at(boxes, last), [&](Index box, Index from, Index to) {
       traversal.run({walk.loops, walk.body, walk.rank, boxes.begin_of(box), boxes.extent_of(box)}, from, to);

@@ -22,16 +22,16 @@ class Traversal {
   Traversal(ItemHistory& history, Index items, int lanes, int paced);
 
   // False if the boxes would be taken in their own order, or are too small to be asked one by one.
-  bool may_help(const Walk& box) const;
+  bool may_help(const ItemWalk& box) const;
   bool may_help(const BoxTable& boxes) const;
 
   // How many positions a thread's piece of such boxes should have at least.
   Index grain(const BoxTable& boxes) const;
 
   // Runs the positions from `begin` up to `end` of an order that depends on the box alone.
-  void run(const Walk& box, Index begin, Index end) const;
+  void run(const ItemWalk& box, Index begin, Index end) const;
   // Shares a whole box among threads, in pieces of at least `grain` positions.
-  void share(const Walk& box, Index grain, Launch& launch, Schedule* schedule) const;
+  void share(const ItemWalk& box, Index grain, Launch& launch, Schedule* schedule) const;
 
  private:
   // Whether pieces of this size, which tiles need, leave every thread enough of them.
@@ -43,6 +43,6 @@ class Traversal {
 };
 
 // Runs a launch of `items` items on a scheduler.
-void run_items(const Walk& walk, Index items, ItemHistory& history, Launch& launch, Schedule* schedule);
+void run_items(const ItemWalk& walk, Index items, ItemHistory& history, Launch& launch, Schedule* schedule);
 
 }  // namespace weft::detail::cpu

@@ -29,7 +29,7 @@ constexpr Index origin[max_rank] = {};
 
 }  // namespace
 
-// The body that a Walk is given, which cuts the positions into boxes.
+// The body that an ItemWalk is given, which cuts the positions into boxes.
 struct PackWalk::Cutter {
   const PackWalk& walk;
   void* values;
@@ -95,7 +95,7 @@ struct PackWalk::Cutter {
   }
 
   // A walk whose positions are packs.
-  Walk in_packs() {
+  ItemWalk in_packs() {
     static constexpr Loops by_packs{of_packs, INT64_MIN, INT64_MAX, of_packs};
     return {by_packs, this, walk.rank_, origin, walk.packs_};
   }
@@ -129,13 +129,13 @@ void PackWalk::share(ItemHistory& history, Launch& launch, Schedule* schedule, v
   if (const float pace = history.cost.pace(); pace > 16)
     band_items_ = static_cast<Index>(4096 / pace) * loops_.lanes;
   Cutter cutter{*this, values, 0};
-  const Walk packs = cutter.in_packs();
+  const ItemWalk packs = cutter.in_packs();
   const Index row = packs_[rank_ - 1];
   const Index grain =
       rank_ > 1 && row <= vector_grain ? row : std::max<Index>(1, vector_grain / loops_.lanes);
   const Index size = packs.size();
   if (loops_.axis != rank_ - 1 || size * loops_.lanes < fewest_to_order)
-    return schedule(Job{Walk::run_piece, &packs, size, grain, &history.cost, &launch});
+    return schedule(Job{ItemWalk::run_piece, &packs, size, grain, &history.cost, &launch});
   Traversal(history, size * loops_.lanes, loops_.lanes, loops_.lanes).share(packs, grain, launch, schedule);
 }
 
@@ -176,7 +176,7 @@ void PackWalk::run(Index first, Index last, void* values, Index place) const {
   }
   static constexpr Loops by_items{Cutter::of_items, INT64_MIN, INT64_MAX, Cutter::of_items};
   Cutter cutter{*this, values, first - place};
-  Walk{by_items, &cutter, rank_, origin, extent_}.run(first, last);
+  ItemWalk{by_items, &cutter, rank_, origin, extent_}.run(first, last);
 }
 
 }  // namespace weft::detail::cpu

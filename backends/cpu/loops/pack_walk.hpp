@@ -1,5 +1,5 @@
-// How the items of a pack launch reach its kernel's loops. As with a Walk, all but those loops is compiled
-// once.
+// How the items of a pack launch reach its kernel's loops. As with an ItemWalk, all but those loops is
+// compiled once.
 #pragma once
 
 #include "order.hpp"

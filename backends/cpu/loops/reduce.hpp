@@ -11,11 +11,11 @@
 
 namespace weft::detail::cpu {
 
-// The tree of reduce_tree.hpp over the values that a Walk or a PackWalk stores. It is compiled once for all
-// kernels with these types.
+// The tree of reduce_tree.hpp over the values that an ItemWalk or a PackWalk stores. It is compiled once for
+// all kernels with these types.
 template <class T, class Op, class Source>
 class Fold {
-  static constexpr bool of_items = std::is_same_v<Source, Walk>;
+  static constexpr bool of_items = std::is_same_v<Source, ItemWalk>;
   static constexpr bool splits = of_items && is_split<T>;
 
  public:
@@ -112,7 +112,7 @@ class Fold {
 template <class T, class Op, class Body>
 class LeafLoop {
   using Parameter = typename IndexFor<Body, 1, 0>::type;
-  using Along = Counting<Parameter>;
+  using Along = LoopCounter<Parameter>;
   static constexpr Index least = Along::may_wrap && std::is_unsigned_v<Parameter> ? 0 : Along::least;
 
  public:
@@ -123,8 +123,8 @@ class LeafLoop {
            box.begin[0] + (box.size() - 1) <= Along::greatest;
   }
 
-  WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS static void fold_leaves(const Walk& walk, Op& shared_op, Index first,
-                                                               int whole, T* leaves) {
+  WEFT_KERNEL_LOOP WEFT_WIDEST_VECTORS static void fold_leaves(const ItemWalk& walk, Op& shared_op,
+                                                               Index first, int whole, T* leaves) {
     WorkerCopy<Body, Parameter> kernel = *static_cast<Body*>(walk.body);
     WorkerCopy<Op, T, T> own_op = shared_op;
     const auto start = static_cast<typename Along::type>(walk.begin[0] + first);
@@ -153,10 +153,10 @@ class LeafLoop {
 
 template <class T, template <int> class Items, int Rank, class Op, class Body>
 T reduce(Launch& launch, Schedule* schedule, const Items<Rank>& box, Op& op, Body& body) {
-  using Tree = Fold<T, Op, Walk>;
+  using Tree = Fold<T, Op, ItemWalk>;
   using Loop = ItemLoop<Rank, Body, typename Tree::Values>;
   static ReducePlan::Histories histories;
-  Walk walk = Loop::walk(box, body);
+  ItemWalk walk = Loop::walk(box, body);
   typename Tree::AsComputed* as_computed = nullptr;
   if constexpr (Rank == 1 && (sizeof(T) <= 16 || is_split<T>) && !Loop::keeps_scratch && !RunsInTeams<Body>) {
     if (LeafLoop<T, Op, Body>::suits(box)) as_computed = LeafLoop<T, Op, Body>::fold_leaves;

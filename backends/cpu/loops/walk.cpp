@@ -16,7 +16,7 @@ struct SubBox {
 };
 
 // Cuts a box along its last axis into what each of the kernel's loops can take.
-[[gnu::noinline]] void run_in_slices(const Walk& walk, const Index* begin, const Index* extent,
+[[gnu::noinline]] void run_in_slices(const ItemWalk& walk, const Index* begin, const Index* extent,
                                      ValueSink results) {
   SubBox part{};
   std::copy_n(begin, walk.rank, part.begin);
@@ -39,7 +39,7 @@ struct SubBox {
 }
 
 template <int Rank>
-void run_part(const Walk& walk, const Index* begin, const Index* extent, const ValueSink& results) {
+void run_part(const ItemWalk& walk, const Index* begin, const Index* extent, const ValueSink& results) {
   constexpr int last = Rank - 1;
   const Loops& loops = walk.loops;
   const Index width = extent[last];
@@ -56,7 +56,7 @@ void run_part(const Walk& walk, const Index* begin, const Index* extent, const V
 
 // Takes the largest box that starts at the next position, again and again.
 template <int Rank>
-[[gnu::noinline]] void run_boxes(const Walk& walk, Index first, Index last, void* values, Index place) {
+[[gnu::noinline]] void run_boxes(const ItemWalk& walk, Index first, Index last, void* values, Index place) {
   ValueSink results{values, place, walk.extent[Rank - 1]};
   Index offsets[Rank], rest = first;
   for (int axis = Rank - 1; axis > 0; --axis) {
@@ -89,10 +89,10 @@ template <int Rank>
   }
 }
 
-[[gnu::noinline]] void run_table(const Walk& walk, Index first, Index last, void* values, Index place) {
+[[gnu::noinline]] void run_table(const ItemWalk& walk, Index first, Index last, void* values, Index place) {
   const BoxTable& boxes = *walk.boxes;
   const auto run_part_of = [&](Index box, Index from, Index to) {
-    const Walk one{walk.loops, walk.body, walk.rank, boxes.begin_of(box), boxes.extent_of(box)};
+    const ItemWalk one{walk.loops, walk.body, walk.rank, boxes.begin_of(box), boxes.extent_of(box)};
     if (to - from == boxes.start_of(box + 1) - boxes.start_of(box) && walk.rank <= 3) {
       (walk.rank == 2 ? run_part<2> : run_part<3>)(one, one.begin, one.extent,
                                                    {values, place, one.extent[walk.rank - 1]});
@@ -113,7 +113,7 @@ template <int Rank>
 
 }  // namespace
 
-void Walk::run(Index first, Index last, void* values, Index place) const {
+void ItemWalk::run(Index first, Index last, void* values, Index place) const {
   if (first >= last) return;
   if (rank > 1) {
     if (boxes != nullptr) return run_table(*this, first, last, values, place);
@@ -125,12 +125,12 @@ void Walk::run(Index first, Index last, void* values, Index place) const {
   run_part<1>(*this, &from, &count, {values, place, 0});
 }
 
-void Walk::run_box(const Index* first, const Index* counts) const {
+void ItemWalk::run_box(const Index* first, const Index* counts) const {
   (rank == 1 ? run_part<1> : rank == 2 ? run_part<2> : run_part<3>)(*this, first, counts, {});
 }
 
-void Walk::run_piece(const void* walk, Index first, Index last) {
-  static_cast<const Walk*>(walk)->run(first, last);
+void ItemWalk::run_piece(const void* walk, Index first, Index last) {
+  static_cast<const ItemWalk*>(walk)->run(first, last);
 }
 
 }  // namespace weft::detail::cpu

@@ -51,7 +51,7 @@ inline Index cut_at(const BoxTable& boxes, Index position) {
   return position - along % vector_grain;
 }
 
-struct Walk {
+struct ItemWalk {
   const Loops& loops;
   void* body;
   int rank;

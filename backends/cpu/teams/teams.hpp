@@ -103,7 +103,7 @@ struct Teams {
   static constexpr std::size_t largest_in_lanes = 128;
 
   template <class Step>
-  using Along = Counting<typename Step::Fastest>;
+  using Along = LoopCounter<typename Step::Fastest>;
   template <class Step>
   using Counter = typename Along<Step>::type;
   template <class Step>

@@ -81,7 +81,7 @@ void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Ind
       watched_arrays_.push_back(handle_to(launch.arrays()[at]));
     launch.watching_chain_ = this;
   }
-  const KeepersScope plainly;
+  const DeferralScope plainly;
   launch.begin(items);
   try {
     type.run(launch, work);
@@ -103,16 +103,16 @@ void PendingLaunches::run() {
   if (count_ == 0) return;
   count_ = 0;
   new_bytes_ = 0;
-  const KeepersScope plainly;
+  const DeferralScope plainly;
   const std::vector<Handle> arrays = std::exchange(watched_arrays_, {});
   if (const std::unique_ptr<ReachWatch> watch = std::move(watch_)) watch->conclude();
   if (batch_ != nullptr) batch_->run();
 }
 
 void run_pending() {
-  if (keepers.chain == nullptr || thread_state.running != nullptr) return;
-  if (keepers.recording != nullptr) keepers.chain->number() = keepers.recording->new_chain();
-  keepers.chain->run();
+  if (deferral.chain == nullptr || thread_state.running != nullptr) return;
+  if (deferral.recording != nullptr) deferral.chain->number() = deferral.recording->new_chain();
+  deferral.chain->run();
 }
 
 void settle_in_full(const char* call) {
@@ -129,8 +129,8 @@ void run_in_chain(Reach reach, HostCode code) {
   if (thread_state.running != nullptr) return code();
   run_pending();
   PendingLaunches pending(reach.distance, wrap_count());
-  if (keepers.recording != nullptr) pending.number() = keepers.recording->new_chain();
-  const KeepersScope inside({&pending, keepers.recording});
+  if (deferral.recording != nullptr) pending.number() = deferral.recording->new_chain();
+  const DeferralScope inside({&pending, deferral.recording});
   try {
     code();
   } catch (...) {

@@ -84,7 +84,7 @@ void DeferredBatch::run() {
 
 void DeferredBatch::run_locked(bool by_owner) noexcept {
   if (launches_.empty()) return;
-  const KeepersScope plainly;
+  const DeferralScope plainly;
   is_running_batch = true;
   try {
     const CallState::Scope state(state_);
@@ -149,7 +149,7 @@ void DeferredBatch::run_with_saved_values(bool by_owner) {
 template <class Conflicts>
 void DeferredBatch::run_others_if(const Conflicts& conflicts) {
   if (deferred_batches == 0 || is_running_batch || thread_state.running != nullptr) return;
-  const DeferredBatch* const own = keepers.chain != nullptr ? keepers.chain->batch() : nullptr;
+  const DeferredBatch* const own = deferral.chain != nullptr ? deferral.chain->batch() : nullptr;
   std::vector<std::shared_ptr<DeferredBatch>> found;
   {
     const std::lock_guard all(batches().mutex);

@@ -28,11 +28,11 @@ class LaunchStep final : public GraphStep {
   }
 
   void replay() const override {
-    if (keepers.chain == nullptr) return launch_->run();
+    if (deferral.chain == nullptr) return launch_->run();
     Launch launch(launch_->device(), launch_->label());
     launch_->note_arrays(launch);
-    keepers.chain->take(launch, launch_->type(), launch_->work(), items, launch_->box(),
-                        [&] { return launch_; });
+    deferral.chain->take(launch, launch_->type(), launch_->work(), items, launch_->box(),
+                         [&] { return launch_; });
   }
   void capture(Stream stream, QueueState& queue) const override { launch_->capture(stream, queue); }
 
@@ -141,14 +141,14 @@ struct GraphState {
 
 void record_launch(std::shared_ptr<const KeptLaunch> launch) {
   const KeptLaunch& kept = *launch;
-  keepers.recording->add_launch(std::make_shared<const LaunchStep>(std::move(launch)), kept);
+  deferral.recording->add_launch(std::make_shared<const LaunchStep>(std::move(launch)), kept);
 }
 
 void record_host_code(const Launch& holder, void* object, void (*run)(void*), void (*destroy)(void*)) {
   HostStep::Object owned(object, destroy);
   auto step = std::make_shared<HostStep>(std::move(owned), run);
   for (int at = 0; at < holder.array_count(); ++at) step->arrays.push_back(handle_to(holder.arrays()[at]));
-  keepers.recording->add(std::move(step));
+  deferral.recording->add(std::move(step));
 }
 
 Graph record_graph(const Label& label, HostCode code) {
@@ -160,7 +160,7 @@ Graph record_graph(const Label& label, HostCode code) {
   state.text = label.text.empty() ? "graph at " + label.name() : label.text;
   state.source = label.source;
   {
-    const KeepersScope inside({nullptr, &state.recording});
+    const DeferralScope inside({nullptr, &state.recording});
     code();
   }
   state.recording.finish();
@@ -169,7 +169,7 @@ Graph record_graph(const Label& label, HostCode code) {
   const auto device_of = [&](const Recording::Entry& entry) {
     return has_graphs ? entry.step->device : Device();
   };
-  const KeepersScope plainly;
+  const DeferralScope plainly;
   for (Entries left = state.recording.entries; !left.empty();) {
     const Device device = device_of(left[0]);
     const Entries same(left.begin(), std::find_if(left.begin(), left.end(), [&](const auto& entry) {
@@ -200,8 +200,8 @@ void Graph::run() const {
   using namespace detail;
   if (state_ == nullptr) return;
   run_pending();
-  if (is_recording()) return keepers.recording->add(state_->recording);
-  const KeepersScope plainly;
+  if (is_recording()) return deferral.recording->add(state_->recording);
+  const DeferralScope plainly;
   const auto turn = state_->recording.take_turn();
   for (const auto& segment : state_->segments) segment->run({state_->text, state_->source});
 }

@@ -26,7 +26,7 @@ void throw_if_among(const std::exception& error, const std::string& text) {
 
 }  // namespace
 
-constinit thread_local Keepers keepers;
+constinit thread_local Deferral deferral;
 
 Handle handle_to(Reference array) {
   return array.allocation() == nullptr
@@ -59,7 +59,8 @@ void Launch::run_or_keep(const WorkType& type, void* work, Index items, const It
     owner.work = nullptr;
     return kept;
   };
-  if (keepers.recording == nullptr) return keepers.chain->take(*this, type, work, items, box, std::ref(keep));
+  if (deferral.recording == nullptr)
+    return deferral.chain->take(*this, type, work, items, box, std::ref(keep));
   if (type.borrows) {
     throw Error(
         label_.describe() +

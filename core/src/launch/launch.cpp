@@ -229,7 +229,7 @@ void Launch::end() {
 // Also runs if the back end threw, since part of the work may be on the stream by then.
 [[gnu::noinline]] void Launch::end_in_full() {
   if (epilogues_ != nullptr) {
-    const KeepersScope plainly;
+    const DeferralScope plainly;
     run_all(epilogues_);
   }
   if (observation_ != nullptr) end_observing(std::exchange(observation_, nullptr));

@@ -70,7 +70,7 @@ std::size_t digest_of(const Allocation& memory) {
 
 }  // namespace
 
-bool is_recording() { return keepers.recording != nullptr && thread_state.running == nullptr; }
+bool is_recording() { return deferral.recording != nullptr && thread_state.running == nullptr; }
 
 void reject_wait(const std::string& call) {
   throw Error(
@@ -119,7 +119,7 @@ void Recording::add_launch(std::shared_ptr<const GraphStep> step, const KeptLaun
                 "graph runs. Capture it by value, or declare it before the call of weft::record.");
   }
   note_uses(*step);
-  PendingLaunches* const chain = keepers.chain;
+  PendingLaunches* const chain = deferral.chain;
   entries.push_back({std::move(step), chain != nullptr ? chain->number() : 0,
                      chain != nullptr ? chain->reach() : 0, CallState::now()});
 }

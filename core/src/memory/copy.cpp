@@ -208,7 +208,7 @@ void copy_disjoint(const End& to, const End& from) {
   prepare_use(to.memory, to.access(Access::write));
   prepare_use(from.memory, from.access(Access::read));
   const Device device = device_for(to, from);
-  const auto record = [&] { keepers.recording->add(std::make_shared<const CopyStep>(to, from, device)); };
+  const auto record = [&] { deferral.recording->add(std::make_shared<const CopyStep>(to, from, device)); };
   if (device.is_host()) {
     if (is_recording()) return record();
     to.wait(Access::write);
@@ -263,7 +263,7 @@ bool is_download(const End& to, const End& from) {
 void record_values(const End& to, const End& from) {
   std::optional<Temporary> values;
   {
-    const KeepersScope plainly;
+    const DeferralScope plainly;
     values.emplace(to.view, to.device, to.is_shared() ? to.memory->kind : MemoryKind::local);
     copy_disjoint(End(values->view()), from);
   }

@@ -94,7 +94,7 @@ void prepare(Allocation& memory, const ArrayRequest& request, QueueState* queue)
     zero_on_device(memory, *queue);
   } else {
     // The host may use a new unified array at once, and should not have to wait for earlier kernels.
-    const KeepersScope plainly;
+    const DeferralScope plainly;
     const Queue aside(memory.device.is_host() ? device(machine().first_device) : memory.device);
     zero_on_device(memory, *Place(aside).queue);
     aside.wait();
@@ -118,7 +118,7 @@ NewArray allocate(const ArrayRequest& request) {
   QueueState* const queue = queue_of(request, device);
   if (queue != nullptr) queue->require_usable();
   const bool in_own_code = thread_state.running == nullptr && thread_state.capturing == nullptr;
-  if (keepers.chain != nullptr && in_own_code) keepers.chain->make_room(bytes);
+  if (deferral.chain != nullptr && in_own_code) deferral.chain->make_room(bytes);
   const Observed observed({Activity::Kind::allocation,
                            {request.label, SourceLine(nullptr, 0)},
                            static_cast<Index>(bytes),
@@ -133,7 +133,7 @@ NewArray allocate(const ArrayRequest& request) {
   memory->freshness.element_size = 0;
   try {
     prepare(*memory, request, queue);
-    if (keepers.recording != nullptr && in_own_code) keepers.recording->note_new(*memory, request.zeroed);
+    if (deferral.recording != nullptr && in_own_code) deferral.recording->note_new(*memory, request.zeroed);
   } catch (...) {
     memory->pool->give_back(memory);
     throw;
@@ -165,7 +165,7 @@ Reference wrap_memory(const ArrayRequest& request, const void* data, const Index
     memory->owner = owner;
     if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->wrapped(*memory, data);
     if (is_recording() && thread_state.capturing == nullptr && memory->is_borrowed())
-      keepers.recording->note_wrapped(*memory);
+      deferral.recording->note_wrapped(*memory);
     return first_reference_to(memory.release());
   } catch (...) {
     if (owner.release != nullptr) owner.release(owner.object);

@@ -84,16 +84,16 @@ void record_launch(std::shared_ptr<const KeptLaunch> launch);
 // Throws the Error for a call that waits during `record`.
 [[noreturn]] void reject_wait(const std::string& call);
 
-// While it lives, this thread's work goes to other keepers, or by default simply runs.
-class KeepersScope {
+// While it lives, this thread's work goes to another chain or recording, or by default simply runs.
+class DeferralScope {
  public:
-  explicit KeepersScope(Keepers inner = {}) : outer_(keepers) { keepers = inner; }
-  ~KeepersScope() { keepers = outer_; }
-  KeepersScope(const KeepersScope&) = delete;
-  KeepersScope& operator=(const KeepersScope&) = delete;
+  explicit DeferralScope(Deferral inner = {}) : outer_(deferral) { deferral = inner; }
+  ~DeferralScope() { deferral = outer_; }
+  DeferralScope(const DeferralScope&) = delete;
+  DeferralScope& operator=(const DeferralScope&) = delete;
 
  private:
-  Keepers outer_;
+  Deferral outer_;
 };
 
 }  // namespace weft::detail

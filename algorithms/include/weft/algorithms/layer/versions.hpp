@@ -50,7 +50,7 @@ inline void before_waiting(const char* call) { settle(call); }
 // version may look at elements.
 template <class Where, class Run>
 auto with_version([[maybe_unused]] Where device, const Run& run) {
-  if (keepers.chain != nullptr) run_pending();
+  if (deferral.chain != nullptr) run_pending();
   using OnDevice = std::conditional_t<IsTuned<Backend>, OnGpu, Portable>;
   if constexpr (!may_use_device<Where>) {
     if constexpr (IsTuned<HostBackend>) {

@@ -118,7 +118,7 @@ class Launch {
                                      const ItemBox& box = {}) {
     using Work = decltype(make());
     alignas(Work) unsigned char local[sizeof(Work)];
-    const bool runs_now = keepers.chain == nullptr && keepers.recording == nullptr;
+    const bool runs_now = deferral.chain == nullptr && deferral.recording == nullptr;
     run_or_keep(type, ::new (runs_now ? local : lasting_room_for(type, local)) Work(make()), items, box);
   }
 

@@ -48,11 +48,11 @@ struct ItemBox {
 };
 
 // What this thread's launches go to, where they do not simply run.
-struct Keepers {
+struct Deferral {
   PendingLaunches* chain = nullptr;
   Recording* recording = nullptr;
 };
-extern constinit thread_local Keepers keepers;
+extern constinit thread_local Deferral deferral;
 
 // Runs what this thread's chain has pending.
 void run_pending();
@@ -61,7 +61,7 @@ void run_pending();
 // `call` names the waiting call.
 void settle_in_full(const char* call);
 inline void settle(const char* call) {
-  if (keepers.chain != nullptr || keepers.recording != nullptr) settle_in_full(call);
+  if (deferral.chain != nullptr || deferral.recording != nullptr) settle_in_full(call);
 }
 
 // Whether this thread's work is being recorded rather than run. Work that a kernel starts never is.
