@@ -148,6 +148,23 @@ TEST_CASE("a narrow parameter is seen beside generic ones") {
   CHECK(contains(message_of([&] { weft::for_lanes(300, start, stop, FinishAnyState{}); }), "at most 255"));
 }
 
+TEST_CASE("a narrow parameter of a team's loop is seen beside generic ones") {
+  const auto each = WEFT_KERNEL(weft::Team team, int /*i*/) {
+    team.each(Range{2, 300}, [](auto /*j*/, unsigned char /*k*/) {});
+  };
+  const auto scan = WEFT_KERNEL(weft::Team team, int /*i*/) {
+    team.scan(300, 0, weft::plus, [](int j) { return j; }, [](unsigned char /*j*/, auto /*before*/) {});
+  };
+  const auto fault_of = [](const auto& kernel) {
+    return message_of<weft::KernelFault>([&] {
+      weft::for_each(1, kernel);
+      weft::wait();
+    });
+  };
+  CHECK(contains(fault_of(each), "(299)"));
+  CHECK(contains(fault_of(scan), "(299)"));
+}
+
 TEST_CASE("a WEFT_DEVICE_KERNEL gets no index that it cannot hold") {
   if (weft::backend_has_devices && !support::on_device()) return;
   const Array<int> marks(256);

@@ -30,11 +30,12 @@ struct AfterTeam<TypeList<First, Rest...>> {
 template <class Callable>
 concept TakesTeam = AfterTeam<typename ParametersOf<std::decay_t<Callable>>::type>::found;
 
-// The type in which a callable takes an index, with or without a team before it.
-template <class Callable, int Axis>
-using IndexAfterTeam =
-    typename IntegerAt<typename AfterTeam<typename ParametersOf<std::decay_t<Callable>>::type>::type,
-                       Axis>::type;
+// The type in which a callable takes an index among these arguments, with or without a team before them.
+template <class Callable, int Axis, class... Arguments>
+using IndexAfterTeam = typename std::conditional_t<
+    TakesTeam<Callable>,
+    IntegerAt<typename AfterTeam<typename ParametersOf<std::decay_t<Callable>>::type>::type, Axis>,
+    IntegerParameter<std::decay_t<Callable>, Axis, Arguments...>>::type;
 
 // What is left of a team's scratch. All copies of a Team share it.
 struct TeamScratch {
@@ -47,15 +48,17 @@ struct TeamScratch {
 
 struct TeamAccess;
 
-// The body of a team's loop as back ends call it: with an index for each axis of the loop.
-template <class Body, int Rank, class Order, class = std::make_integer_sequence<int, Rank>>
+// The body of a team's loop as back ends call it: with an index for each axis of the loop, and then `After`.
+template <class Body, int Rank, class Order, class After, class = std::make_integer_sequence<int, Rank>>
 struct TeamStep;
 
-template <class Body, int Rank, class Order, int... Axes>
-struct TeamStep<Body, Rank, Order, std::integer_sequence<int, Axes...>> {
+template <class Body, int Rank, class Order, class... After, int... Axes>
+struct TeamStep<Body, Rank, Order, TypeList<After...>, std::integer_sequence<int, Axes...>> {
+  template <int Axis>
+  using Parameter = IndexAfterTeam<Body, Axis, decltype(Index{Axes})..., After...>;
   static constexpr bool nests = TakesTeam<Body>;
   // The parameter that takes the index along the loop's last axis.
-  using Fastest = IndexAfterTeam<Body, turned<Order, Rank>(Rank - 1)>;
+  using Fastest = Parameter<turned<Order, Rank>(Rank - 1)>;
 
   Body& body;
 
@@ -79,9 +82,9 @@ struct TeamStep<Body, Rank, Order, std::integer_sequence<int, Axes...>> {
 
   // What the body returns. It is a template, since a scan's `use` takes one argument more.
   template <class... None>
-  using Value = std::remove_cvref_t<typename std::conditional_t<
-      nests, std::invoke_result<Body&, Team&, IndexAfterTeam<Body, Axes>..., None...>,
-      std::invoke_result<Body&, IndexAfterTeam<Body, Axes>..., None...>>::type>;
+  using Value = std::remove_cvref_t<
+      typename std::conditional_t<nests, std::invoke_result<Body&, Team&, Parameter<Axes>..., None...>,
+                                  std::invoke_result<Body&, Parameter<Axes>..., None...>>::type>;
 
   // Whether the parameters hold every index. If not, that is a fault.
   WEFT_INLINE static bool holds(const TeamLoop<Rank>& loop) { return (holds_along<Axes>(loop) && ...); }
@@ -89,7 +92,7 @@ struct TeamStep<Body, Rank, Order, std::integer_sequence<int, Axes...>> {
  private:
   template <int Axis, class... Indices>
   WEFT_INLINE static auto pick(Indices... indices) {
-    return static_cast<IndexAfterTeam<Body, Axis>>(nth<turned<Order, Rank>(Axis)>(indices...));
+    return static_cast<Parameter<Axis>>(nth<turned<Order, Rank>(Axis)>(indices...));
   }
   template <int Place, class First, class... Rest>
   WEFT_INLINE static auto nth([[maybe_unused]] First first, [[maybe_unused]] Rest... rest) {
@@ -101,9 +104,9 @@ struct TeamStep<Body, Rank, Order, std::integer_sequence<int, Axes...>> {
   }
 
   template <int Axis>
-  static constexpr Index least = limits_of<IndexAfterTeam<Body, Axis>>().least;
+  static constexpr Index least = limits_of<Parameter<Axis>>().least;
   template <int Axis>
-  static constexpr Index greatest = limits_of<IndexAfterTeam<Body, Axis>>().greatest;
+  static constexpr Index greatest = limits_of<Parameter<Axis>>().greatest;
 
   template <int Axis>
   WEFT_INLINE static bool holds_along(const TeamLoop<Rank>& loop) {
@@ -120,8 +123,8 @@ struct TeamStep<Body, Rank, Order, std::integer_sequence<int, Axes...>> {
 template <class Items>
 struct LoopOver {
   static_assert(Integer<Items>, "A team's loop runs over a count, or a weft::Range of rank 1 to 3.");
-  template <class Body>
-  using Step = TeamStep<std::remove_reference_t<Body>, 1, RowMajor>;
+  template <class Body, class... After>
+  using Step = TeamStep<std::remove_reference_t<Body>, 1, RowMajor, TypeList<After...>>;
 
   WEFT_INLINE static TeamLoop<1> loop(Items count) { return {{{0}}, {{static_cast<Index>(count)}}}; }
 };
@@ -129,8 +132,8 @@ struct LoopOver {
 template <int Rank, class Order>
 struct LoopOver<Range<Rank, Order>> {
   static_assert(Rank <= 3, "A team's loop runs over a count, or a weft::Range of rank 1 to 3.");
-  template <class Body>
-  using Step = TeamStep<std::remove_reference_t<Body>, Rank, Order>;
+  template <class Body, class... After>
+  using Step = TeamStep<std::remove_reference_t<Body>, Rank, Order, TypeList<After...>>;
 
   WEFT_INLINE static TeamLoop<Rank> loop(const Range<Rank, Order>& range) {
     TeamLoop<Rank> made{};
@@ -158,8 +161,8 @@ struct LoopOver<Range<Rank, Order>> {
 /// A `range` is a count, or a Range of rank 1 to 3. A body takes an index for each axis. In `each` and
 /// `reduce` it may take a Team before them, a part of this one, for its own loops.
 class Team {
-  template <class Items, class Body>
-  using Step = typename detail::LoopOver<Items>::template Step<Body>;
+  template <class Items, class Body, class... After>
+  using Step = typename detail::LoopOver<Items>::template Step<Body, After...>;
   template <class Items, class Body, class Initial>
   using Total = detail::Reduced<Initial, typename Step<Items, Body>::template Value<>>;
 
@@ -197,10 +200,10 @@ class Team {
         !detail::TakesTeam<Value> && !detail::TakesTeam<Use>,
         "The bodies of a team's scan take no Team. Put the values in scratch by a nested each first.");
     const auto loop = detail::LoopOver<Items>::loop(range);
-    if (!runs<Step<Items, Value>>(loop) || !Step<Items, Use>::holds(loop))
+    if (!runs<Step<Items, Value>>(loop) || !Step<Items, Use, T&>::holds(loop))
       return detail::converted<T>(initial);
     return detail::Teams::scan(members_, loop, detail::starting_value<T, Op>(initial), op,
-                               Step<Items, Value>{value}, Step<Items, Use>{use});
+                               Step<Items, Value>{value}, Step<Items, Use, T&>{use});
   }
 
   /// Runs `body()` once for the team, and gives every member its value.
