@@ -1,4 +1,4 @@
-// One kernel, from slow to fast: docs/tuning.md explains the steps. All give the first one's answer.
+// One kernel, from slow to fast: docs/guide/5-speed.md explains the steps. All give the first one's answer.
 // test-args: -n 40
 #include <cmath>
 #include <cstdio>

@@ -1,5 +1,5 @@
 # What can break each file of test/suite and test/host, apart from plain mistakes. A preset names the labels that it
-# tests in WEFT_TEST_LABELS; docs/testing.md says which.
+# tests in WEFT_TEST_LABELS; docs/maintainers/testing.md says which.
 #
 #   optimiser  results that an optimiser could change
 #   vectors    vector code on the host, which differs between compilers and processors

@@ -1,5 +1,5 @@
 // Bugs of the sorts that people make when they port a code to a GPU, each with a sound twin.
-// docs/debugging.md gives the score.
+// docs/reference/tools/debugging.md gives the score.
 #include <weft/weft.hpp>
 
 #include "reports.hpp"

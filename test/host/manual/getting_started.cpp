@@ -1,4 +1,4 @@
-// The code of docs/getting-started.md, docs/porting.md and docs/translations.md.
+// The code of docs/guide and docs/reference/interop/porting.md.
 // batch: no
 #include <utility>
 

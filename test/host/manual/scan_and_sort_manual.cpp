@@ -1,4 +1,4 @@
-// The examples of docs/scan-and-sort.md.
+// The examples of docs/reference/algorithms/scan-and-sort.md.
 #include <doctest/doctest.h>
 
 #include <weft/weft.hpp>

@@ -180,7 +180,7 @@ TEST_CASE("fields of any type and staggering travel in one message for each neig
     CHECK(holds_numbers(faces, periodic));
     CHECK(holds_numbers(apart, periodic));
 
-    // The model of docs/grids.md: the neighbours, and each halo cell that another rank owns.
+    // The manual's cost model: the neighbours, and each halo cell that another rank owns.
     const Range<2> own = weft::indices(u);
     const int beside = (own.begin(1) > 0) + (own.end(1) < 24);
     CHECK(u.traffic().messages == weft::min(u.ranks(0), 3) * (1 + beside) - 1);

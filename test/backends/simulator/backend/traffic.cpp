@@ -1,5 +1,5 @@
 // How many launches each algorithm makes, and how often it passes over the device's memory.
-// docs/architecture.md gives these figures.
+// docs/maintainers/architecture.md gives these figures.
 #include <cmath>
 #include <weft/weft.hpp>
 

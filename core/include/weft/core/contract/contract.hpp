@@ -1,5 +1,5 @@
 // What a back end provides to the headers. Its run-time half (devices, memory, copies, queues and events) is
-// the Driver in <weft/runtime/driver.hpp>. docs/architecture.md explains both.
+// the Driver in <weft/runtime/driver.hpp>. docs/maintainers/architecture.md explains both.
 #pragma once
 
 #include <concepts>
