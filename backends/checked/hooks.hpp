@@ -12,7 +12,7 @@ namespace weft::detail::checked {
 enum class Poison : std::uint8_t { none, truth, narrow, integer, real, structure };
 
 // An element's type, as far as the checks care.
-struct Element {
+struct ElementType {
   std::uint32_t size;
   Poison poison;
   bool writable;
@@ -28,25 +28,25 @@ constexpr Poison poison_for() {
 }
 
 template <class T>
-inline constexpr Element element_of{sizeof(T), poison_for<std::remove_cv_t<T>>(), !std::is_const_v<T>};
+inline constexpr ElementType element_of{sizeof(T), poison_for<std::remove_cv_t<T>>(), !std::is_const_v<T>};
 
 enum class AtomicUse : std::uint8_t { load, store, exchange, update, compare, group_update };
 
 // These two return the element, or for an index out of bounds a stand-in that the kernel can safely use.
 // They take no pointer to const, since a compiler would then warn of tiles that are not yet written.
-void* array_element(Reference array, void* if_inside, Element element, int rank, const Index* indices,
+void* array_element(Reference array, void* if_inside, ElementType element, int rank, const Index* indices,
                     const Index* extents, const Index* origin);
-void* tile_element(void* first, void* if_inside, Element element, int rank, const Index* indices,
+void* tile_element(void* first, void* if_inside, ElementType element, int rank, const Index* indices,
                    const Index* extents);
 
 void bad_slice(Reference array, int rank, const Index* extents, const Index* origin, int axis, StepSpan part,
                bool single);
 const void* missing_from_list(Index index, Index size, std::size_t array_size);
 void data_taken(Reference array);
-void made_uninitialized(Reference array, void* first, Index count, Element element);
-void tile_begins(void* first, Index count, Element element);
+void made_uninitialized(Reference array, void* first, Index count, ElementType element);
+void tile_begins(void* first, Index count, ElementType element);
 void tile_ends(void* first) noexcept;
-void scratch_taken(void* first, Index count, Element element);
+void scratch_taken(void* first, Index count, ElementType element);
 void lane_step(bool begins);
 void lanes_may_idle();
 // Of interest only while this thread runs groups. The flag spares the loops of `reduce` a call per value.
@@ -130,7 +130,7 @@ struct AccessHooks<T> {
   }
 
  private:
-  static constexpr checked::Element type = checked::element_of<T>;
+  static constexpr checked::ElementType type = checked::element_of<T>;
   [[gnu::always_inline]] static void* untyped(T* pointer) {
     return const_cast<std::remove_cv_t<T>*>(pointer);
   }

@@ -7,7 +7,7 @@
 #include "loops/order.hpp"
 #include "loops/packs.hpp"
 #include "loops/phases.hpp"
-#include "loops/reduce.hpp"
+#include "reductions/reduce.hpp"
 #include "teams/teams.hpp"
 
 namespace weft::detail::cpu {

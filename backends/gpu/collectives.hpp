@@ -11,19 +11,19 @@ enum class Shuffle { from_lane, from_wide_lane, up, down };
 
 // A value as the words that shuffles move.
 template <class T>
-struct Words {
+struct ShuffleWords {
   using Word = std::conditional_t<sizeof(T) % 8 == 0, unsigned long long, unsigned>;
   static constexpr int count = (sizeof(T) + sizeof(Word) - 1) / sizeof(Word);
   Word words[count] = {};
 
-  WEFT_INLINE explicit Words(const T& value) { __builtin_memcpy(words, &value, sizeof(T)); }
+  WEFT_INLINE explicit ShuffleWords(const T& value) { __builtin_memcpy(words, &value, sizeof(T)); }
   WEFT_INLINE void store(T& value) const { __builtin_memcpy(static_cast<void*>(&value), words, sizeof(T)); }
 };
 
 // The lanes of a row that have a bit in `present` call this together.
 template <Shuffle Kind, class T>
 WEFT_INLINE T shuffle_among(unsigned present, const T& value, int operand) {
-  Words<T> moved(value);
+  ShuffleWords<T> moved(value);
   WEFT_UNROLL
   for (auto& word : moved.words) {
     word = Kind == Shuffle::up          ? vendor::shuffle_up(present, word, static_cast<unsigned>(operand))
@@ -38,7 +38,7 @@ WEFT_INLINE T shuffle_among(unsigned present, const T& value, int operand) {
 
 // A thread's place among the rows of a group. Only the last row can be short.
 template <class Shape>
-struct Lane {
+struct RowPosition {
   static constexpr int rows = (Shape::size + row_lanes - 1) / row_lanes;
   static constexpr int longest_row = Shape::size < row_lanes ? Shape::size : row_lanes;
 
@@ -74,8 +74,8 @@ WEFT_INLINE T fold_rows(const T* totals, int count, Op& op) {
 WEFT_CALLS_ANY_CODE
 template <class Shape, class T, class Op>
 WEFT_INLINE T group_reduce(T value, Op& op, int count) {
-  constexpr int rows = Lane<Shape>::rows;
-  const Lane<Shape> me;
+  constexpr int rows = RowPosition<Shape>::rows;
+  const RowPosition<Shape> me;
   // With a constant count that fills the rows, the test is gone. Upper lanes then combine values to no
   // purpose.
   const bool all_present = Shape::size % row_lanes == 0 && count == Shape::size;
@@ -107,8 +107,8 @@ WEFT_INLINE T group_reduce(T value, Op& op, int count) {
 
 // Gives every thread the last value of each row.
 template <class Shape, class T>
-WEFT_INLINE const T* share_row_ends(const Lane<Shape>& me, const T& value) {
-  T* const ends = mailbox<T, Lane<Shape>::rows>();
+WEFT_INLINE const T* share_row_ends(const RowPosition<Shape>& me, const T& value) {
+  T* const ends = mailbox<T, RowPosition<Shape>::rows>();
   barrier<Shape::size>();
   if (me.ends_row()) ends[me.row] = value;
   barrier<Shape::size>();
@@ -118,19 +118,19 @@ WEFT_INLINE const T* share_row_ends(const Lane<Shape>& me, const T& value) {
 WEFT_CALLS_ANY_CODE
 template <class Shape, class T, class Op>
 WEFT_INLINE T group_scan(T& value, Op& op) {
-  const Lane<Shape> me;
+  const RowPosition<Shape> me;
   WEFT_UNROLL
-  for (int step = 1; step < Lane<Shape>::longest_row; step *= 2) {
+  for (int step = 1; step < RowPosition<Shape>::longest_row; step *= 2) {
     const T earlier = me.template shuffle<Shuffle::up>(value, step);
     if (me.lane >= step) value = static_cast<T>(op(earlier, value));
   }
-  if constexpr (Lane<Shape>::rows == 1) {
+  if constexpr (RowPosition<Shape>::rows == 1) {
     return Shape::size == 1 ? value : me.template shuffle<Shuffle::from_lane>(value, Shape::size - 1);
   } else {
     const T* const ends = share_row_ends(me, value);
     T total = ends[0];
     T before = total;
-    for (int row = 1; row < Lane<Shape>::rows; ++row) {
+    for (int row = 1; row < RowPosition<Shape>::rows; ++row) {
       if (row == me.row) before = total;
       total = static_cast<T>(op(total, ends[row]));
     }
@@ -141,9 +141,9 @@ WEFT_INLINE T group_scan(T& value, Op& op) {
 
 template <class Shape, class T>
 WEFT_INLINE void group_shift(T& value, const T& first) {
-  const Lane<Shape> me;
+  const RowPosition<Shape> me;
   T earlier = me.template shuffle<Shuffle::up>(value, 1);
-  if constexpr (Lane<Shape>::rows > 1) {
+  if constexpr (RowPosition<Shape>::rows > 1) {
     const T* const ends = share_row_ends(me, value);
     if (me.lane == 0 && me.row > 0) earlier = ends[me.row - 1];
   }

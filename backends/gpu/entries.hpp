@@ -123,7 +123,7 @@ void* as_parameter(Body& body) {
 }
 
 template <int Rank, class Body, class Hints = NoHints>
-Grid item_grid(const Box<Rank>& box, Body& body, Hints /*hints*/ = {}) {
+GridLaunch item_grid(const Box<Rank>& box, Body& body, Hints /*hints*/ = {}) {
   constexpr unsigned threads = Hints::x == 0 ? item_block_size : Hints::x * Hints::y * Hints::z;
   constexpr bool is_light = Rank == 1 && Hints::x == 0 && sizeof(Body) <= light_kernel_bytes;
   using Block = ItemBlock<threads, vendor::occupancy_bound(threads, Hints::least_blocks), is_light>;
@@ -138,10 +138,10 @@ Grid item_grid(const Box<Rank>& box, Body& body, Hints /*hints*/ = {}) {
 }
 
 template <int LeastBlocks, int Rank, class Body>
-Grid team_grid(const Box<Rank>& box, Body& body) {
+GridLaunch team_grid(const Box<Rank>& box, Body& body) {
   using Plain = std::remove_const_t<Body>;
   constexpr unsigned occupancy = vendor::occupancy_bound(widest_team, LeastBlocks);
-  Grid grid{nullptr, as_parameter(body), Rank, box.begin.values, box.extent.values};
+  GridLaunch grid{nullptr, as_parameter(body), Rank, box.begin.values, box.extent.values};
   shape_teams(grid, request_in(body));
   grid.entry = grid.team_size > row_lanes ? WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, true, occupancy>)
                                           : WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, false, occupancy>);
@@ -149,8 +149,8 @@ Grid team_grid(const Box<Rank>& box, Body& body) {
 }
 
 template <int LeastBlocks, int... Sizes, int Rank, class Body>
-Grid group_grid(GroupShape<Sizes...> /*shape*/, const Box<Rank>& groups, std::size_t scratch_bytes,
-                Body& body) {
+GridLaunch group_grid(GroupShape<Sizes...> /*shape*/, const Box<Rank>& groups, std::size_t scratch_bytes,
+                      Body& body) {
   using Shape = GroupShape<Sizes...>;
   static constexpr int sizes[] = {Sizes...};
   constexpr unsigned occupancy = vendor::occupancy_bound(Shape::size, LeastBlocks);

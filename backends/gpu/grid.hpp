@@ -44,7 +44,7 @@ struct GroupItems {
   const Index* extent;
 };
 
-struct Grid {
+struct GridLaunch {
   const void* entry;  // takes a GridPiece and the body
   void* body;
   int rank;
@@ -61,11 +61,11 @@ struct Grid {
 };
 
 // Gives the grid of a launch of items the teams that suit a request.
-void shape_teams(Grid& grid, const TeamRequest& request);
+void shape_teams(GridLaunch& grid, const TeamRequest& request);
 // The most scratch that a team can have in a device's shared memory.
 std::size_t shared_scratch_limit(int device);
 
 // Queues the grid on the launch's stream.
-void start(Launch& launch, const Grid& grid);
+void start(Launch& launch, const GridLaunch& grid);
 
 }  // namespace weft::detail::gpu

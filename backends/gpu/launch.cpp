@@ -25,7 +25,7 @@ unsigned at_most(Index count, Index limit) { return static_cast<unsigned>(std::m
 // Short rows are taken whole, several to a block, so that few lanes idle. Long ones are taken 64 or 32 items
 // at a time, so that neighbouring rows meet in one block's cache; with too few rows for that, the block
 // widens.
-void shape_item_block(const Grid& grid, const DeviceLimits& limits, unsigned (&block)[3]) {
+void shape_item_block(const GridLaunch& grid, const DeviceLimits& limits, unsigned (&block)[3]) {
   Index along[3] = {1, 1, 1};
   for (int axis = 0; axis < grid.rank; ++axis) along[direction_of(axis, grid.rank)] *= grid.extent[axis];
   const bool pads_little = (-along[0] & 63) <= along[0] / 8;
@@ -45,7 +45,7 @@ Divisor divisor_of(Index value) {
 
 // Checks that a kernel's scratch fits beside its tiles, and opts in to the larger limit the first time that
 // it is needed on a device.
-void reserve_scratch(int device, const Label& label, const Grid& grid) {
+void reserve_scratch(int device, const Label& label, const GridLaunch& grid) {
   struct Usage {
     std::size_t fixed_bytes;
     bool opted_in;
@@ -81,7 +81,7 @@ void reserve_scratch(int device, const Label& label, const Grid& grid) {
 }
 
 // Kernels number their groups in 32 bits.
-void check_group_counts(const Label& label, const Grid& grid) {
+void check_group_counts(const Label& label, const GridLaunch& grid) {
   for (int axis = 0; axis < grid.rank; ++axis) {
     if (grid.extent[axis] <= Index{1} << 32) continue;
     throw Error(
@@ -92,7 +92,7 @@ void check_group_counts(const Label& label, const Grid& grid) {
 }
 
 // Moves `offset` on to the next piece, and returns whether there is one.
-bool advance(const Grid& grid, const Index* step, Index* offset) {
+bool advance(const GridLaunch& grid, const Index* step, Index* offset) {
   for (int axis = grid.rank - 1; axis >= 0; --axis) {
     if (grid.extent[axis] - offset[axis] > step[axis]) {
       offset[axis] += step[axis];
@@ -103,7 +103,7 @@ bool advance(const Grid& grid, const Index* step, Index* offset) {
   return false;
 }
 
-void cut_piece(const Grid& grid, const Index* step, const Index* offset, GridPiece& piece) {
+void cut_piece(const GridLaunch& grid, const Index* step, const Index* offset, GridPiece& piece) {
   std::fill_n(piece.count, 3, 1U);
   for (int axis = 0; axis < grid.rank; ++axis) {
     const unsigned extent = at_most(grid.extent[axis] - offset[axis], step[axis]);
@@ -120,7 +120,7 @@ void cut_piece(const Grid& grid, const Index* step, const Index* offset, GridPie
 
 }  // namespace
 
-void shape_teams(Grid& grid, const TeamRequest& request) {
+void shape_teams(GridLaunch& grid, const TeamRequest& request) {
   // With fewer threads than this a large card idles, and with more scratch for each it holds too few of them.
   constexpr Index enough_threads = Index{1} << 16, scratch_for_each_thread = 128;
   // A block ends with its slowest team, so it is small. Every card has this much shared memory for one.
@@ -153,7 +153,7 @@ void shape_teams(Grid& grid, const TeamRequest& request) {
 // The rest is for the values that a wide team's rows hand over, and for the route of faults.
 std::size_t shared_scratch_limit(int device) { return limits_of(device).shared_bytes_after_opt_in - 1024; }
 
-void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const Grid& grid) {
+void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const GridLaunch& grid) {
   const DeviceLimits& limits = limits_of(stream.device);
   const DeviceGuard guard(stream.device);
   if (grid.group_size > 0) check_group_counts(label, grid);
@@ -204,7 +204,7 @@ void start(Stream stream, const Label& label, const vendor::KernelRoute& route, 
   } while (advance(grid, step, offset));
 }
 
-void start(Launch& launch, const Grid& grid) {
+void start(Launch& launch, const GridLaunch& grid) {
   vendor::KernelRoute route{};
   route.fault = {launch.device_fault(), launch.ticket()};
   for (int at = 0; at < launch.array_count(); ++at) {

@@ -7,7 +7,7 @@
 
 namespace weft::detail::gpu {
 
-void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const Grid& grid);
+void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const GridLaunch& grid);
 
 // These three are compiled by the GPU's compiler.
 void start_strided_copy(Stream stream, const StridedCopy& copy);

@@ -44,7 +44,7 @@ class RowValues {
  private:
   WEFT_INLINE static bool fills_wide_warp() { return width == 2 * row_lanes && vendor::has_wide_warps(); }
 
-  Lane<Shape> me_;
+  RowPosition<Shape> me_;
   T own_;
 };
 

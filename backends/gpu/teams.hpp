@@ -244,22 +244,22 @@ class DeviceTeam {
   template <class T>
   WEFT_INLINE T from_row(T value, bool offers, int row) const {
     constexpr int turn = 8;
-    Words<T> moved(value);
+    ShuffleWords<T> moved(value);
     auto* const slots = WEFT_ON_DEVICE_ELSE((mailbox<unsigned long long, widest_team / row_lanes * turn>()),
                                             static_cast<unsigned long long*>(nullptr));
     WEFT_UNROLL
-    for (int first = 0; first < Words<T>::count; first += turn) {
+    for (int first = 0; first < ShuffleWords<T>::count; first += turn) {
       if (first > 0) block_barrier();
       WEFT_UNROLL
       for (int at = 0; at < turn; ++at) {
-        if (offers && first + at < Words<T>::count)
+        if (offers && first + at < ShuffleWords<T>::count)
           slots[at * turn + team_.own / row_lanes] = moved.words[first + at];
       }
       block_barrier();
       WEFT_UNROLL
       for (int at = 0; at < turn; ++at) {
-        if (first + at < Words<T>::count)
-          moved.words[first + at] = static_cast<typename Words<T>::Word>(slots[at * turn + row]);
+        if (first + at < ShuffleWords<T>::count)
+          moved.words[first + at] = static_cast<typename ShuffleWords<T>::Word>(slots[at * turn + row]);
       }
     }
     moved.store(value);

@@ -12,7 +12,7 @@ namespace {
 std::atomic<bool> pool_is_taken{false};
 
 // Kokkos runs one kernel at a time, so a thread that finds the pool taken works alone instead of waiting.
-void fork_or_work_alone(int threads, Work work, void* context) {
+void fork_or_work_alone(int threads, WorkerTask work, void* context) {
   if (!can_fork() || pool_is_taken.exchange(true, std::memory_order_acquire)) return work(context, 0, 1);
   const struct Release {
     ~Release() { pool_is_taken.store(false, std::memory_order_release); }

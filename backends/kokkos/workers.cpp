@@ -91,7 +91,7 @@ int worker_count() {
   return 1;
 }
 
-void fork(int threads, Work work, void* context) {
+void fork(int threads, WorkerTask work, void* context) {
   // One index for every thread of the pool, so that a part is on the same thread however many take part.
   const int pool = Space().concurrency();
   const int size = threads < pool ? threads : pool;

@@ -14,10 +14,10 @@ int worker_count();
 // Whether `fork` may be called: Kokkos is running, and this thread is not inside one of its kernels.
 bool can_fork();
 
-using Work = void (*)(void* context, int thread, int worker_count);
+using WorkerTask = void (*)(void* context, int thread, int worker_count);
 
 // Calls `work` on the first `threads` threads of the pool, or on all if it has fewer. One thread at a time
 // may call it.
-void fork(int threads, Work work, void* context);
+void fork(int threads, WorkerTask work, void* context);
 
 }  // namespace weft::detail::kokkos

@@ -29,7 +29,7 @@ REASONS = [
 
 
 def is_users(place: Place | None) -> bool:
-    library = r"/include/(weft|c\+\+)/|/(cpu/loops|cpu/scheduler|weft/backends)/[\w/]+\.hpp$"
+    library = r"/include/(weft|c\+\+)/|/(cpu/(loops|reductions|scheduler|teams)|weft/backends)/[\w/]+\.hpp$"
     return place is not None and place.line > 0 and not re.search(library, os.path.normpath(place.file))
 
 

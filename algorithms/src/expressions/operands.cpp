@@ -12,7 +12,7 @@ constexpr const char* broadcast_rule =
     " Counted from the last axis, extents must be equal or 1: slice an array, or give it an axis with "
     "weft::expand_dims.";
 
-std::string text_of(Number number) {
+std::string text_of(AnyNumber number) {
   char text[40];
   std::snprintf(text, sizeof text, "%.*Lg", number.digits, number.value);
   return text;
@@ -141,13 +141,13 @@ Operand with_axes_reversed(Operand operand) {
   return operand;
 }
 
-void reject_numbers(const char* operation, const View& array, const char* names, Number first, Number second,
-                    const char* remedy) {
+void reject_numbers(const char* operation, const View& array, const char* names, AnyNumber first,
+                    AnyNumber second, const char* remedy) {
   throw Error(std::string(operation) + ": " + names + " for " + array.describe() + " are " + text_of(first) +
               " and " + text_of(second) + ". " + remedy);
 }
 
-void reject_element(const char* operation, const char* name, Number value) {
+void reject_element(const char* operation, const char* name, AnyNumber value) {
   throw Error(
       std::string(operation) + ": " + name + " is " + text_of(value) +
       ", which the array's integer elements cannot hold. Use an array of a wider type, or convert the "

@@ -18,13 +18,13 @@ std::uint32_t checked_count(const View& array, Index bins) {
   return static_cast<std::uint32_t>(bins);
 }
 
-[[noreturn]] void reject_ends(const View& array, Number low, Number high) {
+[[noreturn]] void reject_ends(const View& array, AnyNumber low, AnyNumber high) {
   reject_numbers("histogram", array, "low and high", low, high,
                  "Give ends with low below high, whose difference their type can hold.");
 }
 
-Number number_of(Signed128 end) {
-  return end < 0 ? Number(static_cast<std::int64_t>(end)) : Number(static_cast<std::uint64_t>(end));
+AnyNumber number_of(Signed128 end) {
+  return end < 0 ? AnyNumber(static_cast<std::int64_t>(end)) : AnyNumber(static_cast<std::uint64_t>(end));
 }
 
 }  // namespace

@@ -147,7 +147,7 @@ AccessKey key_of(const Path& path, std::size_t earlier_touches, bool is_own) {
          reinterpret_cast<std::uintptr_t>(path.last_caller);
 }
 
-std::string Footprints::survey(const Space& space, Index position, const RunItem& run) {
+std::string Footprints::survey(const AnyBox& space, Index position, const RunItem& run) {
   Footprints found;
   std::unordered_map<AccessKey, int> disguised_items;
   for (const Index surveyed : positions_to_survey(size_of(space), position)) {

@@ -47,7 +47,7 @@ class Footprints {
   const Footprint* assume(AccessKey key) { return &known_[key]; }
 
   // In a copy of the process: surveys the item at a position and some others, and gives the findings.
-  static std::string survey(const Space& space, Index position, const RunItem& run);
+  static std::string survey(const AnyBox& space, Index position, const RunItem& run);
   void learn(const std::string& findings);
 
  private:

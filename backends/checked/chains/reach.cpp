@@ -29,7 +29,7 @@ bool is_small(Reference array) { return array.allocation() != nullptr && array.a
 
 }  // namespace
 
-ChainWatch* ChainWatch::for_launch(const Launch& launch, const Space& space, const void* kernel) {
+ChainWatch* ChainWatch::for_launch(const Launch& launch, const AnyBox& space, const void* kernel) {
   PendingLaunches* const chain = launch.watching_chain();
   if (chain == nullptr) return nullptr;
   if (chain->watch() == nullptr) chain->watch() = std::make_unique<ChainWatch>(chain->reach(), space);
@@ -123,7 +123,7 @@ Footprint ChainWatch::footprint_of(const Touches& touches, const Touch& touch,
 
 void ChainWatch::note(const Touches& touches, const Touch& touch, bool changed,
                       const std::function<std::string()>& survey) {
-  const bool updated = touch.did(Access::update) || touch.did(Access::group_update);
+  const bool updated = touch.did(TouchKind::update) || touch.did(TouchKind::group_update);
   KernelHistory& history = launches_.back().history;
   if (history.first_small_write == 0 && (changed || updated) && is_small(touch.source->array))
     history.first_small_write = history.launches;
@@ -196,7 +196,7 @@ void ChainWatch::note_in(const Touches& touches, const Touch& touch, Parts parts
 
 // A chain keeps the host's use of a small array in order, if it learns in a kernel's first launch that the
 // kernel writes one.
-void ChainWatch::note_host_use(const std::byte* address, Element element, const Site& site) {
+void ChainWatch::note_host_use(const std::byte* address, ElementType element, const Site& site) {
   std::uint32_t writer = 0, reader = 0;
   for_places(address, element.size, whole_element, [&](std::size_t place) {
     writer = std::max(writer, extremes(place, true)->launch);

@@ -22,11 +22,11 @@ struct KernelHistory {
 class ChainWatch final : public ReachWatch {
  public:
   // That of a launch's chain, which then knows the launch as its latest. Null if it is in none.
-  static ChainWatch* for_launch(const Launch& launch, const Space& space, const void* kernel);
+  static ChainWatch* for_launch(const Launch& launch, const AnyBox& space, const void* kernel);
   // That of the chain that this thread's host code is in, or null.
   static ChainWatch* for_host_code();
 
-  ChainWatch(Index reach, const Space& space) : reach_(reach), rank_(space.rank) {}
+  ChainWatch(Index reach, const AnyBox& space) : reach_(reach), rank_(space.rank) {}
 
   ~ChainWatch() override;
 
@@ -41,7 +41,7 @@ class ChainWatch final : public ReachWatch {
             const std::function<std::string()>& survey);
 
   // Reports at once if a pending launch writes the element, and later if the host changes what one reads.
-  void note_host_use(const std::byte* address, Element element, const Site& site);
+  void note_host_use(const std::byte* address, ElementType element, const Site& site);
 
   void conclude() const override;
 
@@ -92,7 +92,7 @@ class ChainWatch final : public ReachWatch {
 
   Index reach_;
   int rank_;
-  Space space_{};
+  AnyBox space_{};
   Index item_[max_rank] = {};  // of the latest item
   std::vector<Pending> launches_;
   int surveys_ = 0;  // in the latest launch

@@ -117,8 +117,8 @@ void DryRun::count_access() {
   if (++accesses_ > most_accesses_) abandon_attempt();
 }
 
-std::byte* DryRun::touch(std::byte* address, Element element, const Actor& actor, const Site& site,
-                         const Source& source) {
+std::byte* DryRun::touch(std::byte* address, ElementType element, const Actor& actor, const Site& site,
+                         const TouchedMemory& source) {
   if (!keeps_) return address;
   std::byte* const end = address + element.size;
   const auto [known, is_new] = in_step_.try_emplace(address, uses_.size());

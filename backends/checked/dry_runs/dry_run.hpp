@@ -37,7 +37,7 @@ class DryRun {
   struct Use {
     std::byte* address;
     Bytes before, flipped;
-    Element element;
+    ElementType element;
     Path path;
     int rank;
     Index indices[max_rank] = {};
@@ -56,8 +56,8 @@ class DryRun {
 
   void count_access();
   // Returns the memory that the item is to use.
-  std::byte* touch(std::byte* address, Element element, const Actor& actor, const Site& site,
-                   const Source& source);
+  std::byte* touch(std::byte* address, ElementType element, const Actor& actor, const Site& site,
+                   const TouchedMemory& source);
   // Before and after an atomic operation, which must meet the true value.
   void around_atomic(const void* target);
   void end_step();

@@ -87,10 +87,10 @@ void Checker::settle_members() {
       const Culprit reader{launch_.label().describe(), timeline_.describe(blamed.actor)};
       const Between place = between(timeline_.actor_of(other).position != position);
       const auto use = std::ranges::find(disguised.uses(), blamed.address, &DryRun::Use::address);
-      const Report report =
-          use->element.poison == Poison::structure
-              ? member_race(reader, blamed.site, timeline_.describe(other), place)
-              : race(reader, blamed.site, Access::read, timeline_.describe(other), Access::write, place);
+      const Report report = use->element.poison == Poison::structure
+                                ? member_race(reader, blamed.site, timeline_.describe(other), place)
+                                : race(reader, blamed.site, TouchKind::read, timeline_.describe(other),
+                                       TouchKind::write, place);
       return report.heading + '\0' + report.text;
     }
     return "";

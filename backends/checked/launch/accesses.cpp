@@ -32,7 +32,7 @@ bool needs_a_wait(Reference array) {
 }
 
 // Memory for a kernel to go on with. An integer is 1, so that it can divide.
-void* make_stand_in(std::list<Bytes>& stand_ins, Element element) {
+void* make_stand_in(std::list<Bytes>& stand_ins, ElementType element) {
   constexpr std::size_t alignment = 128;
   std::size_t room = element.size + alignment;
   if (stand_ins.empty() || stand_ins.back().size() < room) stand_ins.emplace_back(room);
@@ -43,14 +43,14 @@ void* make_stand_in(std::list<Bytes>& stand_ins, Element element) {
   return memory;
 }
 
-void* stand_in_for_host_code(const Report& report, Element element) {
+void* stand_in_for_host_code(const Report& report, ElementType element) {
   deliver(report);
   thread_local std::list<Bytes> stand_ins;
   return make_stand_in(stand_ins, element);
 }
 
 // Outside a kernel an exception is safe.
-[[gnu::noinline]] void* element_for_host_code(void* if_inside, Element element, const Site& site) {
+[[gnu::noinline]] void* element_for_host_code(void* if_inside, ElementType element, const Site& site) {
   if (has_escaped(site.array)) return stand_in_for_host_code(escaped_handle(host_code()), element);
   if (lives_elsewhere(site.array, host())) deliver(on_another_device(host_code(), site, host()));
   if (if_inside == nullptr) return stand_in_for_host_code(out_of_bounds(host_code(), site), element);
@@ -66,7 +66,7 @@ void* stand_in_for_host_code(const Report& report, Element element) {
 // For a Vec's component or a list's array that does not exist.
 void* stand_in_for_part(Report (*report)(const Culprit&, Index, Index), Index index, Index size,
                         std::size_t bytes) {
-  const Element element{static_cast<std::uint32_t>(bytes), Poison::structure, true};
+  const ElementType element{static_cast<std::uint32_t>(bytes), Poison::structure, true};
   if (Checker* const checker = Checker::current())
     return checker->stand_in(element, report(checker->culprit(), index, size));
   return stand_in_for_host_code(report(host_code(), index, size), element);
@@ -74,17 +74,17 @@ void* stand_in_for_part(Report (*report)(const Culprit&, Index, Index), Index in
 
 }  // namespace
 
-void* Checker::array_element(std::byte* if_inside, Element element, const Site& site) {
+void* Checker::array_element(std::byte* if_inside, ElementType element, const Site& site) {
   if (failed_) limit_work_after_fault();
   if (dry_run_ != nullptr) dry_run_->count_access();
-  Source* const source = failed_ ? nullptr : source_of(site);
+  TouchedMemory* const source = failed_ ? nullptr : source_of(site);
   if (source == nullptr && !is_held(site.array)) return make_stand_in(stand_ins_, element);
   if (if_inside == nullptr) return stand_in(element, site);
   return source != nullptr && !light_ ? touch(*source, if_inside, element, site) : if_inside;
 }
 
 // Null if the kernel may not use the array.
-Source* Checker::source_of(const Site& site) {
+TouchedMemory* Checker::source_of(const Site& site) {
   if (on_device_ && site.array.is(Reference::counted) && !launch_.owns(site.array)) {
     // An operator is not a kernel, and how a launch holds it is not this back end's to see.
     if (cursor_.item >= 0 && !suspect_) fail(not_captured(culprit(), site));
@@ -92,15 +92,15 @@ Source* Checker::source_of(const Site& site) {
     return nullptr;
   }
   // Two arrays that share a slot take that and the next.
-  Source** const recent = recent_arrays_ + ((site.array.bits >> 6) * 0x9E3779B97F4A7C15 >> 56);
-  for (Source* const known : {recent[0], recent[1]}) {
+  TouchedMemory** const recent = recent_arrays_ + ((site.array.bits >> 6) * 0x9E3779B97F4A7C15 >> 56);
+  for (TouchedMemory* const known : {recent[0], recent[1]}) {
     if (known != nullptr && known->array.allocation() == site.array.allocation()) return known;
   }
   recent[1] = recent[0];
   return recent[0] = meet(site);
 }
 
-[[gnu::noinline]] Source* Checker::meet(const Site& site) {
+[[gnu::noinline]] TouchedMemory* Checker::meet(const Site& site) {
   const Allocation* const allocation = site.array.allocation();
   if (const auto known = arrays_.find(allocation); known != arrays_.end()) return &known->second;
   if (!is_held(site.array)) {
@@ -115,7 +115,7 @@ Source* Checker::source_of(const Site& site) {
     fail(not_waited_for(culprit(), site));
     return nullptr;
   }
-  Source& source = arrays_[allocation];
+  TouchedMemory& source = arrays_[allocation];
   source.array = site.array;
   const int numbered = std::min(launch_.array_count(), most_numbered_arrays);
   while (source.number < numbered && launch_.arrays()[source.number].allocation() != allocation)
@@ -140,8 +140,8 @@ bool Checker::is_held(Reference array) const {
 }
 
 // Whether `value`, which an element holds or held, means that nothing has been written to it.
-bool Checker::is_fresh(const Source& source, const std::byte* address, const std::byte* value,
-                       Element element) {
+bool Checker::is_fresh(const TouchedMemory& source, const std::byte* address, const std::byte* value,
+                       ElementType element) {
   if (!is_poison(value, element,
                  reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(source.begin)))
     return false;
@@ -154,7 +154,7 @@ bool Checker::is_fresh(const Source& source, const std::byte* address, const std
 }
 
 // Returns the memory that the kernel is to use.
-std::byte* Checker::touch(Source& source, std::byte* address, Element element, const Site& site) {
+std::byte* Checker::touch(TouchedMemory& source, std::byte* address, ElementType element, const Site& site) {
   if (cursor_.item < 0) return address;
   cursor_.needs_review = true;
   if (dry_run_ != nullptr) {
@@ -197,7 +197,7 @@ std::byte* Checker::touch(Source& source, std::byte* address, Element element, c
 }
 
 // Reports the index, and gives the kernel memory to go on with.
-[[gnu::noinline]] void* Checker::stand_in(Element element, const Site& site) {
+[[gnu::noinline]] void* Checker::stand_in(ElementType element, const Site& site) {
   if (!failed_ && !suspect_ && !poisoned_index_) {
     if (std::any_of(site.indices, site.indices + site.rank, is_poisoned_index)) {
       poisoned_index_ = out_of_bounds(culprit(), site);
@@ -214,7 +214,7 @@ std::byte* Checker::touch(Source& source, std::byte* address, Element element, c
   return make_stand_in(stand_ins_, element);
 }
 
-void* Checker::stand_in(Element element, const Report& report) {
+void* Checker::stand_in(ElementType element, const Report& report) {
   limit_work_after_fault();
   if (!failed_) fail(report);
   return make_stand_in(stand_ins_, element);
@@ -227,9 +227,9 @@ void Checker::data_taken(Reference array) {
   }
 }
 
-void* Checker::tile_element(std::byte* first, std::byte* if_inside, Element element, Site site) {
+void* Checker::tile_element(std::byte* first, std::byte* if_inside, ElementType element, Site site) {
   if (failed_) limit_work_after_fault();
-  const auto tile = std::find_if(tiles_.begin(), tiles_.end(), [&](const Source& known) {
+  const auto tile = std::find_if(tiles_.begin(), tiles_.end(), [&](const TouchedMemory& known) {
     return known.begin <= first && first < known.end;
   });
   if (tile != tiles_.end()) site.tile = tile->tile;
@@ -239,15 +239,15 @@ void* Checker::tile_element(std::byte* first, std::byte* if_inside, Element elem
 }
 
 // A tile that is declared anywhere but between phases is one item's own, and only its bounds are checked.
-void Checker::tile_begins(std::byte* first, Index count, Element element) {
+void Checker::tile_begins(std::byte* first, Index count, ElementType element) {
   if (!between_phases() || light_) return;
   fill_with_poison(first, count, element);
   tiles_.push_back({Reference{0}, ++tiles_begun_, first, first + count * element.size});
 }
 
 void Checker::tile_ends(std::byte* first) {
-  const auto tile =
-      std::find_if(tiles_.begin(), tiles_.end(), [&](const Source& known) { return known.begin == first; });
+  const auto tile = std::find_if(tiles_.begin(), tiles_.end(),
+                                 [&](const TouchedMemory& known) { return known.begin == first; });
   if (tile == tiles_.end()) return;
   if (cursor_.needs_review) next_step(cursor_.item);
   review_untouched(&*tile);
@@ -259,7 +259,7 @@ void Checker::tile_ends(std::byte* first) {
 }
 
 // Scratch that the group has taken before keeps its values.
-void Checker::scratch_taken(std::byte* first, Index count, Element element) {
+void Checker::scratch_taken(std::byte* first, Index count, ElementType element) {
   if (!between_phases() || count <= 0 || first < fresh_scratch_ || first >= scratch_end_) return;
   if (count > (scratch_end_ - first) / element.size) return;
   tile_begins(first, count, element);
@@ -317,7 +317,9 @@ Touch* Checker::atomic_begins(const void* target, AtomicUse use, bool changes) {
   note_members(*touch);
   touches_.note_bytes(*touch);
   touch->compared |= use == compare;
-  touch->note(use == load ? Access::load : use == group_update ? Access::group_update : Access::update);
+  touch->note(use == load           ? TouchKind::load
+              : use == group_update ? TouchKind::group_update
+                                    : TouchKind::update);
   return touch;
 }
 
@@ -351,7 +353,7 @@ void Checker::load_ends(const void* value) {
   });
 }
 
-[[gnu::flatten, gnu::noinline]] void* array_element(Reference array, void* if_inside, Element element,
+[[gnu::flatten, gnu::noinline]] void* array_element(Reference array, void* if_inside, ElementType element,
                                                     int rank, const Index* indices, const Index* extents,
                                                     const Index* origin) {
   const Site site{array, 0, rank, indices, extents, origin, __builtin_return_address(0)};
@@ -360,7 +362,7 @@ void Checker::load_ends(const void* value) {
                             : element_for_host_code(if_inside, element, site);
 }
 
-void* tile_element(void* first, void* if_inside, Element element, int rank, const Index* indices,
+void* tile_element(void* first, void* if_inside, ElementType element, int rank, const Index* indices,
                    const Index* extents) {
   const Site site{Reference{0}, -1, rank, indices, extents};
   Checker* const checker = Checker::current();
@@ -386,7 +388,7 @@ void data_taken(Reference array) {
   if (Checker* const checker = Checker::current()) checker->data_taken(array);
 }
 
-void tile_begins(void* first, Index count, Element element) {
+void tile_begins(void* first, Index count, ElementType element) {
   if (Checker* const checker = Checker::current()) checker->tile_begins(bytes_of(first), count, element);
 }
 
@@ -394,7 +396,7 @@ void tile_ends(void* first) noexcept {
   if (Checker* const checker = Checker::current()) checker->tile_ends(bytes_of(first));
 }
 
-void scratch_taken(void* first, Index count, Element element) {
+void scratch_taken(void* first, Index count, ElementType element) {
   if (Checker* const checker = Checker::current()) checker->scratch_taken(bytes_of(first), count, element);
 }
 

@@ -47,7 +47,7 @@ void leave_assertion_to_queue(Launch& launch) {
 constinit thread_local bool runs_groups = false;
 constinit thread_local std::uintptr_t watched_bits = ~std::uintptr_t{0};
 
-Checker::Checker(const Work& work, Depth depth, DryRun* dry_run)
+Checker::Checker(const CheckedLaunch& work, Depth depth, DryRun* dry_run)
     : work_(work),
       launch_(work.launch),
       light_(depth == Depth::light),

@@ -22,9 +22,9 @@
 namespace weft::detail::checked {
 
 // A launch as the checks see it.
-struct Work {
+struct CheckedLaunch {
   Launch& launch;
-  Space space;
+  AnyBox space;
   const int* group_sizes;  // null in a launch of items
   Captures captures;
   const void* kernel;  // the same in all launches of one kernel, and in no others
@@ -44,14 +44,14 @@ bool conclude(Launch& launch, const Verdict& verdict);
 class Checker {
  public:
   // While it lives it is this thread's current one.
-  Checker(const Work& work, Depth depth, DryRun* dry_run = nullptr);
+  Checker(const CheckedLaunch& work, Depth depth, DryRun* dry_run = nullptr);
   ~Checker();
   Checker(const Checker&) = delete;
   Checker& operator=(const Checker&) = delete;
   static Checker* current() { return current_checker; }
 
   // The course of the launch (checker.cpp).
-  Cursor& cursor() { return cursor_; }
+  ItemCursor& cursor() { return cursor_; }
   bool is_light() const { return light_; }
   DryRun* dry_run() const { return dry_run_; }
   void begin_block(Index first);
@@ -77,13 +77,13 @@ class Checker {
   void run_inner_teams(const void* bottom, Index count, void (*row)(const void*, Index), const void* context);
 
   // What the kernel does (accesses.cpp).
-  void* array_element(std::byte* if_inside, Element element, const Site& site);
-  void* tile_element(std::byte* first, std::byte* if_inside, Element element, Site site);
-  void* stand_in(Element element, const Report& report);
+  void* array_element(std::byte* if_inside, ElementType element, const Site& site);
+  void* tile_element(std::byte* first, std::byte* if_inside, ElementType element, Site site);
+  void* stand_in(ElementType element, const Report& report);
   void data_taken(Reference array);
-  void tile_begins(std::byte* first, Index count, Element element);
+  void tile_begins(std::byte* first, Index count, ElementType element);
   void tile_ends(std::byte* first);
-  void scratch_taken(std::byte* first, Index count, Element element);
+  void scratch_taken(std::byte* first, Index count, ElementType element);
   Touch* atomic_begins(const void* target, AtomicUse use, bool changes);
   void atomic_ends(const void* target, const Touch* touch);
   void lane_step(bool begins);
@@ -114,7 +114,7 @@ class Checker {
   // Poison that was touched between phases, maybe only to hand a reference or a pointer to a later phase.
   struct Untouched {
     const std::byte* address;
-    Element element;
+    ElementType element;
     SavedSite site;
   };
 
@@ -133,22 +133,24 @@ class Checker {
   void limit_work_after_fault();
   void forget_accesses();
 
-  Source* source_of(const Site& site);
-  Source* meet(const Site& site);
+  TouchedMemory* source_of(const Site& site);
+  TouchedMemory* meet(const Site& site);
   bool is_held(Reference array) const;
-  bool is_fresh(const Source& source, const std::byte* address, const std::byte* value, Element element);
-  std::byte* touch(Source& source, std::byte* address, Element element, const Site& site);
+  bool is_fresh(const TouchedMemory& source, const std::byte* address, const std::byte* value,
+                ElementType element);
+  std::byte* touch(TouchedMemory& source, std::byte* address, ElementType element, const Site& site);
   Touch* touch_around(const void* address);
-  void* stand_in(Element element, const Site& site);
+  void* stand_in(ElementType element, const Site& site);
 
   void review(const Touch& touch);
   void review_halos(const Touch& touch, bool wrote);
   void review_poison(const Touch& touch);
-  void review_access(const Touch& touch, Access access);
-  void review_untouched(const Source* tile);
+  void review_access(const Touch& touch, TouchKind access);
+  void review_untouched(const TouchedMemory* tile);
   void take_back_poison();
   void drop_temporaries();
-  void report_race(const Touch& touch, Access access, Stamp other, Access others_access, bool elsewhere);
+  void report_race(const Touch& touch, TouchKind access, Stamp other, TouchKind others_access,
+                   bool elsewhere);
   Between between(bool in_different_units) const;
   void note_members(const Touch& touch);
 
@@ -170,7 +172,7 @@ class Checker {
 
   static inline constinit thread_local Checker* current_checker = nullptr;
 
-  const Work& work_;
+  const CheckedLaunch& work_;
   Launch& launch_;
   const bool light_;
   DryRun* const dry_run_;
@@ -179,7 +181,7 @@ class Checker {
   const Launch::Running running_;
   Checker* outer_;
   const bool on_device_;
-  Cursor cursor_;
+  ItemCursor cursor_;
 
   ChainWatch* chain_;
   const std::function<std::string()> survey_ = [this] { return survey_item(); };
@@ -190,7 +192,7 @@ class Checker {
   Touches touches_;
   Handovers handovers_;
   bool has_stored_ = false;  // the running item, atomically
-  Members members_;
+  ChangedMembers members_;
   // Whether the kernel computes in lanes that it then leaves out, and so reads what it does not use.
   bool discards_reads_ = false;
   bool has_written_ = false;
@@ -203,11 +205,12 @@ class Checker {
   std::vector<std::uint16_t> item_order_;
   bool backwards_ = false;
 
-  std::unordered_map<const Allocation*, Source> arrays_;
-  Source* recent_arrays_[257] = {};
-  std::vector<Source*> newly_held_;  // arrays that the running item was the first to reach by reference
+  std::unordered_map<const Allocation*, TouchedMemory> arrays_;
+  TouchedMemory* recent_arrays_[257] = {};
+  std::vector<TouchedMemory*>
+      newly_held_;  // arrays that the running item was the first to reach by reference
   std::vector<std::uint32_t> element_sizes_;
-  std::list<Source> tiles_;
+  std::list<TouchedMemory> tiles_;
   int tiles_begun_ = 0;
   std::byte* fresh_scratch_ = nullptr;
   std::byte* scratch_end_ = nullptr;

@@ -13,18 +13,19 @@ namespace weft::detail::checked {
 namespace {
 
 // Whether two accesses with no order between them are a race.
-bool clash(Access a, Access b, bool in_one_group) {
-  const auto either = [&](Access access) { return a == access || b == access; };
-  if (either(Access::write)) return true;
-  if (!either(Access::update) && !either(Access::group_update)) return false;
-  return either(Access::read) || (either(Access::group_update) && !in_one_group);
+bool clash(TouchKind a, TouchKind b, bool in_one_group) {
+  const auto either = [&](TouchKind access) { return a == access || b == access; };
+  if (either(TouchKind::write)) return true;
+  if (!either(TouchKind::update) && !either(TouchKind::group_update)) return false;
+  return either(TouchKind::read) || (either(TouchKind::group_update) && !in_one_group);
 }
 
 }  // namespace
 
 void Checker::review() {
   if (dry_run_ != nullptr) dry_run_->end_step();
-  for (Source* const source : newly_held_) source->temporary = source->array.allocation()->references == 1;
+  for (TouchedMemory* const source : newly_held_)
+    source->temporary = source->array.allocation()->references == 1;
   if (chain_ != nullptr) chain_->begin_item(running_position());
   for (const Touch& touch : touches_.list()) {
     if (!failed_ && !touch.source->temporary) review(touch);
@@ -56,10 +57,10 @@ void Checker::take_back_poison() {
 
 // An array that a host kernel made for itself is no other item's business, and its memory may be gone.
 void Checker::drop_temporaries() {
-  for (Source* const source : newly_held_) {
+  for (TouchedMemory* const source : newly_held_) {
     if (!source->temporary) continue;
     const Reference array = source->array;
-    for (Source*& recent : recent_arrays_) recent = nullptr;
+    for (TouchedMemory*& recent : recent_arrays_) recent = nullptr;
     arrays_.erase(array.allocation());
     release(array);
   }
@@ -70,7 +71,7 @@ void Checker::drop_temporaries() {
   const bool wrote =
       touch.plain_uses > 0 && touch.element.writable && (touch.overwritten || touches_.changed(touch));
   if (between_phases() && timeline_.group_size() > 1 &&
-      (wrote || touch.did(Access::update) || touch.did(Access::group_update))) {
+      (wrote || touch.did(TouchKind::update) || touch.did(TouchKind::group_update))) {
     fail(write_between_phases(culprit(), touches_.site_of(touch)));
   }
   if (touch.atomics == 0 &&
@@ -82,19 +83,19 @@ void Checker::drop_temporaries() {
     if (unsigned char* const flag = written_flag(touch.source->array, touch.address, touch.element))
       *flag = 1;
   }
-  if (touch.source->halos != nullptr) review_halos(touch, wrote || touch.did(Access::update));
+  if (touch.source->halos != nullptr) review_halos(touch, wrote || touch.did(TouchKind::update));
   if (chain_ != nullptr && touch.source->tile == 0) chain_->note(touches_, touch, wrote, survey_);
 
   if (wrote) {
-    review_access(touch, Access::write);
+    review_access(touch, TouchKind::write);
   } else if (touch.plain_uses > 0 &&
              !touch.compared) {  // a compare-exchange loop may start from a stale read
-    review_access(touch, Access::read);
+    review_access(touch, TouchKind::read);
   }
   if (touch.follows_store && touch.plain_uses > 0)
     handovers_.withhold(*touch.cell, timeline_.stamp(cursor_.item));
   if (touch.atomics == 0) return;
-  for (const Access access : {Access::load, Access::update, Access::group_update}) {
+  for (const TouchKind access : {TouchKind::load, TouchKind::update, TouchKind::group_update}) {
     if (touch.did(access)) review_access(touch, access);
   }
 }
@@ -108,7 +109,7 @@ void Checker::note_members(const Touch& touch) {
 
 // A store of the value that a cell has looks like a read.
 [[gnu::noinline]] void Checker::review_halos(const Touch& touch, bool wrote) {
-  Source& source = *touch.source;
+  TouchedMemory& source = *touch.source;
   Halos& halos = *source.halos;
   const Index cell = halos.cell_at(touch.address, touch.element.size);
   if (cell < 0) return;
@@ -132,7 +133,7 @@ void Checker::note_members(const Touch& touch) {
 }
 
 void Checker::review_poison(const Touch& touch) {
-  Source& source = *touch.source;
+  TouchedMemory& source = *touch.source;
   if (touch.element.poison == Poison::narrow) {
     // One chance match must not count again each time that its element is read.
     const Cell& cell = *touch.cell;
@@ -172,7 +173,7 @@ void Checker::review_poison(const Touch& touch) {
 }
 
 // Reviews those of one tile, or all.
-void Checker::review_untouched(const Source* tile) {
+void Checker::review_untouched(const TouchedMemory* tile) {
   std::erase_if(untouched_, [&](const Untouched& element) {
     if (tile != nullptr && element.site.tile != tile->tile) return false;
     if (is_poison(element.address, element.element, 0)) suspect(element.address, element.site);
@@ -185,34 +186,35 @@ Between Checker::between(bool in_different_units) const {
   return in_different_units ? Between::groups : Between::items_of_a_phase;
 }
 
-[[gnu::noinline]] void Checker::report_race(const Touch& touch, Access access, Stamp other,
-                                            Access others_access, bool elsewhere) {
+[[gnu::noinline]] void Checker::report_race(const Touch& touch, TouchKind access, Stamp other,
+                                            TouchKind others_access, bool elsewhere) {
   const auto make_report = [&] {
     return race(culprit(), touches_.site_of(touch), access, timeline_.describe(other), others_access,
                 between(elsewhere));
   };
   const bool in_array = touch.source->tile == 0;
   const bool across_groups =
-      elsewhere && (access == Access::group_update || others_access == Access::group_update);
-  const bool may_be_discarded = discards_reads_ && (access == Access::read || others_access == Access::read);
+      elsewhere && (access == TouchKind::group_update || others_access == TouchKind::group_update);
+  const bool may_be_discarded =
+      discards_reads_ && (access == TouchKind::read || others_access == TouchKind::read);
   if ((touch.element.poison == Poison::structure || may_be_discarded) && in_array && !across_groups)
     return members_.suspect(touch.address, make_report);
   // What looks like a read may have stored the value that was there.
   if (in_array && !failed_ && !std::exchange(touch.source->has_raced, true)) {
-    if (access == Access::read && stored(timeline_.stamp(cursor_.item), touch.address, touch.element.size))
-      access = Access::write;
-    if (others_access == Access::read) {
+    if (access == TouchKind::read && stored(timeline_.stamp(cursor_.item), touch.address, touch.element.size))
+      access = TouchKind::write;
+    if (others_access == TouchKind::read) {
       // The other item found the element as this one did.
       const Bytes now(touch.address, touch.address + touch.element.size);
       std::memcpy(touch.address, touches_.old_bytes(touch), now.size());
-      if (stored(other, touch.address, touch.element.size)) others_access = Access::write;
+      if (stored(other, touch.address, touch.element.size)) others_access = TouchKind::write;
       std::memcpy(touch.address, now.data(), now.size());
     }
   }
   fail_finally(make_report());
 }
 
-[[gnu::always_inline]] inline void Checker::review_access(const Touch& touch, Access access) {
+[[gnu::always_inline]] inline void Checker::review_access(const Touch& touch, TouchKind access) {
   Cell& cell = *touch.cell;
   // The marks that earlier groups left at a tile's address were made on tiles of their own.
   const bool in_tile = touch.source->tile != 0;
@@ -225,24 +227,24 @@ Between Checker::between(bool in_different_units) const {
            handovers_.follows(cell.touch - 1, cell, timeline_.party_of(earlier), earlier);
   };
 
-  const auto compare_with = [&](Mark mark, Access plain, Access flagged) {
+  const auto compare_with = [&](Mark mark, TouchKind plain, TouchKind flagged) {
     const Stamp stamp = mark >> 1;
     if (stamp == own) return;
-    const Access earlier = (mark & 1) != 0 ? flagged : plain;
+    const TouchKind earlier = (mark & 1) != 0 ? flagged : plain;
     const bool elsewhere = of_other_unit(stamp);
     if (!clash(access, earlier, !elsewhere) || !(elsewhere || timeline_.runs_beside(stamp))) return;
     if (follows(stamp) || (suspect_ && suspect_->address != touch.address)) return;
     report_race(touch, access, stamp, earlier, elsewhere);
   };
-  if (cell.write != 0) compare_with(cell.write, Access::write, Access::write);
-  if (cell.update != 0) compare_with(cell.update, Access::group_update, Access::update);
-  if (cell.look != 0 && access != Access::read) compare_with(cell.look, Access::read, Access::load);
+  if (cell.write != 0) compare_with(cell.write, TouchKind::write, TouchKind::write);
+  if (cell.update != 0) compare_with(cell.update, TouchKind::group_update, TouchKind::update);
+  if (cell.look != 0 && access != TouchKind::read) compare_with(cell.look, TouchKind::read, TouchKind::load);
 
   // Of two marks, the one that more accesses clash with stays: an unflagged one, then another unit's.
-  Mark& mark = access == Access::write                            ? cell.write
-               : access == Access::read || access == Access::load ? cell.look
-                                                                  : cell.update;
-  const Mark flag = access == Access::load || access == Access::update ? 1 : 0;
+  Mark& mark = access == TouchKind::write                               ? cell.write
+               : access == TouchKind::read || access == TouchKind::load ? cell.look
+                                                                        : cell.update;
+  const Mark flag = access == TouchKind::load || access == TouchKind::update ? 1 : 0;
   const Stamp old = mark >> 1;
   const bool elsewhere = (of_other_unit(old) || timeline_.in_other_inner_team(old)) && !follows(old);
   const bool stays = (mark & 1) == flag ? elsewhere : flag != 0 && (elsewhere || timeline_.in_this_unit(old));

@@ -39,7 +39,8 @@ const std::uint16_t* in_order() {
 
 // Shares the units among threads, each with a Checker of its own. The fault of the first unit that has one
 // counts.
-bool run_lightly(const Work& work, Index units, const std::function<void(Checker&, Index)>& run_unit) {
+bool run_lightly(const CheckedLaunch& work, Index units,
+                 const std::function<void(Checker&, Index)>& run_unit) {
   forget_what_goes_unseen(work.launch);
   std::mutex mutex;
   std::atomic<Index> first_failed{units};
@@ -76,7 +77,7 @@ bool run_lightly(const Work& work, Index units, const std::function<void(Checker
 
 }  // namespace
 
-Block::Block(Checker& checker, Index first, int count, const std::uint16_t* order)
+ItemBlock::ItemBlock(Checker& checker, Index first, int count, const std::uint16_t* order)
     : checker_(checker),
       cursor_(checker.cursor()),
       order_(order),
@@ -87,22 +88,25 @@ Block::Block(Checker& checker, Index first, int count, const std::uint16_t* orde
   checker.begin_block(first);
 }
 
-bool Block::review_item() {
+bool ItemBlock::review_item() {
   checker_.review();
   return !checker_.failed();
 }
 
-void Block::note_in_dry_run(const void* value, std::size_t bytes) { checker_.dry_run()->note(value, bytes); }
+void ItemBlock::note_in_dry_run(const void* value, std::size_t bytes) {
+  checker_.dry_run()->note(value, bytes);
+}
 
-bool run_items(Launch& launch, const Space& items, int light_block, Captures captures,
-               void (*run)(const void*, Block&), const void* context) {
+bool run_items(Launch& launch, const AnyBox& items, int light_block, Captures captures,
+               void (*run)(const void*, ItemBlock&), const void* context) {
   const auto run_some = [&](Checker& checker, Index first, Index count, const std::uint16_t* order) {
-    Block block(checker, first, static_cast<int>(count), order);
+    ItemBlock block(checker, first, static_cast<int>(count), order);
     run(context, block);
     if (checker.cursor().needs_review) checker.review();
   };
   const auto run_one = [&](Checker& checker, Index position) { run_some(checker, position, 1, in_order()); };
-  const Work work{launch, items, nullptr, captures, reinterpret_cast<const void*>(run), std::ref(run_one)};
+  const CheckedLaunch work{launch,           items, nullptr, captures, reinterpret_cast<const void*>(run),
+                           std::ref(run_one)};
   const Index count = size_of(items), blocks = pieces_in(count, block_size);
   const auto length_of = [&](Index block) { return std::min<Index>(block_size, count - block * block_size); };
   if (!admit_to_full_checks(launch.label())) {
@@ -124,7 +128,7 @@ bool run_items(Launch& launch, const Space& items, int light_block, Captures cap
   return checker->finish();
 }
 
-void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,
+void run_groups(Launch& launch, const AnyBox& groups, Captures captures, const int* sizes,
                 std::size_t scratch_bytes, void (*group)(const void*, Index, void*), const void* context) {
   if (!launch.device().is_host() && sizes != team_sizes && scratch_bytes > device_scratch_limit) {
     throw Error(launch.label().describe() + " asks for " + std::to_string(scratch_bytes) +
@@ -135,7 +139,8 @@ void run_groups(Launch& launch, const Space& groups, Captures captures, const in
     cpu::Workspace scratch(scratch_bytes);
     checker.run_group(position, static_cast<std::byte*>(scratch.data()), scratch_bytes, group, context);
   };
-  const Work work{launch, groups, sizes, captures, reinterpret_cast<const void*>(group), std::ref(run_one)};
+  const CheckedLaunch work{launch,           groups, sizes, captures, reinterpret_cast<const void*>(group),
+                           std::ref(run_one)};
   const Index count = size_of(groups);
   if (!admit_to_full_checks(launch.label())) {
     run_lightly(work, count, std::ref(run_one));

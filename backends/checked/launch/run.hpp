@@ -7,7 +7,7 @@ namespace weft::detail::checked {
 
 // A box without its rank as a template argument. `reversed` says that the kernel gets the axes in the other
 // order.
-struct Space {
+struct AnyBox {
   int rank;
   const Index* begin;
   const Index* extent;
@@ -17,7 +17,7 @@ struct Space {
   const void* body = nullptr;
 };
 
-inline Index size_of(const Space& space) {
+inline Index size_of(const AnyBox& space) {
   Index size = 1;
   for (int axis = 0; axis < space.rank; ++axis) size *= space.extent[axis];
   return size;
@@ -30,7 +30,7 @@ void call_erased(const void* callable, Arguments... arguments) {
 }
 
 // What the kernel's loop shares with the checks, so that an item that touches nothing costs no call.
-struct Cursor {
+struct ItemCursor {
   int item = -1;  // within the block; -1 while none is running
   bool needs_review = false;
 };
@@ -38,9 +38,9 @@ struct Cursor {
 class Checker;
 
 // Some of a launch's items, which are a block of `reduce` but in a dry run.
-class Block {
+class ItemBlock {
  public:
-  Block(Checker& checker, Index first, int count, const std::uint16_t* order);
+  ItemBlock(Checker& checker, Index first, int count, const std::uint16_t* order);
 
   Index first() const { return first_; }
   int count() const { return count_; }
@@ -50,7 +50,7 @@ class Block {
   // Calls item(k) for every k below `count()`. False if a fault cut that short.
   template <class Item>
   bool run(const Item& item) {
-    Cursor& cursor = cursor_;
+    ItemCursor& cursor = cursor_;
     for (const std::uint16_t *next = order_, *end = order_ + count_; next != end; ++next) {
       const int k = *next;
       cursor.item = k;
@@ -71,7 +71,7 @@ class Block {
   void note_in_dry_run(const void* value, std::size_t bytes);
 
   Checker& checker_;
-  Cursor& cursor_;
+  ItemCursor& cursor_;
   const std::uint16_t* order_;
   Index first_;
   int count_;
@@ -87,15 +87,15 @@ struct Captures {
 // Calls run(context, block) for every block of the items, which in a light launch holds `light_block`. Throws
 // the launch's fault, unless an assertion failed before it, which core will throw instead. It then returns
 // false, and some blocks have not run.
-bool run_items(Launch& launch, const Space& items, int light_block, Captures captures,
-               void (*run)(const void*, Block&), const void* context);
+bool run_items(Launch& launch, const AnyBox& items, int light_block, Captures captures,
+               void (*run)(const void*, ItemBlock&), const void* context);
 
 // The sizes of a group that stands for a team. No usual stride is a multiple of this one, so two indices that
 // race seldom fall to the same member.
 inline constexpr int team_sizes[max_rank] = {67, 1, 1, 1, 1, 1};
 
 // Calls group(context, position, scratch) for every position in a box of groups of the given sizes.
-void run_groups(Launch& launch, const Space& groups, Captures captures, const int* sizes,
+void run_groups(Launch& launch, const AnyBox& groups, Captures captures, const int* sizes,
                 std::size_t scratch_bytes, void (*group)(const void*, Index, void*), const void* context);
 
 // A phase of the running group: item(context, flat) for each of its first `count` items.

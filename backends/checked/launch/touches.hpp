@@ -12,7 +12,7 @@ namespace weft::detail::checked {
 class Halos;
 
 // An allocation, a tile or a piece of scratch that a launch has met.
-struct Source {
+struct TouchedMemory {
   Reference array{0};
   int tile = 0;  // which of its group's tiles, from 1; 0 for an array
   const std::byte* begin = nullptr;
@@ -30,7 +30,7 @@ struct Source {
 // An element as a kernel named it.
 struct Site {
   Reference array;
-  int tile;  // as in Source, or -1 for a tile that belongs to no group
+  int tile;  // as in TouchedMemory, or -1 for a tile that belongs to no group
   int rank;
   const Index* indices;
   const Index* extents;
@@ -61,28 +61,28 @@ struct SavedSite {
 struct Path {
   const void* first_caller;
   const void* last_caller;  // null if it came only once
-  std::uint8_t array;       // the Source's number
+  std::uint8_t array;       // the number of its TouchedMemory
 };
 
-enum class Access : std::uint8_t { read, write, load, update, group_update };
+enum class TouchKind : std::uint8_t { read, write, load, update, group_update };
 
 struct Touch {
   std::byte* address;
   Cell* cell;
-  Source* source;
+  TouchedMemory* source;
   std::size_t first_word;      // of its indices, extents, origin and old bytes
   std::size_t place_in_chain;  // these two only in a chain
   Path path;
   Index plain_uses;  // those that no atomic operation accounts for
-  Element element;
+  ElementType element;
   std::uint8_t rank;
-  std::uint8_t atomics = 0;    // a bit for each Access
+  std::uint8_t atomics = 0;    // a bit for each TouchKind
   bool compared = false;       // by atomic_compare_exchange
   bool overwritten = false;    // before an atomic operation
   bool follows_store = false;  // its item's last atomic one
 
-  bool did(Access access) const { return (atomics >> static_cast<int>(access) & 1) != 0; }
-  void note(Access access) { atomics |= static_cast<std::uint8_t>(1 << static_cast<int>(access)); }
+  bool did(TouchKind access) const { return (atomics >> static_cast<int>(access) & 1) != 0; }
+  void note(TouchKind access) { atomics |= static_cast<std::uint8_t>(1 << static_cast<int>(access)); }
   std::size_t offset() const {
     return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(source->begin);
   }
@@ -91,7 +91,7 @@ struct Touch {
 class Touches {
  public:
   // An element is listed once, however often it is touched.
-  Touch& add(Cell& cell, Source& source, std::byte* address, Element element, const Site& site) {
+  Touch& add(Cell& cell, TouchedMemory& source, std::byte* address, ElementType element, const Site& site) {
     if (cell.touch != 0) {
       Touch& known = of(cell);
       ++known.plain_uses;

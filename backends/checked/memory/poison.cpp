@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t integer_pair = std::uint64_t{integer_word} << 32 | integer_word;
 
-std::byte poison_byte(Element element, std::size_t offset, std::size_t within) {
+std::byte poison_byte(ElementType element, std::size_t offset, std::size_t within) {
   if (element.poison == Poison::narrow) return static_cast<std::byte>(scramble(offset + within + 1));
   if (element.poison == Poison::truth) return std::byte{0xA5};
   const auto* word = element.poison == Poison::integer ? &integer_word : &nan_word;
@@ -27,7 +27,7 @@ bool is_near(const std::byte* value, Word pattern, Word distance) {
 
 }  // namespace
 
-void fill_with_poison(void* first, Index count, Element element) {
+void fill_with_poison(void* first, Index count, ElementType element) {
   if (element.poison == Poison::none) return;
   auto* const bytes = static_cast<std::byte*>(first);
   const std::size_t total = static_cast<std::size_t>(count) * element.size;
@@ -36,14 +36,14 @@ void fill_with_poison(void* first, Index count, Element element) {
   for (; done < total; done *= 2) std::memcpy(bytes + done, bytes, std::min(done, total - done));
 }
 
-bool holds_pattern(const std::byte* value, Element element, std::size_t offset) {
+bool holds_pattern(const std::byte* value, ElementType element, std::size_t offset) {
   for (std::size_t at = 0; at < element.size; ++at) {
     if (value[at] != poison_byte(element, offset, at)) return false;
   }
   return element.poison != Poison::none;
 }
 
-int evidence_of_read(const std::byte* value, Element element, std::size_t offset) {
+int evidence_of_read(const std::byte* value, ElementType element, std::size_t offset) {
   if (is_poison(value, element, offset)) {
     return element.poison == Poison::narrow ? 8 * static_cast<int>(element.size) : proof;
   }

@@ -18,11 +18,11 @@ inline constexpr std::uint32_t integer_word = 0xA5C3'96D1;
 // chance that a program's own value would look so.
 inline constexpr int proof = 40;
 
-void fill_with_poison(void* first, Index count, Element element);
+void fill_with_poison(void* first, Index count, ElementType element);
 
 // `offset` is the element's distance in bytes from the start of its allocation or tile.
-bool holds_pattern(const std::byte* value, Element element, std::size_t offset);
-inline bool is_poison(const std::byte* value, Element element, std::size_t offset) {
+bool holds_pattern(const std::byte* value, ElementType element, std::size_t offset);
+inline bool is_poison(const std::byte* value, ElementType element, std::size_t offset) {
   if (element.poison >= Poison::integer) {
     std::uint32_t first = 0;
     std::memcpy(&first, value, sizeof first);
@@ -32,7 +32,7 @@ inline bool is_poison(const std::byte* value, Element element, std::size_t offse
 }
 
 // What it says that an element, which held poison when an item first touched it, now holds `value`.
-int evidence_of_read(const std::byte* value, Element element, std::size_t offset);
+int evidence_of_read(const std::byte* value, ElementType element, std::size_t offset);
 
 // Whether an index looks as if it came from an integer's poison.
 bool is_poisoned_index(Index index);

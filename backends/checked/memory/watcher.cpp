@@ -10,10 +10,10 @@ namespace weft::detail::checked {
 namespace {
 
 // The type with which a view's array was made fresh, if the view still has elements of that size.
-std::optional<Element> fresh_type_of(const View& view) {
+std::optional<ElementType> fresh_type_of(const View& view) {
   const Allocation* const memory = view.reference.allocation();
   if (memory == nullptr || view.size() == 0 || memory->freshness.element_size != view.element_size) return {};
-  return Element{memory->freshness.element_size, static_cast<Poison>(memory->freshness.pattern), true};
+  return ElementType{memory->freshness.element_size, static_cast<Poison>(memory->freshness.pattern), true};
 }
 
 // Calls visit(indices) for each index of a view that is not empty, until it returns false.
@@ -33,7 +33,7 @@ std::byte* address_in(const View& view, const Index* at) {
   return view.data + offset * static_cast<Index>(view.element_size);
 }
 
-bool is_fresh(const View& view, const Index* at, Element element) {
+bool is_fresh(const View& view, const Index* at, ElementType element) {
   const std::byte* const address = address_in(view, at);
   if (element.poison < Poison::integer || !is_poison(address, element, 0)) return false;
   const unsigned char* const flag = written_flag(view.reference, address, element);
@@ -67,7 +67,7 @@ class Watcher final : public MemoryWatcher {
     reject_escaped("weft::copy", to);
     reject_escaped("weft::copy", from);
     note_in_halos(to);
-    const std::optional<Element> type = fresh_type_of(to), source_type = fresh_type_of(from);
+    const std::optional<ElementType> type = fresh_type_of(to), source_type = fresh_type_of(from);
     if (!type || type->poison != Poison::integer) return;
     for_indices(to, [&](const Index* at) {
       *written_flag(to.reference, address_in(to, at), *type) =
@@ -78,7 +78,7 @@ class Watcher final : public MemoryWatcher {
 
   void read(const char* operation, const View& view) override {
     reject_escaped(operation, view);
-    const std::optional<Element> type = fresh_type_of(view);
+    const std::optional<ElementType> type = fresh_type_of(view);
     if (!type || is_recording()) return;
     for_indices(view, [&](const Index* at) {
       if (!is_fresh(view, at, *type)) return true;
@@ -97,7 +97,7 @@ class Watcher final : public MemoryWatcher {
 
   void written(const View& view) override {
     note_in_halos(view);
-    const std::optional<Element> type = fresh_type_of(view);
+    const std::optional<ElementType> type = fresh_type_of(view);
     if (!type || type->poison != Poison::integer) return;
     for_indices(view, [&](const Index* at) {
       *written_flag(view.reference, address_in(view, at), *type) = 1;
@@ -118,7 +118,7 @@ bool has_escaped(Reference array) {
          thread_state.capturing == nullptr;
 }
 
-unsigned char* written_flag(Reference array, const void* address, Element element) {
+unsigned char* written_flag(Reference array, const void* address, ElementType element) {
   Allocation* const memory = array.allocation();
   if (element.poison != Poison::integer || memory == nullptr ||
       memory->freshness.element_size != element.size ||
@@ -130,7 +130,7 @@ unsigned char* written_flag(Reference array, const void* address, Element elemen
   return &memory->freshness.written[static_cast<std::size_t>(offset) / element.size];
 }
 
-void made_uninitialized(Reference array, void* first, Index count, Element element) {
+void made_uninitialized(Reference array, void* first, Index count, ElementType element) {
   if (count == 0 || settings().bounds_only) return;
   fill_with_poison(first, count, element);
   Freshness& freshness = array.allocation()->freshness;
@@ -143,7 +143,7 @@ void forget_what_goes_unseen(const Launch& launch) {
   for (int at = 0; at < launch.array_count(); ++at) {
     if (Halos* const halos = Halos::of(launch.arrays()[at])) halos->forget();
     Freshness& freshness = launch.arrays()[at].allocation()->freshness;
-    if (access_of(launch.arrays()[at]) != detail::Access::read && freshness.element_size != 0 &&
+    if (access_of(launch.arrays()[at]) != Access::read && freshness.element_size != 0 &&
         !freshness.written.empty())
       freshness.element_size = 0;
   }

@@ -10,7 +10,7 @@ namespace weft::detail::checked {
 
 // An integer may hold the fresh pattern by chance, so each in a fresh array has a flag that says it was
 // written. Null for any other element, which in that case counts as written.
-unsigned char* written_flag(Reference array, const void* address, Element element);
+unsigned char* written_flag(Reference array, const void* address, ElementType element);
 
 // The simulated devices' block that holds an address.
 struct DeviceBlock {

@@ -20,11 +20,11 @@ template <class Real>
 constexpr double tolerance = sizeof(Real) == 4 ? 1e-3 : 1e-5;
 
 // The values of one trial, each in a place of its own.
-class Trial {
+class LawTrial {
  public:
   enum Name { a, b, c, ab, ba, bc, ab_c, a_bc, names };
 
-  explicit Trial(const Operation& operation)
+  explicit LawTrial(const Operation& operation)
       : operation_(operation), size_(operation.size), memory_(names * size_ + operation.alignment) {
     void* first = memory_.data();
     std::size_t room = memory_.size();
@@ -167,8 +167,8 @@ struct Failures {
   int count = 0;
   std::string example;
 
-  void add(const Trial& trial, const std::string& one, Trial::Name x, const std::string& other,
-           Trial::Name y) {
+  void add(const LawTrial& trial, const std::string& one, LawTrial::Name x, const std::string& other,
+           LawTrial::Name y) {
     if (count++ != 0) return;
     example = trial.is_number()
                   ? one + " gives " + trial.text_of(x) + ", but " + other + " gives " + trial.text_of(y)
@@ -186,7 +186,7 @@ void check_laws(const Operation& operation, const void* values, Index count) {
   Checker* const checker = Checker::current();
   if (checker == nullptr || count < 2 || !checker->tries_operator()) return;
   const WithoutTraps quietly;
-  Trial trial(operation);
+  LawTrial trial(operation);
   Failures grouping, order;
   int trials = 0;
   for (Index at = 0; at < std::max<Index>(count - 2, 1) && trials < most_trials; ++at) {
@@ -196,9 +196,11 @@ void check_laws(const Operation& operation, const void* values, Index count) {
     trial.run(first, count > 2);
     const bool associates = trial.associates(), commutes = trial.commutes();
     if (associates && commutes) continue;
-    const std::string a = trial.text_of(Trial::a), b = trial.text_of(Trial::b), c = trial.text_of(Trial::c);
-    if (!associates) grouping.add(trial, call(call(a, b), c), Trial::ab_c, call(a, call(b, c)), Trial::a_bc);
-    if (!commutes) order.add(trial, call(a, b), Trial::ab, call(b, a), Trial::ba);
+    const std::string a = trial.text_of(LawTrial::a), b = trial.text_of(LawTrial::b),
+                      c = trial.text_of(LawTrial::c);
+    if (!associates)
+      grouping.add(trial, call(call(a, b), c), LawTrial::ab_c, call(a, call(b, c)), LawTrial::a_bc);
+    if (!commutes) order.add(trial, call(a, b), LawTrial::ab, call(b, a), LawTrial::ba);
   }
   checker->count_trials(trials);
 

@@ -4,12 +4,13 @@
 
 namespace weft::detail::checked {
 
-void Members::note_change(std::byte* address, const std::byte* before, std::uint32_t size, Stamp stamp) {
+void ChangedMembers::note_change(std::byte* address, const std::byte* before, std::uint32_t size,
+                                 Stamp stamp) {
   changes_.push_back({address, bits_.size(), size, stamp});
   for (std::uint32_t at = 0; at < size; ++at) bits_.push_back(address[at] ^ before[at]);
 }
 
-void Members::rewind(const Timeline& timeline) {
+void ChangedMembers::rewind(const Timeline& timeline) {
   for (const Change& change : changes_) {
     Bytes bits(bits_.data() + change.start, bits_.data() + change.start + change.size);
     toggle(change.address, bits);
@@ -22,7 +23,7 @@ void Members::rewind(const Timeline& timeline) {
   }
 }
 
-Bytes Members::changed_by_others(const std::byte* address, const Actor& actor) const {
+Bytes ChangedMembers::changed_by_others(const std::byte* address, const Actor& actor) const {
   const auto found = histories_.find(address);
   if (found == histories_.end()) return {};
   Bytes bits = found->second.bits;
@@ -33,7 +34,7 @@ Bytes Members::changed_by_others(const std::byte* address, const Actor& actor) c
                                                                                                  : bits;
 }
 
-Stamp Members::other_than(const std::byte* address, const Actor& actor) const {
+Stamp ChangedMembers::other_than(const std::byte* address, const Actor& actor) const {
   Stamp first = ~Stamp{0};
   for (const auto& [position, changed] : histories_.at(address).by_position) {
     if (changed.actor.has_no_order_with(actor)) first = std::min(first, changed.stamp);

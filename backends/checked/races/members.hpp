@@ -10,7 +10,7 @@
 
 namespace weft::detail::checked {
 
-class Members {
+class ChangedMembers {
  public:
   // An access changed an element from `before` to what it holds now.
   void note_change(std::byte* address, const std::byte* before, std::uint32_t size, Stamp stamp);

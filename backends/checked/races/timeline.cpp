@@ -9,14 +9,14 @@ namespace {
 // A Mark has 31 bits for its stamp.
 constexpr Stamp last_step = (Stamp{1} << 31) - 2 * block_size;
 
-std::string position_text(const Space& space, Index position) {
+std::string position_text(const AnyBox& space, Index position) {
   Index indices[max_rank] = {};
   return indices_text(indices_at(space, position, indices), indices);
 }
 
 }  // namespace
 
-int indices_at(const Space& space, Index position, Index* indices) {
+int indices_at(const AnyBox& space, Index position, Index* indices) {
   if (space.write_indices != nullptr) return space.write_indices(space.body, position, indices);
   for (int axis = space.rank - 1; axis >= 0; --axis) {
     indices[space.reversed ? space.rank - 1 - axis : axis] =
@@ -32,7 +32,7 @@ std::string indices_text(int rank, const Index* indices) {
   return rank == 1 ? text : '(' + text + ')';
 }
 
-Timeline::Timeline(const Space& space, const int* group_sizes) : space_(space), sizes_(group_sizes) {
+Timeline::Timeline(const AnyBox& space, const int* group_sizes) : space_(space), sizes_(group_sizes) {
   for (int axis = 0; has_groups() && axis < space.rank; ++axis) group_size_ *= sizes_[axis];
   slots_ = static_cast<Stamp>(has_groups() ? between_slot() + 1 : block_size);
   units_.push_back({step_, 0});

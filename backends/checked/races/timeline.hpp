@@ -26,7 +26,7 @@ struct Actor {
 class Timeline {
  public:
   // `group_sizes` is null in a launch of items.
-  Timeline(const Space& space, const int* group_sizes);
+  Timeline(const AnyBox& space, const int* group_sizes);
 
   bool has_groups() const { return sizes_ != nullptr; }
   bool has_teams() const { return sizes_ == team_sizes; }
@@ -80,7 +80,7 @@ class Timeline {
 
   const Unit& unit_of(Stamp stamp) const;
 
-  Space space_;
+  AnyBox space_;
   const int* sizes_;
   int group_size_ = 1;
   Stamp slots_;
@@ -91,7 +91,7 @@ class Timeline {
 };
 
 // Writes the indices that the kernel gets for a position, and returns their count.
-int indices_at(const Space& space, Index position, Index* indices);
+int indices_at(const AnyBox& space, Index position, Index* indices);
 // Such as "3" or "(2, 3)".
 std::string indices_text(int rank, const Index* indices);
 

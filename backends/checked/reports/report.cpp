@@ -36,29 +36,29 @@ Report fault(const std::string& kind, const Culprit& culprit, const Site* site, 
   return {start + ": " + culprit.who + " " + deed, start + on, kind == "device"};
 }
 
-const char* verb(Access access) {
+const char* verb(TouchKind access) {
   switch (access) {
-    case Access::read:
+    case TouchKind::read:
       return "read";
-    case Access::write:
+    case TouchKind::write:
       return "wrote";
-    case Access::load:
+    case TouchKind::load:
       return "atomically loaded";
-    case Access::update:
+    case TouchKind::update:
       return "atomically changed";
-    case Access::group_update:
+    case TouchKind::group_update:
       break;
   }
   return "used it.atomic_add on";
 }
 
-const char* race_remedy(Access a, Access b, Between between) {
-  const auto either = [&](Access access) { return a == access || b == access; };
-  if (either(Access::group_update) && between == Between::groups && !either(Access::write)) {
+const char* race_remedy(TouchKind a, TouchKind b, Between between) {
+  const auto either = [&](TouchKind access) { return a == access || b == access; };
+  if (either(TouchKind::group_update) && between == Between::groups && !either(TouchKind::write)) {
     return "it.atomic_add is atomic within one group alone. Use weft::atomic_add, and read in a later "
            "launch.";
   }
-  if (either(Access::update) || either(Access::group_update) || either(Access::load)) {
+  if (either(TouchKind::update) || either(TouchKind::group_update) || either(TouchKind::load)) {
     return "Make both accesses atomic (weft::atomic_load, weft::atomic_store), or move the plain one to "
            "another launch or phase.";
   }
@@ -98,8 +98,8 @@ std::string slice_out_of_bounds(const Culprit& culprit, const Site& site, int ax
   return text + " on axis " + std::to_string(axis) + ". Keep it within the extent; it begins at this index";
 }
 
-Report race(const Culprit& culprit, const Site& site, Access access, const std::string& other,
-            Access others_access, Between between) {
+Report race(const Culprit& culprit, const Site& site, TouchKind access, const std::string& other,
+            TouchKind others_access, Between between) {
   if (culprit.in_team && between == Between::items_of_a_phase) {
     return fault(
         "race", culprit, &site,

@@ -27,8 +27,8 @@ Report out_of_bounds(const Culprit& culprit, const Site& site);
 std::string slice_out_of_bounds(const Culprit& culprit, const Site& site, int axis, StepSpan part,
                                 bool single);
 enum class Between { items, items_of_a_phase, groups };
-Report race(const Culprit& culprit, const Site& site, Access access, const std::string& other,
-            Access others_access, Between between);
+Report race(const Culprit& culprit, const Site& site, TouchKind access, const std::string& other,
+            TouchKind others_access, Between between);
 Report uninitialized_read(const Culprit& culprit, const Site& site);
 Report write_between_phases(const Culprit& culprit, const Site& site);
 Report changed_local(const Culprit& culprit, bool in_once);

@@ -28,14 +28,14 @@ template <class T>
 constexpr T ordinary_limit = T(is_float<T> ? 0x1p17 : 0x1p40);
 
 template <class T>
-struct Reduced {
+struct ReducedAngle {
   Bits<T> count;
   T rest;
 };
 
 /// x >= 0 as a count of steps of so many quarter turns, and the rest. The first subtraction is exact.
 template <int Quarters, class T>
-WEFT_CPU_INLINE Reduced<T> reduce_ordinary(T x) {
+WEFT_CPU_INLINE ReducedAngle<T> reduce_ordinary(T x) {
   constexpr T first = Quarters * half_pi<T>.high;
   constexpr T second = Quarters * T(is_float<T> ? -0x1.777a5cp-25 : 0x1.1a62633145c07p-54);
   constexpr T third = Quarters * T(is_float<T> ? -0x1.ee59dap-50 : -0x1.f1976b7ed8fbcp-110);
@@ -46,11 +46,11 @@ WEFT_CPU_INLINE Reduced<T> reduce_ordinary(T x) {
 
 struct Sine {
   WEFT_CPU_INLINE static float ordinary(float x) {
-    const Reduced<float> halves = reduce_ordinary<2>(abs(x));
+    const ReducedAngle<float> halves = reduce_ordinary<2>(abs(x));
     return flip_sign(sine_in_half_turn(halves.rest), sign_of(x) ^ (halves.count << 31));
   }
   WEFT_CPU_INLINE static double ordinary(double x) {
-    const Reduced<double> quarters = reduce_ordinary<1>(abs(x));
+    const ReducedAngle<double> quarters = reduce_ordinary<1>(abs(x));
     return flip_sign(sine_of(angle_at(quarters.count, quarters.rest), 0), sign_of(x));
   }
   template <class T>
@@ -62,7 +62,7 @@ struct Sine {
 struct Cosine {
   template <class T>
   WEFT_CPU_INLINE static T ordinary(T x) {
-    const Reduced<T> quarters = reduce_ordinary<1>(abs(x));
+    const ReducedAngle<T> quarters = reduce_ordinary<1>(abs(x));
     return sine_of(angle_at(quarters.count, quarters.rest), 1);
   }
   template <class T>

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reduce_plan.hpp"
+#include "../reductions/reduce_plan.hpp"
 
 namespace weft::detail::cpu {
 

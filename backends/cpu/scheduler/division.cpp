@@ -141,11 +141,11 @@ struct Balanced {
     const int threads = division.threads();
     for (int part = thread; part < threads; part += worker_count) drain(part, 0);
     // After a long part of its own, a thread can afford to look everywhere.
-    const int reach =
+    const int looks =
         static_cast<float>(now() - start) < threshold::work_per_look * static_cast<float>(threads)
             ? victims
             : threads - 1;
-    for (int step = 1; step <= reach; ++step) drain((thread + step) % threads, leave);
+    for (int step = 1; step <= looks; ++step) drain((thread + step) % threads, leave);
     parts[thread].busy = now() - start;
   }
 

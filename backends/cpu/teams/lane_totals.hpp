@@ -4,8 +4,8 @@
 #include <weft/core/launch/groups/tile.hpp>
 #include <weft/core/values/vec.hpp>
 
-#include "../loops/stored_values.hpp"
 #include "../loops/vector_hints.hpp"
+#include "../reductions/stored_values.hpp"
 
 namespace weft::detail::cpu {
 

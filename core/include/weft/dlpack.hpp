@@ -67,13 +67,13 @@ inline DLDevice device_of(Reference array) {
                                 : DLDevice{kDLROCM, device.is_host() ? 0 : device.number()};
 }
 
-struct Home {
+struct TensorPlace {
   Place place;
   Device device;
   MemoryKind kind;
 };
 
-inline Home home_of(const ForeignArray& array, DLDevice device) {
+inline TensorPlace place_of_tensor(const ForeignArray& array, DLDevice device) {
   const DLDeviceType type = device.device_type;
   if (type == kDLCPU) return {host(), host(), MemoryKind::local};
   if (type == kDLCUDAHost || type == kDLROCMHost) return {host(), host(), MemoryKind::pinned};
@@ -130,9 +130,9 @@ Owner owner_of(M* managed) {
 // An array whose uses follow the work now on the producer's queue.
 template <class T, int Rank, class Layout>
 Array<T, Rank, Layout> wrap_on(const ForeignArray& foreign, DLDevice device) {
-  const Home home = home_of(foreign, device);
-  Array<T, Rank, Layout> array = wrap_foreign<T, Rank, Layout>(foreign, home.place, home.kind);
-  const Device producer = home.kind == MemoryKind::pinned ? current_device() : home.device;
+  const TensorPlace where = place_of_tensor(foreign, device);
+  Array<T, Rank, Layout> array = wrap_foreign<T, Rank, Layout>(foreign, where.place, where.kind);
+  const Device producer = where.kind == MemoryKind::pinned ? current_device() : where.device;
   if (!producer.is_host()) {
     join_with_queue("from_dlpack", {ArrayAccess::reference(array).bits & ~Reference::read_only},
                     current_queue(producer));

@@ -17,14 +17,14 @@ template <class Space>
 concept KokkosHip = requires(const Space& space) { space.hip_stream(); };
 
 template <class Space, class Memory>
-inline constexpr bool kokkos_reaches = Kokkos::SpaceAccessibility<Space, Memory>::accessible;
+inline constexpr bool kokkos_can_access = Kokkos::SpaceAccessibility<Space, Memory>::accessible;
 template <class Space>
-inline constexpr bool kokkos_is_gpu = !kokkos_reaches<Space, Kokkos::HostSpace>;
+inline constexpr bool kokkos_is_gpu = !kokkos_can_access<Space, Kokkos::HostSpace>;
 
 // Whether memory is the host's alone, so that only host work, which never runs ahead, can be using it.
 template <class Memory>
-inline constexpr bool kokkos_host_only =
-    !kokkos_is_gpu<Kokkos::DefaultExecutionSpace> || !kokkos_reaches<Kokkos::DefaultExecutionSpace, Memory>;
+inline constexpr bool kokkos_host_only = !kokkos_is_gpu<Kokkos::DefaultExecutionSpace> ||
+                                         !kokkos_can_access<Kokkos::DefaultExecutionSpace, Memory>;
 
 template <class Space>
 Device kokkos_device(const Space& space) {
@@ -70,7 +70,7 @@ auto wrap_kokkos_view(const KokkosView& view, Device device) {
   const std::string label = view.label();
   ArrayRequest request{sizeof(*view.data()), extents.values, rank, device};
   request.label = label;
-  if constexpr (backend_has_devices && kokkos_reaches<Kokkos::HostSpace, Memory> &&
+  if constexpr (backend_has_devices && kokkos_can_access<Kokkos::HostSpace, Memory> &&
                 !kokkos_host_only<Memory>) {
     request.kind = kokkos_is_gpu<typename Memory::execution_space> ? MemoryKind::unified : MemoryKind::pinned;
   }
@@ -128,7 +128,7 @@ Result kokkos_view_over(const Array<T, Rank, Layout>& array) {
 
 // Rides in Kokkos's record of an allocation, which is destroyed with the last View.
 template <class Memory>
-struct KokkosKeeper {
+struct KokkosOwner {
   Handle handle;
 
   void destroy_shared_allocation() {
@@ -142,7 +142,7 @@ struct KokkosKeeper {
 template <class Result>
 Result kokkos_view_owning(const Result& plain, const Handle& handle, const std::string& label) {
   using Memory = typename Result::memory_space;
-  using Record = Kokkos::Impl::SharedAllocationRecord<Memory, KokkosKeeper<Memory>>;
+  using Record = Kokkos::Impl::SharedAllocationRecord<Memory, KokkosOwner<Memory>>;
   Record* record = Record::allocate(Memory(), label, 0);
   record->m_destroy.handle = handle;
   Kokkos::Impl::SharedAllocationTracker tracker;
@@ -155,11 +155,11 @@ Result kokkos_view_owning(const Result& plain, const Handle& handle, const std::
 }
 
 template <class Memory>
-void require_kokkos_can_reach(Reference array) {
+void require_kokkos_access(Reference array) {
   const Device place = device_of(array);
   const bool shared = kind_of(array) != MemoryKind::local;
   Device wanted = host();
-  if constexpr (!kokkos_reaches<Kokkos::HostSpace, Memory>) {
+  if constexpr (!kokkos_can_access<Kokkos::HostSpace, Memory>) {
     wanted = kokkos_device(typename Memory::execution_space());
   } else if constexpr (!kokkos_host_only<Memory>) {
     if (shared) return;
@@ -192,7 +192,7 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
   using Memory = typename Kokkos::View<Data, Properties...>::memory_space;
   if constexpr (detail::kokkos_is_gpu<Kokkos::DefaultExecutionSpace>) Kokkos::fence();
   if constexpr (detail::kokkos_host_only<Memory> ||
-                (!backend_has_devices && detail::kokkos_reaches<Kokkos::HostSpace, Memory>)) {
+                (!backend_has_devices && detail::kokkos_can_access<Kokkos::HostSpace, Memory>)) {
     return detail::wrap_kokkos_view(view, host());
   } else {
     return detail::wrap_kokkos_view(view, detail::kokkos_device(typename Memory::execution_space()));
@@ -204,7 +204,7 @@ auto wrap(const Kokkos::View<Data, Properties...>& view) {
 template <class Space, class Data, class... Properties>
   requires(Kokkos::is_execution_space<Space>::value)
 auto wrap(const Space& space, const Kokkos::View<Data, Properties...>& view) {
-  static_assert(detail::kokkos_reaches<Space, typename Kokkos::View<Data, Properties...>::memory_space>,
+  static_assert(detail::kokkos_can_access<Space, typename Kokkos::View<Data, Properties...>::memory_space>,
                 "weft::wrap needs an execution space that can reach the View's memory.");
   space.fence();
   return detail::wrap_kokkos_view(view, detail::kokkos_device(space));
@@ -219,7 +219,7 @@ auto kokkos_view(const Array<T, Rank, Layout>& array) {
   using Result = typename detail::KokkosViewOf<T, Rank, Layout, Choices...>::Type;
   const detail::Reference reference = detail::ArrayAccess::reference(array);
   detail::require_kokkos_running(reference);
-  if (!array.empty()) detail::require_kokkos_can_reach<typename Result::memory_space>(reference);
+  if (!array.empty()) detail::require_kokkos_access<typename Result::memory_space>(reference);
 
   const Result plain = detail::kokkos_view_over<Result>(array);
   for (int axis = 0; axis < Rank; ++axis) {

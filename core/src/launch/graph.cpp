@@ -74,9 +74,9 @@ void replay(Entries entries) {
 }
 
 // Neighbouring steps that are replayed, or that form one graph of the vendor's on one GPU.
-class Segment {
+class StepRun {
  public:
-  Segment(Entries entries, Device device) : entries_(entries), device_(device) {
+  StepRun(Entries entries, Device device) : entries_(entries), device_(device) {
     if (device.is_host()) return;
     for (const auto& entry : entries) {
       items_ += entry.step->items;
@@ -85,11 +85,11 @@ class Segment {
     std::sort(arrays_.begin(), arrays_.end());
     arrays_.erase(std::unique(arrays_.begin(), arrays_.end()), arrays_.end());
   }
-  ~Segment() {
+  ~StepRun() {
     for (const auto& [queue, graph] : graphs_) machine().driver->destroy_graph(device_.number(), graph);
   }
-  Segment(const Segment&) = delete;
-  Segment& operator=(const Segment&) = delete;
+  StepRun(const StepRun&) = delete;
+  StepRun& operator=(const StepRun&) = delete;
 
   void prepare() {
     if (!device_.is_host()) graph_for(queue_for(device_));
@@ -136,7 +136,7 @@ struct GraphState {
   std::string text;
   SourceLine source{};
   Recording recording;
-  std::vector<std::unique_ptr<Segment>> segments;
+  std::vector<std::unique_ptr<StepRun>> segments;
 };
 
 void record_launch(std::shared_ptr<const KeptLaunch> launch) {
@@ -175,7 +175,7 @@ Graph record_graph(const Label& label, HostCode code) {
     const Entries same(left.begin(), std::find_if(left.begin(), left.end(), [&](const auto& entry) {
                          return device_of(entry) != device;
                        }));
-    state.segments.emplace_back(std::make_unique<Segment>(same, device))->prepare();
+    state.segments.emplace_back(std::make_unique<StepRun>(same, device))->prepare();
     left = left.subspan(same.size());
   }
   return graph;

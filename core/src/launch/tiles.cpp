@@ -17,7 +17,7 @@ namespace {
 
 using Launches = std::span<const PendingLaunches::Kept>;
 using Clock = std::chrono::steady_clock;
-using Region = std::array<int, most_tiled_axes>;
+using RegionNumbers = std::array<int, most_tiled_axes>;
 
 // Launches that run together, by one plan.
 class TiledRun {
@@ -82,7 +82,7 @@ class TiledRun {
   }
 
   // A launch's items within a region, along one axis.
-  Interval share_of(std::size_t launch, const Region& region, int axis) const {
+  Interval share_of(std::size_t launch, const RegionNumbers& region, int axis) const {
     const ItemBox& box = members_[launch].box;
     const Interval limits = plan_.axis(axis).region(region[static_cast<std::size_t>(axis)], launch);
     return {std::max(limits.begin, box.begin[axis]),
@@ -90,7 +90,7 @@ class TiledRun {
   }
 
   // The first axis is the innermost loop, so that each tile finds what the one before it left.
-  void run_tiles(const Region& region, int axis, Index* corner) {
+  void run_tiles(const RegionNumbers& region, int axis, Index* corner) {
     if (axis < 0) return run_tile(region, corner);
     const TilePlan::Axis& along = plan_.axis(axis);
     if (along.tile == 0) return run_tiles(region, axis - 1, corner);
@@ -105,7 +105,7 @@ class TiledRun {
       run_tiles(region, axis - 1, corner);
   }
 
-  void run_tile(const Region& region, const Index* corner) {
+  void run_tile(const RegionNumbers& region, const Index* corner) {
     for (std::size_t launch = 0; launch < sound_.load(std::memory_order_relaxed); ++launch) {
       Index begin[most_tiled_axes], extent[most_tiled_axes];
       bool is_empty = false;
@@ -159,7 +159,7 @@ class TiledRun {
   const int rank_;
   const bool timed_ = may_be_observed.load(std::memory_order_relaxed);
   std::deque<Member> members_;
-  std::vector<Region> regions_;
+  std::vector<RegionNumbers> regions_;
   std::atomic<std::size_t> sound_;  // how many launches come before the first that threw
   std::mutex failure_mutex_;
   std::exception_ptr failure_;

@@ -20,7 +20,7 @@ struct End {
 
   bool is_shared() const { return memory != nullptr && memory->is_shared() && machine().driver != nullptr; }
   bool is_pageable() const { return device.is_host() && !is_shared(); }
-  bool within_reach_of(Device other) const { return is_shared() || device == other; }
+  bool is_accessible_from(Device other) const { return is_shared() || device == other; }
   int driver_number() const { return is_shared() ? -1 : device.number(); }
 
   Access access(Access wanted) const {
@@ -81,9 +81,9 @@ bool is_dense(const View& view) { return is_linear(simplified(view, view)); }
 Index bytes_in(const View& view) { return view.size() * static_cast<Index>(view.element_size); }
 
 // Uninitialised memory with a view's extents and order of axes, and no gaps.
-class Temporary {
+class StagingArray {
  public:
-  Temporary(View like, Place place, MemoryKind kind) : view_(like) {
+  StagingArray(View like, Place place, MemoryKind kind) : view_(like) {
     const NewArray made =
         allocate({like.element_size, like.extents, like.rank, place, kind, false, "copy's buffer"});
     handle_ = Handle(made.reference);
@@ -148,7 +148,7 @@ void upload(const Queue& queue, const End& to, const End& from) {
   QueueState& state = *Place(queue).queue;
   for (Index offset = 0; offset < bytes_in(to.view); offset += staging_bytes) {
     const View target = piece_of(to.view, offset);
-    const Temporary staged(target, queue, MemoryKind::pinned);
+    const StagingArray staged(target, queue, MemoryKind::pinned);
     copy_on_host(simplified(staged.view(), piece_of(from.view, offset)));
     queue_copy(state, End(target), End(staged.view()));
     state.mark();
@@ -157,7 +157,7 @@ void upload(const Queue& queue, const End& to, const End& from) {
 
 void download(const Queue& queue, const End& to, const End& from) {
   QueueState& state = *Place(queue).queue;
-  std::optional<Temporary> staged[2];
+  std::optional<StagingArray> staged[2];
   const Index pieces = (bytes_in(to.view) - 1) / staging_bytes + 1;
   for (Index piece = 0; piece <= pieces; ++piece) {
     if (piece < pieces) {
@@ -166,7 +166,7 @@ void download(const Queue& queue, const End& to, const End& from) {
                  End(source));
       state.mark();
     }
-    if (const std::optional<Temporary>& landed = staged[(piece + 1) % 2]) {
+    if (const std::optional<StagingArray>& landed = staged[(piece + 1) % 2]) {
       End(landed->view()).wait(Access::read);
       copy_on_host(simplified(piece_of(to.view, (piece - 1) * staging_bytes), landed->view()));
     }
@@ -190,7 +190,7 @@ class CopyStep final : public GraphStep {
  public:
   // The vendors capture neither a copy between two GPUs nor the staging of ordinary host memory.
   CopyStep(const End& to, const End& from, Device by) : to_(to.view), from_(from.view) {
-    if (to.within_reach_of(by) && from.within_reach_of(by)) device = by;
+    if (to.is_accessible_from(by) && from.is_accessible_from(by)) device = by;
     arrays.push_back(handle_to(to_.reference));
     arrays.push_back(handle_to({from_.reference.bits | Reference::read_only}));
   }
@@ -222,12 +222,12 @@ void copy_disjoint(const End& to, const End& from) {
   }
 
   if (!is_linear(simplified(to.view, from.view)) &&
-      !(to.within_reach_of(device) && from.within_reach_of(device))) {
+      !(to.is_accessible_from(device) && from.is_accessible_from(device))) {
     // A device changes a layout faster than the host does.
     const bool arrives_as_it_is = is_dense(from.view) && (!to.device.is_host() || !is_dense(to.view));
     const bool changes_on_arrival = arrives_as_it_is || !is_dense(to.view);
-    const Temporary between(arrives_as_it_is ? from.view : to.view,
-                            changes_on_arrival ? to.device : from.device, MemoryKind::local);
+    const StagingArray between(arrives_as_it_is ? from.view : to.view,
+                               changes_on_arrival ? to.device : from.device, MemoryKind::local);
     copy_disjoint(End(between.view()), from);
     copy_disjoint(to, End(between.view()));
     return;
@@ -261,7 +261,7 @@ bool is_download(const End& to, const End& from) {
 
 // Memory that is no array may be gone by the time that the graph runs, so the graph gets its values now.
 void record_values(const End& to, const End& from) {
-  std::optional<Temporary> values;
+  std::optional<StagingArray> values;
   {
     const DeferralScope plainly;
     values.emplace(to.view, to.device, to.is_shared() ? to.memory->kind : MemoryKind::local);
@@ -300,7 +300,7 @@ void copy(const View& to, const View& from) {
     reject_wait("A copy of " + from.describe() + " to the host's memory");
   if (recorded && source.memory == nullptr) return record_values(target, source);
   if (may_overlap(to, from)) {
-    const Temporary between(to, source.device, MemoryKind::local);
+    const StagingArray between(to, source.device, MemoryKind::local);
     copy_disjoint(End(between.view()), source);
     copy_disjoint(target, End(between.view()));
   } else {

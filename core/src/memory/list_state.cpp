@@ -10,9 +10,9 @@ namespace weft::detail {
 namespace {
 
 // A read-only copy of some bytes, where a request says.
-struct Table {
-  Table() = default;
-  Table(ArrayRequest request, const void* bytes, std::size_t size) {
+struct CopiedTable {
+  CopiedTable() = default;
+  CopiedTable(ArrayRequest request, const void* bytes, std::size_t size) {
     Index extent = static_cast<Index>(size);
     const Index stride = 1;
     request.extents = &extent;
@@ -57,8 +57,8 @@ struct ListState {
     number_items(request);
     boxes.numbers = numbers.data();
     add_guide();
-    slots = Table(beside, request.slots, request.slot_size * static_cast<std::size_t>(request.count));
-    boxes_beside = Table(beside, numbers.data(), sizeof(Index) * numbers.size());
+    slots = CopiedTable(beside, request.slots, request.slot_size * static_cast<std::size_t>(request.count));
+    boxes_beside = CopiedTable(beside, numbers.data(), sizeof(Index) * numbers.size());
 
     arrays.push_back(slots.memory.reference());
     for (Index at = 0; at < request.count; ++at) {
@@ -114,7 +114,7 @@ struct ListState {
   std::vector<Index> numbers;
   BoxTable boxes;
   Index begin[max_rank] = {}, end[max_rank] = {};
-  Table slots, boxes_beside;
+  CopiedTable slots, boxes_beside;
 };
 
 SharedList::SharedList(const ListRequest& request) : state_(new ListState(request)) {}
@@ -149,11 +149,11 @@ void SharedList::bounds(Index* begin, Index* extent) const {
 BoxTable SharedList::boxes_on_host() const { return state_->boxes; }
 
 HeldBoxes SharedList::boxes_for(Device device) const {
-  Table table = state_->boxes_beside;
+  CopiedTable table = state_->boxes_beside;
   const Allocation* const memory = table.memory.reference().allocation();
   if (memory == nullptr || !(memory->is_shared() || memory->device == device)) {
-    table = Table({1, nullptr, 1, device, MemoryKind::local, false, "a list's indices"},
-                  state_->numbers.data(), sizeof(Index) * state_->numbers.size());
+    table = CopiedTable({1, nullptr, 1, device, MemoryKind::local, false, "a list's indices"},
+                        state_->numbers.data(), sizeof(Index) * state_->numbers.size());
   }
   HeldBoxes held{table.memory, state_->boxes};
   held.table.numbers = static_cast<const Index*>(table.data);

@@ -20,7 +20,7 @@ class CollisionSearch {
                    0};
     }
     for (int at = 1; at < count_; ++at)
-      axes_[at].reach = axes_[at - 1].reach + axes_[at - 1].last * axes_[at - 1].stride;
+      axes_[at].span = axes_[at - 1].span + axes_[at - 1].last * axes_[at - 1].stride;
   }
 
   bool finds() const { return finds(count_ - 1, 0, 0, false); }
@@ -28,15 +28,15 @@ class CollisionSearch {
  private:
   struct Axis {
     Index last, stride, source_stride;
-    Index reach;  // of the axes with smaller strides together
+    Index span;  // of the axes with smaller strides together
   };
 
   // The larger strides have moved `apart` elements in the view, and `apart_in_source` in the source.
   bool finds(int at, Index apart, Index apart_in_source, bool moved) const {
     if (at < 0) return apart == 0 && (every_step_counts_ ? moved : apart_in_source != 0);
     const Axis& axis = axes_[at];
-    const Index least = axis.stride == 0 ? 0 : std::max(-axis.last, (-apart - axis.reach) / axis.stride);
-    const Index most = axis.stride == 0 ? 1 : std::min(axis.last, (-apart + axis.reach) / axis.stride);
+    const Index least = axis.stride == 0 ? 0 : std::max(-axis.last, (-apart - axis.span) / axis.stride);
+    const Index most = axis.stride == 0 ? 1 : std::min(axis.last, (-apart + axis.span) / axis.stride);
     for (Index step = least; step <= most; ++step) {
       if (finds(at - 1, apart + step * axis.stride, apart_in_source + step * axis.source_stride,
                 moved || step != 0))

@@ -128,7 +128,7 @@ void QueueState::release() noexcept {
   std::string unthrown;
   try {
     // A wait would break the caller's capture. With work that may be unfinished, the state is not used again.
-    if (adopted_ && !is_out_of_reach() && is_captured()) {
+    if (adopted_ && !belongs_to_another_thread() && is_captured()) {
       if (!finished(launched_.load(std::memory_order_acquire))) return;
     } else {
       wait_for_all();
@@ -150,13 +150,13 @@ void QueueState::release() noexcept {
 
 bool QueueState::is_captured() const { return driver().is_capturing(stream_); }
 
-bool QueueState::is_out_of_reach() const {
+bool QueueState::belongs_to_another_thread() const {
   const ThreadState* const only = only_thread_.load(std::memory_order_relaxed);
   return only != nullptr && only != &thread_state;
 }
 
 void QueueState::check_adopted() const {
-  if (is_out_of_reach()) {
+  if (belongs_to_another_thread()) {
     throw Error(
         "this queue on " + short_name(device_) +
         " adopted another thread's per-thread stream, whose handle means a different stream here. Adopt "
@@ -239,7 +239,7 @@ void QueueState::wait_for(Serial serial) {
 
 void QueueState::wait_for_all() {
   const Serial last = launched_.load(std::memory_order_acquire);
-  if (is_out_of_reach()) return wait_for(last);
+  if (belongs_to_another_thread()) return wait_for(last);
   if (!device_.is_host()) {
     require_usable();
     const Observed observed(waiting_for(device_));

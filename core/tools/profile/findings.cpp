@@ -19,7 +19,7 @@ double mean_seconds(const ProfileRow& row) { return row.seconds / static_cast<do
 bool is_small(const ProfileRow& row) { return mean_seconds(row) < (row.device < 0 ? 5e-6 : 10e-6); }
 
 // A set of kernel rows.
-struct Tally {
+struct RowTotals {
   void add(const ProfileRow& row) {
     if (slowest == nullptr) slowest = &row;
     calls += row.calls;
@@ -33,7 +33,7 @@ struct Tally {
 }  // namespace
 
 std::vector<std::string> profile_findings(const ProfileSummary& summary) {
-  Tally all, small, on_host, on_threads, uneven;
+  RowTotals all, small, on_host, on_threads, uneven;
   const ProfileRow* slowest_copy = nullptr;
   // The time between small launches that launching and measuring them would explain.
   double launching = 0;

@@ -84,7 +84,7 @@ class Argument {
   py::object ask_for_capsule() const {
     const py::tuple place = object_.attr("__dlpack_device__")();
     const DLDevice device{static_cast<DLDeviceType>(py::int_(place[0]).cast<int>()), place[1].cast<int>()};
-    const Device own = dlpack::home_of(named(), device).device;
+    const Device own = dlpack::place_of_tensor(named(), device).device;
     py::dict wishes;
     if (!own.is_host()) {
       // The producer makes that stream follow its own work. The protocol's number for CUDA's stream 0 is 1.

@@ -82,7 +82,7 @@ class QueueState {
   QueueState(Device device, int number);
   Mark mark_covering(Serial serial);
   bool is_captured() const;
-  bool is_out_of_reach() const;
+  bool belongs_to_another_thread() const;
   void check_adopted() const;
   bool has_fault() const;
   void name_fault();

@@ -28,10 +28,10 @@ struct Iota {
 
 // Throws unless integer elements hold both ends of a count.
 template <class T>
-void check_count(Number start, Number step, Index size) {
-  const Number last(start.value + step.value * static_cast<long double>(size - 1), 20);
-  const Number least = std::numeric_limits<T>::lowest(), most = std::numeric_limits<T>::max();
-  const auto fits = [&](Number end) { return end.value > least.value - 1 && end.value < most.value + 1; };
+void check_count(AnyNumber start, AnyNumber step, Index size) {
+  const AnyNumber last(start.value + step.value * static_cast<long double>(size - 1), 20);
+  const AnyNumber least = std::numeric_limits<T>::lowest(), most = std::numeric_limits<T>::max();
+  const auto fits = [&](AnyNumber end) { return end.value > least.value - 1 && end.value < most.value + 1; };
   if (!fits(start)) reject_element("iota", "the start", start);
   if (!fits(last)) reject_element("iota", "the last value", last);
 }

@@ -7,8 +7,8 @@ namespace weft {
 
 /// Names an axis, from 0. A negative number counts from the end.
 struct Axis {
-  template <detail::Integer Number>
-  explicit constexpr Axis(Number axis) : number(static_cast<Index>(axis)) {}
+  template <detail::Integer Count>
+  explicit constexpr Axis(Count axis) : number(static_cast<Index>(axis)) {}
   Index number;
 };
 
@@ -55,22 +55,22 @@ Operand with_axis(Operand operand, int axis);
 Operand with_axes_reversed(Operand operand);
 
 // A number of any type, for a message.
-struct Number {
+struct AnyNumber {
   template <class T>
-  Number(T number)
+  AnyNumber(T number)
       : value(static_cast<long double>(number)),
         digits(std::is_integral_v<T> ? 20
                : sizeof(T) == 4      ? 7
                                      : 15) {}
-  Number(long double number, int shown) : value(number), digits(shown) {}
+  AnyNumber(long double number, int shown) : value(number), digits(shown) {}
   long double value;
   int digits;
 };
 // Throws for two arguments, such as "low and high", that make no sense.
-[[noreturn]] void reject_numbers(const char* operation, const View& array, const char* names, Number first,
-                                 Number second, const char* remedy);
+[[noreturn]] void reject_numbers(const char* operation, const View& array, const char* names, AnyNumber first,
+                                 AnyNumber second, const char* remedy);
 // Throws for an argument, such as "the value", that an array's integer elements cannot hold.
-[[noreturn]] void reject_element(const char* operation, const char* name, Number value);
+[[noreturn]] void reject_element(const char* operation, const char* name, AnyNumber value);
 
 // Whether writing the target could change an operand before it is read.
 bool disturbs(const View& target, Operands operands);

@@ -15,7 +15,7 @@ class PackRandom {
   template <class T>
   using Lane = detail::packs::Lane<T>;
   template <class T>
-  using Column = detail::packs::Column<T, N>;
+  using ByLane = detail::packs::ByLane<T, N>;
 
  public:
   template <detail::Integer A, detail::PackLike B, detail::Integer C = int>
@@ -76,7 +76,7 @@ class PackRandom {
     });
   }
 
-  WEFT_INLINE Column<std::uint32_t> next_words() {
+  WEFT_INLINE ByLane<std::uint32_t> next_words() {
     if (position_ % 4 == 0) fill();
     const auto word = position_++ % 4;
     return word == 0 ? first_ : word == 1 ? second_ : word == 2 ? third_ : fourth_;
@@ -86,9 +86,9 @@ class PackRandom {
   WEFT_INLINE auto draw(const Make& make, const Parameters&... parameters) {
     using Distribution = decltype(make(parameters[0]...));
     constexpr int count = Distribution::words;
-    const Column<std::uint32_t> a = next_words(), b = count > 1 ? next_words() : a;
-    const Column<std::uint32_t> c = count > 2 ? next_words() : a, d = count > 2 ? next_words() : a;
-    Column<T> first, second;
+    const ByLane<std::uint32_t> a = next_words(), b = count > 1 ? next_words() : a;
+    const ByLane<std::uint32_t> c = count > 2 ? next_words() : a, d = count > 2 ? next_words() : a;
+    ByLane<T> first, second;
     detail::packs::over_lanes<N>([&](int at) WEFT_DETAIL_PART {
       const std::uint32_t words[4] = {a[at], b[at], c[at], d[at]};
       T values[2] = {};
@@ -100,8 +100,8 @@ class PackRandom {
   }
 
   Seed seed_;
-  Column<std::uint32_t> low_, high_;  // the streams' halves
-  Column<std::uint32_t> first_{}, second_{}, third_{}, fourth_{};
+  ByLane<std::uint32_t> low_, high_;  // the streams' halves
+  ByLane<std::uint32_t> first_{}, second_{}, third_{}, fourth_{};
   std::uint64_t position_ = 0;
 
   friend class Random;

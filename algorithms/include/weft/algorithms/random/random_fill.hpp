@@ -21,7 +21,7 @@ void fill_random(const char* operation, const Array<T, Rank, Layout>& array, See
 
 // Whether a number is within T's range, and for an integer T also whole.
 template <class T>
-bool holds(Number number) {
+bool holds(AnyNumber number) {
   using Limits = std::numeric_limits<T>;
   return number.value >= static_cast<long double>(Limits::lowest()) &&
          number.value <= static_cast<long double>(Limits::max()) &&

@@ -59,7 +59,7 @@ concept Separable = std::is_class_v<T> && std::is_aggregate_v<T> && !TupleLike<T
 // Moves each scalar of a value to or from its column in a pack, and gives the place after the last column.
 // All of it inlines to loads or stores at constant offsets.
 template <bool Store>
-struct Columns {
+struct ColumnMoves {
   template <class... Members>
   [[gnu::always_inline]] static unsigned char* move_all(unsigned char* column, int lane,
                                                         Members&... members) {
@@ -150,8 +150,12 @@ struct Columns {
 template <class State>
 class LanePack {
  public:
-  [[gnu::always_inline]] void load(int lane, State& state) { Columns<false>::move(columns_, lane, state); }
-  [[gnu::always_inline]] void store(int lane, State& state) { Columns<true>::move(columns_, lane, state); }
+  [[gnu::always_inline]] void load(int lane, State& state) {
+    ColumnMoves<false>::move(columns_, lane, state);
+  }
+  [[gnu::always_inline]] void store(int lane, State& state) {
+    ColumnMoves<true>::move(columns_, lane, state);
+  }
 
   // A State to load into.
   [[gnu::always_inline]] static State blank() {

@@ -42,16 +42,17 @@ inline constexpr T shifter = T(is_float<T> ? 0x1.8p23 : 0x1.8p52);
 
 /// A constant as the nearest T and what that leaves out.
 template <class T>
-struct Split {
+struct SplitConstant {
   T high, low;
-  constexpr Split(double first, double second) : high(T(first)), low(T(first - double(T(first)) + second)) {}
+  constexpr SplitConstant(double first, double second)
+      : high(T(first)), low(T(first - double(T(first)) + second)) {}
 };
 template <class T>
-inline constexpr Split<T> half_pi{0x1.921fb54442d18p0, 0x1.1a62633145c07p-54};
+inline constexpr SplitConstant<T> half_pi{0x1.921fb54442d18p0, 0x1.1a62633145c07p-54};
 template <class T>
-inline constexpr Split<T> ln2{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
+inline constexpr SplitConstant<T> ln2{0x1.62e42fefa39efp-1, 0x1.abc9e3b39803fp-56};
 template <class T>
-inline constexpr Split<T> log2_e{0x1.71547652b82fep0, 0x1.777d0ffda0d24p-56};
+inline constexpr SplitConstant<T> log2_e{0x1.71547652b82fep0, 0x1.777d0ffda0d24p-56};
 
 template <class T>
 WEFT_CPU_INLINE Bits<T> to_bits(T x) {

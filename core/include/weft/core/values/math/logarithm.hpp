@@ -66,8 +66,8 @@ WEFT_CPU_INLINE T log2(T x) {
 
 template <class T>
 WEFT_CPU_INLINE T log10(T x) {
-  constexpr Split<T> of_two{0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59};
-  constexpr Split<T> of_e{0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57};
+  constexpr SplitConstant<T> of_two{0x1.34413509f79ffp-2, -0x1.9dc1da994fd21p-59};
+  constexpr SplitConstant<T> of_e{0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57};
   const auto [e, f] = split_binade(x);
   const T low = fma(e, of_two.low, fma(f, of_e.low, log_tail(f) * of_e.high));
   return with_log_edges(x, fma(e, of_two.high, fma(f, of_e.high, low)));

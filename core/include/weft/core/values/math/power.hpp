@@ -27,59 +27,59 @@ WEFT_CPU_INLINE float positive_power(float x, float y) {
 }
 
 /// An unevaluated sum, with about twice a double's precision.
-struct Wide {
+struct DoubleDouble {
   double high, low;
 };
 
-WEFT_CPU_INLINE Wide wide_product(double a, double b) {
+WEFT_CPU_INLINE DoubleDouble wide_product(double a, double b) {
   const double high = times(a, b);
   return {high, fma(a, b, -high)};
 }
 
 /// Exact where |large| >= |small|, or large is zero.
-WEFT_CPU_INLINE Wide wide_sum(double large, double small) {
+WEFT_CPU_INLINE DoubleDouble wide_sum(double large, double small) {
   const double high = add(large, small);
   return {high, add(subtract(large, high), small)};
 }
 
 /// log x to about 64 bits, as e ln 2 + 2 s + 2 s^3 / 3 + s^5 P(s^2) with s = f / (2 + f).
-WEFT_CPU_INLINE Wide wide_log(double x) {
+WEFT_CPU_INLINE DoubleDouble wide_log(double x) {
   const auto [e, f] = split_binade(x);
-  const Wide divisor = wide_sum(2, f);
+  const DoubleDouble divisor = wide_sum(2, f);
   const double inverse = 1 / divisor.high;
   const double s = times(f, inverse);
   const double s_low = times(fma(-s, divisor.low, fma(-s, divisor.high, f)), inverse);
 
   constexpr double two_thirds = 2.0 / 3, two_thirds_low = 0x1p-53 / 3;
-  const Wide square = wide_product(s, s);
+  const DoubleDouble square = wide_product(s, s);
   const double z = square.high;
-  const Wide cube = wide_product(z, s);
+  const DoubleDouble cube = wide_product(z, s);
   // P is (2 atanh s - 2 s - 2 s^3 / 3) / s^5, in z = s^2 on [0, 0.02944].
   const double series = polynomial(z, two_thirds_low, 0.39999999999999974, 0.2857142857144668,
                                    0.22222222217218018, 0.18181818903897076, 0.1538455486183784,
                                    0.13336386262319214, 0.11673558526028352, 0.11998568882230881);
-  const Wide factor = wide_sum(two_thirds, series);
-  const Wide tail = wide_product(cube.high, factor.high);
+  const DoubleDouble factor = wide_sum(two_thirds, series);
+  const DoubleDouble tail = wide_product(cube.high, factor.high);
   double low = fma(fma(square.low, s, cube.low), factor.high, fma(cube.high, factor.low, tail.low));
   low = fma(s_low, polynomial(z, 2.0, 2.0, 2.0), low);
 
-  const Wide whole = wide_product(e, ln2<double>.high);
-  const Wide fraction = wide_sum(s + s, tail.high);
-  const Wide total = wide_sum(whole.high, fraction.high);
+  const DoubleDouble whole = wide_product(e, ln2<double>.high);
+  const DoubleDouble fraction = wide_sum(s + s, tail.high);
+  const DoubleDouble total = wide_sum(whole.high, fraction.high);
   return {total.high, (total.low + fma(e, ln2<double>.low, whole.low)) + (fraction.low + low)};
 }
 
 WEFT_CPU_INLINE double positive_power(double x, double y) {
-  const Wide logarithm = wide_log(x);
-  const Wide exponent = wide_product(logarithm.high, y);
+  const DoubleDouble logarithm = wide_log(x);
+  const DoubleDouble exponent = wide_product(logarithm.high, y);
   const double low = select(abs(exponent.high) < exp_limit<double>, fma(logarithm.low, y, exponent.low), 0.0);
   const double limited = limit_magnitude(exponent.high, exp_limit<double>);
   const double shifted = fma(limited, log2_e<double>.high, shifter<double>);
   const double k = subtract(shifted, shifter<double>);
-  const Wide rest = wide_sum(fma(k, -ln2<double>.high, limited), fma(k, -ln2<double>.low, low));
+  const DoubleDouble rest = wide_sum(fma(k, -ln2<double>.high, limited), fma(k, -ln2<double>.low, low));
   // The sum is rounded once, so that a power that is exactly a double comes out exactly.
   const double r = rest.high;
-  const Wide head = wide_sum(1, r);
+  const DoubleDouble head = wide_sum(1, r);
   return scale(head.high + fma(r * r, exp_tail(r), fma(rest.low, head.high, head.low)), shifted);
 }
 

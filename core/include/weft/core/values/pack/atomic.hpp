@@ -21,7 +21,7 @@ WEFT_INLINE Pack<T, N> act_in_lanes(const Act& act, const Condition& condition, 
     visit_lanes<lanes>([&](auto at) WEFT_DETAIL_PART { targets[decltype(at)::value] = element(at); });
     const auto chosen = column_of<N>(condition);
     const int real = lanes - count_idle_lanes();
-    Column<T, N> old;
+    ByLane<T, N> old;
     T last{};
     for (int at = 0; at < lanes; ++at) {
       if (at < real) last = chosen[at] ? act(*targets[at], values[at]...) : T{};

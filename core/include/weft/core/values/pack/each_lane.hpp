@@ -20,13 +20,13 @@ namespace weft::detail::packs {
 
 // A T for each lane, in memory.
 template <class T, int N>
-struct Column {
+struct ByLane {
   static constexpr int lanes = lanes_in<N>;
   T items[static_cast<std::size_t>(lanes)];
 
-  Column() = default;
+  ByLane() = default;
   template <class From>
-  WEFT_INLINE explicit Column(const From& values) {
+  WEFT_INLINE explicit ByLane(const From& values) {
     if constexpr (std::is_floating_point_v<T>) {
       line_at<lanes>(items).write(0, lanes_as<T, N>(values));
     } else {
@@ -46,12 +46,12 @@ struct Column {
 };
 
 template <class T, int N>
-struct Column<Complex<T>, N> {
-  Column<T, N> real, imag;
+struct ByLane<Complex<T>, N> {
+  ByLane<T, N> real, imag;
 
-  Column() = default;
+  ByLane() = default;
   template <class From>
-  WEFT_INLINE explicit Column(const Complex<From>& z) : real(z.real()), imag(z.imag()) {}
+  WEFT_INLINE explicit ByLane(const Complex<From>& z) : real(z.real()), imag(z.imag()) {}
 
   WEFT_INLINE Complex<T> operator[](int at) const { return {real[at], imag[at]}; }
   WEFT_INLINE void set(int at, const Complex<T>& z) {
@@ -63,7 +63,7 @@ struct Column<Complex<T>, N> {
 
 // A value that all lanes share stays one value, so that a constant is still seen to be one.
 template <class T>
-struct Uniform {
+struct SharedByLanes {
   T value;
   WEFT_INLINE T operator[](int /*at*/) const { return value; }
 };
@@ -71,9 +71,9 @@ struct Uniform {
 template <int N, class T>
 WEFT_INLINE auto column_of(const T& value) {
   if constexpr (AnyPacked<T>) {
-    return Column<ItemOf<T>, N>(value);
+    return ByLane<ItemOf<T>, N>(value);
   } else {
-    return Uniform<T>{value};
+    return SharedByLanes<T>{value};
   }
 }
 
@@ -91,7 +91,7 @@ WEFT_INLINE void over_lanes(const Body& body) {
 
 template <int N, class F, class... Columns>
 WEFT_INLINE auto over_columns(const F& f, const Columns&... columns) {
-  Column<decltype(f(columns[0]...)), N> results;
+  ByLane<decltype(f(columns[0]...)), N> results;
   over_lanes<N>([&](int at) WEFT_DETAIL_PART { results.set(at, f(columns[at]...)); });
   return results.packed();
 }

@@ -190,7 +190,7 @@ WEFT_INLINE auto place_in(const A& array, std::integer_sequence<int, Axes...> /*
         if constexpr (is_pack_index<std::remove_cvref_t<decltype(index)>>) count = index.weft_count;
       };
       (note(indices), ...);
-      return Line<lanes>{
+      return SpacedElements<lanes>{
           data + array.offset(shared_part(indices)...) * size,
           (... + (PackLike<Indices> ? array.stride(Axes) : 0)) * size, count,
           varying == 1 && ((PackLike<Indices> && Axes == unit_axis<typename A::layout, A::rank>) || ...)};

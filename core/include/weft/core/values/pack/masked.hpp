@@ -10,7 +10,7 @@ template <class T>
 inline constexpr T nothing{};
 
 template <int L>
-WEFT_INLINE Lanes<Index, L> addresses_of(const Line<L>& line) {
+WEFT_INLINE Lanes<Index, L> addresses_of(const SpacedElements<L>& line) {
   using Numbers = Pack<Index, L>;
   return (Numbers(lane_numbers<Index, L>(line.count)) * line.stride + reinterpret_cast<Index>(line.first))
       .weft_lanes;
@@ -38,7 +38,7 @@ struct Guarded {
 
   template <class T>
   WEFT_INLINE Lanes<T, L> read(std::size_t offset) const {
-    if constexpr (std::is_same_v<Place, Line<L>> && can_mask<T, L>) {
+    if constexpr (std::is_same_v<Place, SpacedElements<L>> && can_mask<T, L>) {
       if (place.is_run_of(sizeof(T)))
         return read_run(place.first + offset, bits_as<T, L>(condition), broadcast<T, L>(0));
     }
@@ -51,7 +51,7 @@ struct Guarded {
   template <class T>
   WEFT_INLINE void write(std::size_t offset, const Lanes<T, L>& stored) const {
     const Mask<T, L> mask(bits_as<T, L>(condition));
-    if constexpr (std::is_same_v<Place, Line<L>> && can_mask<T, L>) {
+    if constexpr (std::is_same_v<Place, SpacedElements<L>> && can_mask<T, L>) {
       if (place.adjacent && place.stride == sizeof(T))
         return write_run(place.first + offset,
                          (mask && Mask<T, L>(place.template real_lanes<T>())).weft_lanes, stored);

@@ -94,7 +94,7 @@ WEFT_INLINE void write_one_by_one(const Place& place, std::size_t offset, const 
 
 // Elements at equal distances.
 template <int L>
-struct Line {
+struct SpacedElements {
   char* first;
   Index stride;   // in bytes
   int count;      // of real lanes
@@ -145,7 +145,7 @@ WEFT_INLINE auto line_at(T* first, [[maybe_unused]] int count = L, [[maybe_unuse
   if constexpr (L == 1) {
     return Single{reinterpret_cast<char*>(first)};
   } else {
-    return Line<L>{reinterpret_cast<char*>(first), stride * Index{sizeof(T)}, count, adjacent};
+    return SpacedElements<L>{reinterpret_cast<char*>(first), stride * Index{sizeof(T)}, count, adjacent};
   }
 }
 
@@ -181,7 +181,7 @@ inline constexpr bool is_packable<Complex<T>> = true;
 // How many numbers an element has, if runs of them are best moved by shuffles. Otherwise 0.
 template <class T, int N, class Place>
 WEFT_INLINE constexpr int interleaved_parts() {
-  if constexpr (can_shuffle && std::is_same_v<Place, Line<N>> && !std::is_arithmetic_v<T>) {
+  if constexpr (can_shuffle && std::is_same_v<Place, SpacedElements<N>> && !std::is_arithmetic_v<T>) {
     using Part = typename T::value_type;
     constexpr int parts = sizeof(T) / sizeof(Part);
     return std::is_arithmetic_v<Part> && sizeof(Part) >= 4 && parts >= 2 && parts <= 4 ? parts : 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "order.hpp"
+#include "../loops/order.hpp"
 
 namespace weft::detail::cpu {
 

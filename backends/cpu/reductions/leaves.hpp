@@ -4,7 +4,7 @@
 #include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/groups/tile.hpp>
 
-#include "escape.hpp"
+#include "../loops/escape.hpp"
 #include "stored_values.hpp"
 
 namespace weft::detail::cpu {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <weft/core/contract/reduce_tree.hpp>
 
-#include "walk.hpp"
+#include "../loops/walk.hpp"
 
 namespace weft::detail::cpu {
 

@@ -4,9 +4,9 @@
 #include <weft/core/contract/buffer_bound.hpp>
 #include <weft/core/values/results.hpp>
 
+#include "../loops/loops.hpp"
+#include "../loops/packs.hpp"
 #include "leaves.hpp"
-#include "loops.hpp"
-#include "packs.hpp"
 #include "reduce_plan.hpp"
 
 namespace weft::detail::cpu {
