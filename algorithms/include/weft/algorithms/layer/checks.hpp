@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/core/contract/access_hooks.hpp>
+#include <weft/core/index.hpp>
 
 namespace weft::detail {
 
