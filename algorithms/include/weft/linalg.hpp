@@ -7,6 +7,7 @@
 #include <weft/algorithms/layer/arrays.hpp>
 #include <weft/algorithms/layer/task.hpp>
 #include <weft/algorithms/layer/versions.hpp>
+#include <weft/algorithms/linalg/host/patches.hpp>
 #include <weft/algorithms/linalg/library.hpp>
 #include <weft/algorithms/linalg/tiles.hpp>
 #include <weft/core/values/complex.hpp>
@@ -57,11 +58,17 @@ constexpr int product_rank() {
   return (A::rank == 3 || B::rank == 3 ? 1 : 0) + (A::rank > 1 ? 1 : 0) + (B::rank > 1 ? 1 : 0);
 }
 
-// Null where the device has none.
-inline Blas blas_on(Device device) {
-  return with_version(device, [](auto version) -> Blas {
+template <class T>
+inline constexpr Gemm::Element gemm_element =
+    is_complex<T> ? (sizeof(T) == 8 ? Gemm::Element::complex32 : Gemm::Element::complex64)
+                  : (sizeof(T) == 4 ? Gemm::Element::real32 : Gemm::Element::real64);
+
+// Null where the device has none, or weft's own product is the faster.
+inline Blas blas_for(Device device, Gemm::Element element, const View& a, const View& c) {
+  if (!fits_library(a, c)) return nullptr;
+  return with_version(device, [&](auto version) -> Blas {
     if constexpr (std::is_same_v<decltype(version), OnHost>) {
-      return host_blas();
+      return is_small_product(element, a, c) ? nullptr : host_blas();
     } else if constexpr (std::is_same_v<decltype(version), OnGpu>) {
       return gpu_blas();
     } else {
@@ -71,9 +78,18 @@ inline Blas blas_on(Device device) {
 }
 
 template <class T, class Where>
-void matmul_by_tiles(Where device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
-                     const Array<T, 3, Strided>& c) {
-  with_version(device, [&](auto version) { launch_tiled_product(version.device, a, b, c); });
+void multiply_without_blas(Where device, const Array<const T, 3, Strided>& a,
+                           const Array<const T, 3, Strided>& b, const Array<T, 3, Strided>& c) {
+  with_version(device, [&](auto version) {
+    if constexpr (std::is_same_v<decltype(version), OnHost>) {
+      Task::run(device, "matmul", c.size(), Both{Both{a, b}, c}, [](Task& task, const auto& held) {
+        multiply_in_patches(task, gemm_element<T>, view_of(held.first.first), view_of(held.first.second),
+                            view_of(held.second));
+      });
+    } else {
+      launch_product(version.device, repeated(a, c.extent(0)), repeated(b, c.extent(0)), c);
+    }
+  });
 }
 
 template <class Where, class T>
@@ -84,22 +100,19 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
   check_input("matmul", a);
   check_input("matmul", b);
   begin_output("matmul", c);
-  const Blas blas = blas_on(device);
-  const bool by_library = blas != nullptr && fits_library(view_of(a), view_of(c));
+  const Blas blas = blas_for(device, gemm_element<T>, view_of(a), view_of(c));
+  const bool by_library = blas != nullptr;
   if (may_overlap(view_of(c), view_of(a)) || may_overlap(view_of(c), view_of(b)) ||
       (by_library && !suits_library(view_of(c)))) {
     const Array<T, 3, Strided> result(device, uninitialized, "matmul's result", c.extents());
     multiply_batches<Where>(a, b, result);
     return weft::copy(c, result);
   }
-  if (!by_library) return matmul_by_tiles(device, repeated(a, c.extent(0)), repeated(b, c.extent(0)), c);
+  if (!by_library) return multiply_without_blas(device, a, b, c);
 
   if (!suits_library(view_of(a))) a = a.to(device);
   if (!suits_library(view_of(b))) b = b.to(device);
-  using enum Gemm::Element;
-  constexpr Gemm::Element element =
-      is_complex<T> ? (sizeof(T) == 8 ? complex32 : complex64) : (sizeof(T) == 4 ? real32 : real64);
-  const Gemm gemm = gemm_of(element, view_of(a), view_of(b), view_of(c));
+  const Gemm gemm = gemm_of(gemm_element<T>, view_of(a), view_of(b), view_of(c));
   Task::run(device, "matmul", c.size(), Both{Both{a, b}, c},
             [=](Task& task, const auto& /*held*/) { blas(task, gemm); });
 }
@@ -108,7 +121,7 @@ void multiply_batches(Array<const T, 3, Strided> a, Array<const T, 3, Strided> b
 
 /// c = a b, in any layouts; at rank 3, for each index of the first axis. As in NumPy, a matrix or a batch of
 /// one meets every matrix of a batch, and a vector is a row on the left or a column on the right. `c` may
-/// overlap the factors. On a GPU it does not wait. Uses the device's BLAS where there is one.
+/// overlap the factors. On a GPU it does not wait. Uses the device's BLAS where that is faster.
 template <class Where = Device, detail::AnyOrigin A, detail::AnyOrigin B, detail::AnyOrigin C>
 void matmul(const A& a, const B& b, const C& c) {
   using T = typename C::element_type;

@@ -72,9 +72,52 @@ void product(bench::Row& row, Index batch, Index side) {
 #endif
   row.add({.name = "weft without a BLAS",
            .reset = let_threads_sleep,
-           .run = [&] { weft::detail::matmul_by_tiles<double>(weft::host(), a, a, d); },
+           .run = [&] { weft::detail::multiply_without_blas<double>(weft::host(), a, a, d); },
            .check = [&] { return is_square_of_input(d.data(), batch, n); }});
   row.measure();
+}
+
+// Beside the faster of the two kernels that a user would write: an item for each element, or for each
+// product.
+template <class Layout>
+void small_products(bench::Row& row, Index n) {
+  const Index batch = row.scaled(200'000 / (n * n));
+  row.flops(2.0 * static_cast<double>(batch * n * n * n));
+  const weft::Array<double, 3, Layout> a("a", batch, n, n), b("b", batch, n, n);
+  weft::for_each(
+      weft::indices(a),
+      WEFT_KERNEL(Index p, Index i, Index j) { a(p, i, j) = b(p, i, j) = input((p * n + i) * n + j); });
+  const auto add = [&](const char* name, double target, auto multiply) {
+    const weft::Array<double, 3, Layout> c("c", batch, n, n);
+    row.add({.name = name,
+             .target = target,
+             .run = [=] { multiply(c); },
+             .check = [=] { return is_square_of_input(weft::to_vector(c).data(), batch, n); }});
+  };
+  const auto element = [=](Index p, Index i, Index j) {
+    double sum = 0;
+    for (Index k = 0; k < n; ++k) sum += a(p, i, k) * b(p, k, j);
+    return sum;
+  };
+  add("weft", 0, [=](const auto& c) { weft::matmul(a, b, c); });
+  add("kernel of elements", 1.5, [=](const auto& c) {
+    weft::for_each(
+        weft::indices(c), WEFT_KERNEL(Index p, Index i, Index j) { c(p, i, j) = element(p, i, j); });
+  });
+  add("kernel of products", 1.5, [=](const auto& c) {
+    weft::for_each(
+        batch, WEFT_KERNEL(Index p) {
+          for (Index i = 0; i < n; ++i) {
+            for (Index j = 0; j < n; ++j) c(p, i, j) = element(p, i, j);
+          }
+        });
+  });
+  row.measure();
+}
+
+template <class Layout = weft::RowMajor>
+auto small(Index n) {
+  return [=](bench::Row& row) { small_products<Layout>(row, n); };
 }
 
 // Returns whether every result was right.
@@ -123,6 +166,12 @@ void host_threads(bench::Row& row) {
 const bench::Registration rows{
     {"matmul/single", "1024^2 doubles", [](bench::Row& row) { product(row, 1, 1024); }},
     {"matmul/batch", "1000 of 64^2 doubles", [](bench::Row& row) { product(row, 1000, 64); }},
+    {"matmul/batch-32", "1000 of 32^2 doubles", [](bench::Row& row) { product(row, 1000, 32); }},
+    {"matmul/small-2", "a batch of 2 x 2 doubles, 200,000 elements in all", small(2)},
+    {"matmul/small-3", "the same of 3 x 3", small(3)},
+    {"matmul/small-5", "the same of 5 x 5", small(5)},
+    {"matmul/small-16", "the same of 16 x 16", small(16)},
+    {"matmul/small-3-column-major", "3 x 3, with the batch as the fastest axis", small<weft::ColMajor>(3)},
     {"matmul/host-threads", "upload, multiply, download, free; 200^2 complex doubles", host_threads}};
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <weft/algorithms/expressions/arrange.hpp>
+
 #include "products.hpp"
 
 using support::contains;
@@ -8,6 +10,7 @@ TEST_CASE("matmul, single and batched, at the edges of its tiles") {
   support::check_product<float>(1, 1, 1, 1, 0);
   support::check_product<float>(1, 65, 63, 17, 0);
   support::check_product<float>(3, 5, 70, 66, 38);
+  support::check_product<float>(70, 3, 2, 5, 57);
   support::check_product<float>(2, 0, 3, 4, 0);
   support::check_product<float>(2, 3, 4, 0, 0);
   support::check_product<weft::Complex<double>>(2, 33, 18, 19, 109);

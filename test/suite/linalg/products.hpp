@@ -43,7 +43,7 @@ weft::Array<T, 3, weft::Strided> stored_as(int way, const std::vector<T>& values
   return result;
 }
 
-// Checks matmul, and the tiled kernel that serves where there is no BLAS.
+// Checks matmul, and the product that serves where there is no BLAS.
 template <class T>
 void check_product(weft::Index batch, weft::Index m, weft::Index n, weft::Index k, int ways) {
   INFO(batch, " of ", m, " x ", n, " x ", k, ", stored as ", ways);
@@ -61,11 +61,12 @@ void check_product(weft::Index batch, weft::Index m, weft::Index n, weft::Index 
   const auto c = stored_as(ways / 25 % 5, whole_numbers<T>(batch * m * n, 3), {{batch, m, n}});
   weft::matmul(a, b, c);
   CHECK(weft::to_vector(c) == expected);
-  // Where a library made that product, the tiled kernel is still to be checked.
-  if (!c.empty() && weft::detail::blas_on(c.device()) != nullptr) {
-    const weft::Array<T, 3> tiled(c.extents());
-    weft::detail::matmul_by_tiles<T>(c.device(), a, b, tiled);
-    CHECK(weft::to_vector(tiled) == expected);
+  // Where a library made that product, weft's own is still to be checked.
+  using namespace weft::detail;
+  if (!c.empty() && blas_for(c.device(), gemm_element<T>, view_of(a), view_of(c)) != nullptr) {
+    const auto own = stored_as(ways / 25 % 5, whole_numbers<T>(batch * m * n, 4), {{batch, m, n}});
+    multiply_without_blas<T>(c.device(), a, b, own);
+    CHECK(weft::to_vector(own) == expected);
   }
 }
 

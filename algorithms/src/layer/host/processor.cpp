@@ -13,7 +13,8 @@ cpu::VectorLevel& cpu::vector_level() {
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx512vbmi2")) return VectorLevel::avx512_bytes;
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) return VectorLevel::avx512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) return VectorLevel::avx2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"))
+      return VectorLevel::avx2;
 #endif
     return VectorLevel::plain;
   }();

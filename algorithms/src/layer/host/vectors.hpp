@@ -101,7 +101,26 @@ auto with_vectors(Loop loop) {
   return loop(Width<16>{});
 }
 
-// The same for a plain loop, which the compiler vectorises.
+// For loops that may fuse a product with a sum: the bytes of their vectors, and a call of a loop that is
+// written for that many.
+inline int fused_vector_bytes() { return vector_level() >= VectorLevel::avx2 ? 32 : 16; }
+
+#ifdef __x86_64__
+template <class Loop>
+[[gnu::target("avx2,fma"), gnu::flatten]] void with_fma(const Loop& loop) {
+  loop();
+}
+#endif
+
+template <int Bytes, class Loop>
+void with_fused_vectors(const Loop& loop) {
+#ifdef __x86_64__
+  if constexpr (Bytes == 32) return with_fma(loop);
+#endif
+  if constexpr (Bytes == 16) loop();
+}
+
+// `with_vectors` for a plain loop, which the compiler vectorises.
 template <class Loop>
 void vectorised(Loop loop) {
 #ifdef __AVX2__

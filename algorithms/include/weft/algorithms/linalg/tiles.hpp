@@ -1,27 +1,17 @@
-// The matrix product for a device without a BLAS. A group stages a strip of each factor in tiles, and each
-// item sums a patch of the result in registers.
+// The portable matrix product. A group stages a strip of each factor in tiles, and each item sums a patch of
+// the result in registers. Matrices that would leave most of a tile empty get an item for each element.
 #pragma once
 
+#include <weft/algorithms/layer/versions.hpp>
 #include <weft/core/array/array.hpp>
 #include <weft/core/launch/groups/for_groups.hpp>
 
 namespace weft::detail {
 
-struct ProductShape {
-  int items_down, items_across;
-  int patch_rows, patch_columns;
-  int depth;
-};
-
-// A GPU's patch is square. A CPU's is wider than 16, since g++ unrolls shorter loops instead of vectorising
-// them.
-template <class T>
-inline constexpr ProductShape host_product_shape{16, 2, sizeof(T) > 8 ? 2 : 4, 32, sizeof(T) > 4 ? 32 : 64};
-template <class T>
-inline constexpr ProductShape device_product_shape{16, 16, sizeof(T) > 8 ? 2 : 4, sizeof(T) > 8 ? 2 : 4, 16};
-
-template <class T, int Down, int Across, int PatchRows, int PatchColumns, int Depth>
+template <class T, int Down = 16, int Across = 16, int PatchRows = (sizeof(T) > 8 ? 2 : 4),
+          int PatchColumns = PatchRows, int Depth = 16>
 struct TiledProduct {
+  static constexpr int items_down = Down, items_across = Across;
   static constexpr int rows = Down * PatchRows;
   static constexpr int columns = Across * PatchColumns;
   struct Patch {
@@ -78,19 +68,32 @@ struct TiledProduct {
   }
 };
 
+template <class T>
+struct ProductByElements {
+  Array<const T, 3, Strided> a, b;
+  Array<T, 3, Strided> c;
+
+  // One flat index, so that a GPU's neighbouring threads have work however short the rows are.
+  WEFT_FUNCTION void operator()(Index at) const {
+    const Index j = at % c.extent(2), i = at / c.extent(2) % c.extent(1);
+    const Index product = at / c.extent(2) / c.extent(1);
+    T sum{};
+    for (Index k = 0; k < a.extent(2); ++k) sum += a(product, i, k) * b(product, k, j);
+    c(product, i, j) = sum;
+  }
+};
+
 // `c` is not empty, and overlaps neither factor.
-// nvcc cannot take a variable template of class type as a template argument, so the shape is chosen inside.
-template <class Where, class T>
-void launch_tiled_product(Where where, const Array<const T, 3, Strided>& a,
-                          const Array<const T, 3, Strided>& b, const Array<T, 3, Strided>& c) {
-  constexpr ProductShape shape =
-      std::is_same_v<Where, Host> ? host_product_shape<T> : device_product_shape<T>;
-  using Kernel = TiledProduct<T, shape.items_down, shape.items_across, shape.patch_rows, shape.patch_columns,
-                              shape.depth>;
+template <class T>
+void launch_product(Device device, const Array<const T, 3, Strided>& a, const Array<const T, 3, Strided>& b,
+                    const Array<T, 3, Strided>& c) {
+  using Kernel = TiledProduct<T>;
+  if (c.extent(1) <= Kernel::items_down && c.extent(2) <= Kernel::items_across)
+    return launch_each(device, "matmul", c.size(), ProductByElements<T>{a, b, c});
   const Groups groups{c.extent(0), (c.extent(1) - 1) / Kernel::rows + 1,
                       (c.extent(2) - 1) / Kernel::columns + 1};
-  for_groups<1, shape.items_down, shape.items_across>(where, "matmul", groups, Kernel{a, b, c},
-                                                      SourceLine(nullptr, 0));
+  for_groups<1, Kernel::items_down, Kernel::items_across>(device, "matmul", groups, Kernel{a, b, c},
+                                                          SourceLine(nullptr, 0));
 }
 
 }  // namespace weft::detail
