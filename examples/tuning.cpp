@@ -30,9 +30,7 @@ void slow(const Image& in, const Image& out, int radius) {
 template <class Real>
 void ordered(const Image& in, const Image& out, int radius) {
   // clang-format off
-  // [ordered]
   weft::for_each(weft::indices(out), WEFT_KERNEL(int y, int x) {
-    // [/ordered]
     Real sum = 0, weights = 0;
     for (int k = 0; k <= 2 * radius; ++k) {
       const Real step = in(y, x + k) - in(y, x + radius), weight = std::exp(Real{-0.5} * step * step);

@@ -21,7 +21,7 @@ int lesson() {
   const weft::Array<double> x("x", n);
   weft::for_each(n, WEFT_KERNEL(Index i) { x(i) = static_cast<double>(i * (1000 - i)); });
 
-  // reduce waits, and returns the type of its initial value: write 0.0, not 0. The order of the additions
+  // reduce waits, and returns the initial value combined with those of the items. The order of the additions
   // depends on n alone, so the bits are the same for any number of threads.
   const double total = weft::reduce(n, 0.0, weft::plus, WEFT_KERNEL(Index i) { return x(i); });
 

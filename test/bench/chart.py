@@ -1,26 +1,13 @@
-"""Draws the everyday kernels' speed over Kokkos as SVG, from one `./run bench --json` report for each compiler."""
+"""Draws the everyday kernels' speed over Kokkos as SVG, from each compiler's ratio for each kernel."""
 
-import argparse
-import json
 import math
-from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-PREFIX = "everyday/int/"
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7"]
 LEFT, TOP, WIDTH, LINE = 170, 58, 480, 15
 
 
-def ratios(report: Path) -> dict[str, float]:
-    return {
-        row["name"].removeprefix(PREFIX): peer["ratio"]
-        for row in json.loads(report.read_text())["rows"]
-        for peer in row["contenders"]
-        if row["name"].startswith(PREFIX) and peer["name"] == "Kokkos" and peer["ratio"]
-    }
-
-
-def chart(runs: dict[str, dict[str, float]]) -> Element:
+def drawing(runs: dict[str, dict[str, float]]) -> str:
     first = next(iter(runs.values()))
     kernels = sorted(first, key=first.__getitem__, reverse=True)
     powers = [math.log2(ratio) for run in runs.values() for ratio in run.values()]
@@ -49,19 +36,5 @@ def chart(runs: dict[str, dict[str, float]]) -> Element:
         for line, kernel in enumerate(kernels):
             if kernel in run:
                 add("circle", cx=x_of(run[kernel]), cy=TOP + LINE * line, r=4, fill=colour, fill_opacity=0.8)
-    return svg
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reports", type=Path, nargs="+", help="each is named in the chart by its file's stem")
-    runs = {report.stem: ratios(report) for report in parser.parse_args().reports}
-    if not all(runs.values()):
-        parser.error("a report has no everyday kernel that Kokkos ran; set Kokkos_ROOT and run the benchmarks again")
-    svg = chart(runs)
     indent(svg)
-    print(tostring(svg, encoding="unicode"))
-
-
-if __name__ == "__main__":
-    main()
+    return tostring(svg, encoding="unicode") + "\n"

@@ -1,4 +1,4 @@
-// The attribute macros: the one header outside backends/ that knows which compiler is reading it.
+// The attribute macros, which hide how each compiler spells them.
 #pragma once
 
 #if defined(__CUDACC__) || defined(__HIP__)
