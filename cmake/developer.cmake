@@ -132,7 +132,7 @@ function(weft_add_doctest name source target)
       set(properties SKIP_REGULAR_EXPRESSION "test cases: +0 \\|")
     else()
       set(test "${name}: ${case}")
-      set(filter --test-case=${case})
+      string(REPLACE "," "?" filter --test-case=${case})  # A comma would end the pattern.
       set(properties SKIP_REGULAR_EXPRESSION "skipped: " FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
     endif()
     if(arg_RANKS)
