@@ -21,7 +21,7 @@ option(WEFT_BUILD_CODEGEN "Add the tests that read the compiler's output" OFF)
 option(WEFT_INSTALL "Build every available back end, and add the rules that install them" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_SHARED_LIBRARY "Build the back ends as shared libraries, so that a program and its plugins have one" OFF)
 option(WEFT_USE_BLAS "Multiply matrices on the host with a CBLAS where one is found" ON)
-option(WEFT_USE_HIGHWAY "Sort small arrays and few distinct keys on the host with Highway where it is found" ON)
+option(WEFT_USE_HIGHWAY "Sort on the host with the help of Highway where it is found" ON)
 option(WEFT_USE_GPU_BLAS "Multiply matrices on a GPU with cuBLAS or rocBLAS where found" ON)
 option(WEFT_USE_GPU_PRIMITIVES "Sort, scan, select and count on a GPU with CUB or rocPRIM where found" ON)
 

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <weft/fortran.hpp>
 
-// [loop]
 namespace {
 
+// [loop]
 void smooth(const CFI_cdesc_t* from, const CFI_cdesc_t* to) {
   // The indices are the program's own: u(0:nx+1, 0:ny+1) and v(1:nx, 1:ny).
   const auto u_here = weft::from_fortran<const double, 2>(from, "u");
@@ -20,6 +20,7 @@ void smooth(const CFI_cdesc_t* from, const CFI_cdesc_t* to) {
       WEFT_KERNEL(int i, int j) { v(i, j) = (u(i - 1, j) + u(i + 1, j) + u(i, j - 1) + u(i, j + 1)) / 4; });
   weft::copy(v_here, v);
 }
+// [/loop]
 
 // No exception may pass through Fortran, so it comes back as a status and a message, padded with blanks.
 template <class Work>
@@ -40,4 +41,3 @@ int status_of(const CFI_cdesc_t* message, const Work& work) {
 extern "C" int weft_smooth(const CFI_cdesc_t* u, const CFI_cdesc_t* v, const CFI_cdesc_t* message) {
   return status_of(message, [&] { smooth(u, v); });
 }
-// [/loop]
