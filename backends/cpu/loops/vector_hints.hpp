@@ -55,6 +55,18 @@
 #define WEFT_AROUND_LANES
 #endif
 
+// WEFT_AS_VECTORS stands before a loop of so few steps that it is to become a few vectors, and no loop.
+// WEFT_ACROSS_VECTORS is WEFT_ACROSS_LANES for separate vectors. Clang would pack the masks of one wide
+// vector into bytes, and unpack them for every choice.
+#if defined(__clang__) && !defined(WEFT_DEVICE_PASS)
+#define WEFT_AS_VECTORS(width) WEFT_ACROSS_LANES(width)
+#define WEFT_ACROSS_VECTORS(width, vectors) \
+  WEFT_DETAIL_PRAGMA(clang loop vectorize_width(width) interleave_count(vectors) unroll(disable))
+#else
+#define WEFT_ACROSS_VECTORS(width, vectors) WEFT_ALONG_ROW(1)
+#define WEFT_AS_VECTORS(width) WEFT_UNROLL_AS_VECTORS
+#endif
+
 // Before a loop whose items lie a row apart. It seldom vectorises, and then counting is much of its cost.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER)
 #define WEFT_DOWN_COLUMN WEFT_INDEPENDENT

@@ -3,22 +3,34 @@
 
 #include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/groups/tile.hpp>
+#include <weft/core/values/operators.hpp>
 
 #include "../loops/escape.hpp"
 #include "stored_values.hpp"
 
 namespace weft::detail::cpu {
 
+// Where a row starts. Clang is kept from working that out: it would make an OR of a later sum and then
+// gather, or test at run time that the sum does not wrap, and then hold the lanes in memory.
+template <class Counter>
+[[gnu::always_inline]] inline Counter row_start(Counter first) {
+#ifdef __clang__
+  asm("" : "+r"(first));
+#endif
+  return first;
+}
+
 // Combines the lanes with the 32 values from value(first) on, or starts them with two such rows. One alone
 // could become a `memcpy`, whose narrow stores stall the wide loads after it.
-template <bool Starts, class T, class Op, class Value>
-WEFT_IN_LOOP void take_row(T* __restrict lanes, Op& op, const Value& value, int first) {
+template <bool Starts, class T, class Op, class Value, class Counter>
+WEFT_IN_LOOP void take_row(T* __restrict lanes, Op& op, const Value& value, Counter first) {
+  const Counter row = row_start(first), next = Starts ? row_start(first + row_lanes) : 0;
   const auto take = [&](int lane) WEFT_LAMBDA_IN_LOOP {
     if constexpr (Starts) {
-      const T top = value(first + lane);
-      lanes[lane] = static_cast<T>(op(top, value(first + row_lanes + lane)));
+      const T top = value(row + lane);
+      lanes[lane] = static_cast<T>(op(top, value(next + lane)));
     } else {
-      lanes[lane] = static_cast<T>(op(lanes[lane], value(first + lane)));
+      lanes[lane] = static_cast<T>(op(lanes[lane], value(row + lane)));
     }
   };
   Escape escape;
@@ -33,97 +45,182 @@ template <int Half = row_lanes / 2, class T, class Op>
   if constexpr (Half < 8) {
     return fold_row<Half>(lanes, 2 * Half, op);
   } else {
-    WEFT_UNROLL_AS_VECTORS
+    WEFT_AS_VECTORS(Half)
     for (int lane = 0; lane < Half; ++lane) lanes[lane] = static_cast<T>(op(lanes[lane], lanes[lane + Half]));
     return fold_lanes<Half / 2>(lanes, op);
   }
 }
 
-// A whole leaf, whose k-th value is value(k).
-template <class T, class Op, class Value>
-WEFT_IN_LOOP T fold_whole_leaf(Op& op, const Value& value, int first = 0) {
-  Storage<T, row_lanes> lanes;
-  take_row<true>(lanes.data(), op, value, first);
+// The first `rows` rows of a leaf, at least two, whose values are those from value(first) on.
+template <class T, class Op, class Value, class Counter>
+WEFT_IN_LOOP void take_rows(T* __restrict lanes, Op& op, const Value& value, Counter first, int rows) {
+  take_row<true>(lanes, op, value, first);
   WEFT_AROUND_LANES
-  for (int row = 2 * row_lanes; row < leaf_size; row += row_lanes) {
+  for (int row = 2 * row_lanes; row < rows * row_lanes; row += row_lanes) {
     WEFT_ONE_ROW_A_STEP;
-    take_row<false>(lanes.data(), op, value, first + row);
+    take_row<false>(lanes, op, value, first + row);
   }
-  return fold_lanes(lanes.data(), op);
 }
 
-// Combines each of the first `Lanes` stored values with `Count` more, from `first` on and `Step` apart.
-template <int Lanes, int Step, int Count, class T, class Values, class Op>
+// An operator that only wraps one of weft's names it as `weft_operator`.
+template <class Op>
+concept IsMax = std::is_same_v<std::remove_cv_t<Op>, Max> || std::is_same_v<typename Op::weft_operator, Max>;
+
+template <class T>
+[[gnu::always_inline]] inline T negated(T value) {
+  using Bits = cpu_math::Bits<T>;
+  return __builtin_bit_cast(T, __builtin_bit_cast(Bits, value) ^ ~(~Bits{0} >> 1));
+}
+
+// A whole leaf, whose values are those from value(first) on.
+template <class T, class Op, class Value, class Counter>
+WEFT_IN_LOOP T fold_whole_leaf(Op& op, const Value& value, Counter first) {
+  if constexpr (FloatOrDouble<T> && IsMax<Op>) {
+    // The same bits, as a minimum takes half the instructions.
+    Min least;
+    const auto opposite = [&](Counter at) WEFT_LAMBDA_IN_LOOP { return negated<T>(value(at)); };
+    return negated(fold_whole_leaf<T>(least, opposite, first));
+  } else {
+    Storage<T, row_lanes> lanes;
+    take_rows(lanes.data(), op, value, first, leaf_rows);
+    return fold_lanes(lanes.data(), op);
+  }
+}
+
+template <class T>
+inline constexpr int words_in_vector = WEFT_DETAIL_VECTOR_BYTES / sizeof(WordOf<T>);
+
+// Not a loop, around which g++ would leave an operator that chooses scalar.
+template <int Count, class T, class Values, class Op>
+WEFT_IN_LOOP T down_column(const T above, const Values& values, int place, Op& op) {
+  const T next = values.get(place);
+  if constexpr (Count == 1) {
+    return static_cast<T>(op(above, next));
+  } else {
+    return down_column<Count - 1, T>(static_cast<T>(op(above, next)), values, place + row_lanes, op);
+  }
+}
+
+// Combines each of the first `Lanes` stored values with `Count` more, from `first` on and a row apart.
+template <int Lanes, int Count, class T, class Values, class Op>
 WEFT_IN_LOOP void gather_stored(const Values& values, int first, Op& op) {
   const auto gather = [&](int lane) WEFT_LAMBDA_IN_LOOP {
-    T total = values.get(lane);
-    WEFT_UNROLL
-    for (int k = 0; k < Count; ++k) total = static_cast<T>(op(total, values.get(first + k * Step + lane)));
-    values.set(lane, total);
+    values.set(lane, down_column<Count, T>(values.get(lane), values, first + lane, op));
   };
   Escape escape;
-  WEFT_ACROSS_LANES(Lanes)
+  WEFT_ACROSS_VECTORS(Lanes < words_in_vector<T> ? Lanes : words_in_vector<T>, 1)
   for (int lane = 0; lane < Lanes; ++lane) escape.call(gather, lane);
   escape.pass_on();
 }
 
-// `fold_whole_leaf` for values that have several members, with a row of lanes for each word.
-template <class T, class Op, class Value>
-WEFT_IN_LOOP T fold_split_leaf(Op& op, const Value& value, int first) {
-  alignas(64) WordOf<T> words[sizeof(T) / sizeof(WordOf<T>) * row_lanes];
-  const SplitValues<T, row_lanes> lanes({words});
-  asm("" : "+r"(first));  // knowing its low bits, clang makes an OR of the sum below, and then gathers
-  Escape escape;
-  const auto start = [&](int lane) WEFT_LAMBDA_IN_LOOP {
-    const T top = value(first + lane);
-    lanes.set(lane, op(top, value(first + row_lanes + lane)));
-  };
-  WEFT_ACROSS_LANES(row_lanes)
-  for (int lane = 0; lane < row_lanes; ++lane) escape.call(start, lane);
-  WEFT_DOWN_ROWS
-  for (int row = 2 * row_lanes; row < leaf_size; row += row_lanes) {
-    WEFT_ONE_ROW_A_STEP;
-    const auto take = [&](int lane) WEFT_LAMBDA_IN_LOOP {
-      const T above = lanes.get(lane);
-      lanes.set(lane, op(above, value(first + row + lane)));
-    };
-    WEFT_ACROSS_LANES(row_lanes)
-    for (int lane = 0; lane < row_lanes; ++lane) escape.call(take, lane);
+// `fold_row` of a whole row of stored values.
+template <class T, int Half = row_lanes / 2, class Values, class Op>
+WEFT_IN_LOOP T fold_stored_row(const Values& values, Op& op) {
+  if constexpr (Half == 2) {
+    const T first = values.get(0), second = values.get(1), third = values.get(2), fourth = values.get(3);
+    const auto even = static_cast<T>(op(first, third)), odd = static_cast<T>(op(second, fourth));
+    return static_cast<T>(op(even, odd));
+  } else {
+    gather_stored<Half, 1, T>(values, Half, op);
+    return fold_stored_row<T, Half / 2>(values, op);
   }
-  escape.pass_on();
-  gather_stored<16, 0, 1, T>(lanes, 16, op);
-  gather_stored<8, 0, 1, T>(lanes, 8, op);
-  gather_stored<4, 0, 1, T>(lanes, 4, op);
-  gather_stored<2, 0, 1, T>(lanes, 2, op);
-  const T even = lanes.get(0), odd = lanes.get(1);
-  return static_cast<T>(op(even, odd));
+}
+
+// How many lanes of a leaf go down its rows together, so that their members stay in registers. g++
+// stores them after every row all the same, and is faster with whole rows.
+template <class T>
+constexpr int lanes_in_registers() {
+  std::size_t lanes = row_lanes;
+#ifdef __clang__
+  constexpr std::size_t bytes = WEFT_DETAIL_VECTOR_BYTES, room = (bytes == 64 ? 24 : 12) * bytes;
+  while (lanes * sizeof(T) > room && lanes * sizeof(WordOf<T>) > bytes) lanes /= 2;
+#endif
+  return static_cast<int>(lanes);
+}
+
+// `fold_whole_leaf` for values that have several members, with a row of lanes for each word.
+template <class T, class Op, class Value, class Counter>
+WEFT_IN_LOOP T fold_split_leaf(Op& op, const Value& value, Counter first) {
+  constexpr int count = sizeof(T) / sizeof(WordOf<T>), width = lanes_in_registers<T>();
+  alignas(64) WordOf<T> words[count * row_lanes];
+  const SplitValues<T, row_lanes> lanes({words});
+  // They go only a few rows at a time, or the processor would not see that memory is read in order.
+  constexpr int strips = row_lanes / width, band = (strips == 1 ? leaf_rows : 4) * row_lanes;
+  Escape escape;
+  WEFT_AROUND_LANES
+  for (int step = 0; step < leaf_size / band * strips; ++step) {
+    const int left = step % strips * width, end = (step / strips + 1) * band;
+    int row = end - band;
+    WordOf<T> own_words[count * width];
+    const SplitValues<T, width> own({strips == 1 ? words : own_words});
+    if (row == 0) {
+      const Counter top = row_start(first + left), next = row_start(first + left + row_lanes);
+      const auto start = [&](int lane) WEFT_LAMBDA_IN_LOOP {
+        const T above = value(top + lane);
+        own.set(lane, op(above, value(next + lane)));
+      };
+      WEFT_ACROSS_VECTORS(words_in_vector<T>, width / words_in_vector<T>)
+      for (int lane = 0; lane < width; ++lane) escape.call(start, lane);
+      row = 2 * row_lanes;
+    } else if constexpr (strips > 1) {
+      WEFT_AS_VECTORS(width)
+      for (int lane = 0; lane < width; ++lane) own.set(lane, lanes.get(left + lane));
+    }
+    WEFT_DOWN_ROWS
+    for (; row < end; row += row_lanes) {
+      WEFT_ONE_ROW_A_STEP;
+      const Counter at = row_start(first + left + row);
+      const auto take = [&](int lane) WEFT_LAMBDA_IN_LOOP {
+        const T above = own.get(lane);
+        own.set(lane, op(above, value(at + lane)));
+      };
+      WEFT_ACROSS_VECTORS(words_in_vector<T>, width / words_in_vector<T>)
+      for (int lane = 0; lane < width; ++lane) escape.call(take, lane);
+    }
+    escape.pass_on();
+    if constexpr (strips > 1) {
+      WEFT_AS_VECTORS(width)
+      for (int lane = 0; lane < width; ++lane) lanes.set(left + lane, own.get(lane));
+    }
+  }
+  return fold_stored_row<T>(lanes, op);
 }
 
 // A leaf of 1 to 512 stored values, which it overwrites.
 template <class T, class Values, class Op>
 WEFT_WIDEST_VECTORS [[gnu::noinline, gnu::flatten]] T fold_stored_leaf(T* stored, int count, Op& op) {
   const Values values({stored});
-  int present = count < row_lanes ? count : row_lanes;
-  if (count < leaf_size) {
-    for (int first = row_lanes; first < count; first += row_lanes) {
-      const int lanes = count - first < row_lanes ? count - first : row_lanes;
-      WEFT_INDEPENDENT
-      for (int lane = 0; lane < lanes; ++lane) {
-        const T above = values.get(lane), below = values.get(first + lane);
-        values.set(lane, op(above, below));
+  const auto value = [&](int k) WEFT_LAMBDA_IN_LOOP { return values.get(k); };
+  Storage<T, row_lanes> lanes;
+  if constexpr (!std::is_same_v<Values, WholeValues<T>>) {
+    if (count == leaf_size) {
+      // Several rows at once spare stores, but g++ leaves a chain of operators that choose scalar.
+      constexpr int rows = std::is_same_v<std::remove_cv_t<Op>, Plus> ? 5 : 1;
+      WEFT_DOWN_ROWS
+      for (int row = 1; row < leaf_rows; row += rows)
+        gather_stored<row_lanes, rows, T>(values, row * row_lanes, op);
+      return fold_stored_row<T>(values, op);
+    }
+  } else {
+    if (count == leaf_size) return fold_whole_leaf<T>(op, value, 0);
+    if constexpr (std::is_arithmetic_v<T>) {
+      if (count >= 2 * row_lanes) {
+        take_rows(lanes.data(), op, value, 0, count / row_lanes);
+        for (int lane = 0, last = count / row_lanes * row_lanes; lane < count - last; ++lane)
+          lanes[lane] = static_cast<T>(op(lanes[lane], value(last + lane)));
+        return fold_lanes(lanes.data(), op);
       }
     }
-  } else if constexpr (std::is_same_v<Values, WholeValues<T>>) {
-    return fold_whole_leaf<T>(op, [&](int k) { return values.get(k); });
-  } else {
-    WEFT_AROUND_LANES
-    for (int row = 1; row < leaf_rows; row += 5)
-      gather_stored<row_lanes, row_lanes, 5, T>(values, row * row_lanes, op);
-    gather_stored<16, 0, 1, T>(values, 16, op);
-    gather_stored<8, 0, 1, T>(values, 8, op);
-    present = 8;
   }
-  Storage<T, row_lanes> lanes;
+  for (int first = row_lanes; first < count; first += row_lanes) {
+    const int width = count - first < row_lanes ? count - first : row_lanes;
+    WEFT_INDEPENDENT
+    for (int lane = 0; lane < width; ++lane) {
+      const T above = values.get(lane), below = values.get(first + lane);
+      values.set(lane, op(above, below));
+    }
+  }
+  const int present = count < row_lanes ? count : row_lanes;
   lanes[0] = values.get(0);
   for (int lane = 1; lane < present; ++lane) lanes[lane] = values.get(lane);
   return fold_row(lanes.data(), present, op);

@@ -127,9 +127,9 @@ class LeafLoop {
                                                                Index first, int whole, T* leaves) {
     WorkerCopy<Body, Parameter> kernel = *static_cast<Body*>(walk.body);
     WorkerCopy<Op, T, T> own_op = shared_op;
-    const auto start = static_cast<typename Along::type>(walk.begin[0] + first);
-    const auto value = [&](int k) WEFT_LAMBDA_IN_LOOP {
-      const auto index = start + k;
+    using Counter = typename Along::type;
+    const auto start = static_cast<Counter>(walk.begin[0] + first);
+    const auto value = [&](Counter index) WEFT_LAMBDA_IN_LOOP {
       if constexpr (Along::may_wrap) {
         if (index < least || index > Along::greatest) __builtin_unreachable();
       }
@@ -138,15 +138,15 @@ class LeafLoop {
     if constexpr (is_split<T>) {
       WordOf<T> zero = 0;
       if constexpr (sizeof(T) > 16 && !is_results<T> && fuses_across_calls) asm("" : "+r"(zero));
-      const auto rounded = [&](int k)
+      const auto rounded = [&](Counter k)
                                WEFT_LAMBDA_IN_LOOP { return StoredValues<T>::rounded(value(k), zero); };
       WEFT_AROUND_LANES
       for (int leaf = 0; leaf < whole; ++leaf)
-        leaves[leaf] = fold_split_leaf<T>(own_op, rounded, leaf * leaf_size);
+        leaves[leaf] = fold_split_leaf<T>(own_op, rounded, start + leaf * leaf_size);
     } else {
       WEFT_AROUND_LANES
       for (int leaf = 0; leaf < whole; ++leaf)
-        leaves[leaf] = fold_whole_leaf<T>(own_op, value, leaf * leaf_size);
+        leaves[leaf] = fold_whole_leaf<T>(own_op, value, start + leaf * leaf_size);
     }
   }
 };

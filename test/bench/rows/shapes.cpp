@@ -95,8 +95,9 @@ void interior(bench::Row& row, int width) {
     for (int j = 1; j <= width; ++j) expected = op(expected, term(u(i, j), v(i, j)));
   }
   const auto reduced = [&] {
-    found = weft::reduce(weft::Range({1, 1}, {height + 1, width + 1}), 0.0, op,
-                         WEFT_KERNEL(int i, int j) { return term(u(i, j), v(i, j)); });
+    found = weft::reduce(
+        weft::Range({1, 1}, {height + 1, width + 1}), 0.0, op,
+        WEFT_KERNEL(int i, int j) { return term(u(i, j), v(i, j)); });
   };
   const auto by_hand = [&, a = u.data(), b = v.data(), stride = u.stride(0)] {
     double sum = 0, most = 0;
@@ -130,8 +131,10 @@ const bench::Registration rows{
     {"shapes/rows-of-3", "y = 2 x + 1, 32768 x 3 floats", with(3, 0, false)},
     {"shapes/sum-slice", "reduce, rows of 253 floats within rows of 255", with(253, 1, true)},
     {"shapes/sum-rows-of-3", "reduce, 32768 x 3 floats", with(3, 0, true)},
-    {"shapes/dot-interior", "a dot product over rows of 250 doubles within 252", [](bench::Row& row) { interior<false>(row, 250); }},
+    {"shapes/dot-interior", "a dot product over rows of 250 doubles within 252",
+     [](bench::Row& row) { interior<false>(row, 250); }},
     {"shapes/dot-interior-30", "the same over rows of 30", [](bench::Row& row) { interior<false>(row, 30); }},
-    {"shapes/max-interior", "the greatest difference over rows of 250", [](bench::Row& row) { interior<true>(row, 250); }}};
+    {"shapes/max-interior", "the greatest difference over rows of 250",
+     [](bench::Row& row) { interior<true>(row, 250); }}};
 
 }  // namespace

@@ -85,6 +85,10 @@ float sum_of(const Array<float>& a) {
   return weft::reduce(a.size(), 0.0F, weft::plus, WEFT_KERNEL(Index i) { return a(i); });
 }
 
+double maximum_of(Index n, double usual, Index at, double unusual) {
+  return weft::reduce(n, -9.0, weft::max, WEFT_KERNEL(Index i) { return i == at ? unusual : usual; });
+}
+
 void sum_into(const Array<Index>& result, Index n) {
   weft::reduce_into(result, n, 5, weft::plus, WEFT_KERNEL(Index i) { return i; });
 }
@@ -92,7 +96,7 @@ void sum_into(const Array<Index>& result, Index n) {
 }  // namespace
 
 TEST_CASE("reduce gives the bits of one fixed tree, on every back end and for any thread count") {
-  for (const Index n : {1, 2, 31, 33, 511, 513, 4095, 4096, 4097, 16384, 16385, 70001, 540001}) {
+  for (const Index n : {1, 2, 31, 33, 63, 64, 97, 511, 513, 4095, 4096, 4097, 16384, 16385, 70001, 540001}) {
     CAPTURE(n);
     const std::vector<float> values = support::random_values<float>(n, 1, -1, 1);
     const Array<float> a = weft::from_host(values);
@@ -111,6 +115,20 @@ TEST_CASE("reduce over several axes gives the bits of the flattened range") {
     const float total = weft::reduce(
         weft::indices(u), 0.0F, weft::plus, WEFT_KERNEL(Index i, Index j, Index k) { return u(i, j, k); });
     CHECK(support::same_bits(total, tree_sum(values)));
+  }
+}
+
+TEST_CASE_IF("a maximum keeps a NaN and the greater zero, wherever they lie", support::strict_math,
+             "strict math") {
+  for (const Index n : {100, 1024, 20000}) {
+    for (const Index at : {Index{0}, Index{77}, n - 1}) {
+      CAPTURE(n);
+      CAPTURE(at);
+      CHECK(support::same_bits(maximum_of(n, -3.0, at, -2.0), -2.0));
+      CHECK(support::same_bits(maximum_of(n, -0.0, at, 0.0), 0.0));
+      CHECK(support::same_bits(maximum_of(n, -1.0, at, -0.0), -0.0));
+      CHECK(std::isnan(maximum_of(n, 1.0, at, std::nan(""))));
+    }
   }
 }
 

@@ -98,9 +98,8 @@ template <class T, bool Greatest>
 struct Extremum : Adding<T> {
   static constexpr bool needs_values = true;
   WEFT_INLINE static T identity() { return everywhere<T>(Worst<Greatest>{}); }
-  WEFT_INLINE T operator()(const T& a, const T& b) const {
-    return std::conditional_t<Greatest, Max, Min>::apply(a, b);
-  }
+  using weft_operator = std::conditional_t<Greatest, Max, Min>;
+  WEFT_INLINE T operator()(const T& a, const T& b) const { return weft_operator::apply(a, b); }
 };
 template <class T>
 using Minimum = Extremum<T, false>;
