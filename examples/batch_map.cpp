@@ -16,11 +16,9 @@ namespace {
 using weft::Index;
 using Table = weft::Array<double, 2>;
 
-// [evaluate]
 WEFT_FUNCTION double evaluate(const weft::Array<const double>& row, weft::Random& noise) {
   return row(0) + noise.uniform<double>();
 }
-// [/evaluate]
 
 // A functor, because nvcc would call a lambda through a pointer when this runs on the host.
 struct EvaluateRows {

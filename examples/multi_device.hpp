@@ -31,7 +31,6 @@ struct Slab {
   }
 };
 
-// [step]
 // The slabs hold unordered handles, so that two queues can work on one array. Events give the order instead.
 inline void step(std::vector<Slab>& slabs) {
   for (std::size_t k = 0; k < slabs.size(); ++k) {
@@ -56,7 +55,6 @@ inline void step(std::vector<Slab>& slabs) {
   }
   for (Slab& slab : slabs) std::swap(slab.u, slab.v);
 }
-// [/step]
 
 // Deals the slabs out to the devices in turn. Each needs two rows or more.
 inline std::vector<Slab> split(const Grid& whole, int count) {

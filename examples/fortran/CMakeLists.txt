@@ -5,13 +5,11 @@ if(NOT CMAKE_Fortran_COMPILER)
   return()
 endif()
 
-# [build]
 enable_language(Fortran)
 add_library(fortran_kernels smooth.cpp)
 weft_link(fortran_kernels)
 add_executable(fortran main.f90)
 target_link_libraries(fortran PRIVATE fortran_kernels)
-# [/build]
 
 weft_warnings(fortran_kernels)
 target_compile_options(fortran PRIVATE $<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-std=f2018 -Wall -Wextra -Wno-uninitialized>)

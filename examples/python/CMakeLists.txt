@@ -18,14 +18,12 @@ if(NOT pybind11_FOUND)
   return()
 endif()
 
-# [build]
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 find_path(WEFT_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 pybind11_add_module(weft_example NO_EXTRAS module.cpp)
 target_include_directories(weft_example SYSTEM PRIVATE ${WEFT_DLPACK_INCLUDE_DIR})
 weft_link(weft_example)
-# [/build]
 
 set_target_properties(weft_example PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 weft_warnings(weft_example)

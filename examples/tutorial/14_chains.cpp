@@ -8,7 +8,6 @@
 
 using weft::Index;
 
-// [step]
 // Ordinary code, which knows nothing of chains or graphs. Item i uses the elements i - 1 to i + 1.
 void step(weft::Array<double>& u, weft::Array<double>& spare) {
   const weft::Array<const double> from = u;
@@ -18,7 +17,6 @@ void step(weft::Array<double>& u, weft::Array<double>& spare) {
       WEFT_KERNEL(Index i) { to(i) = 0.5 * from(i) + 0.25 * (from(i - 1) + from(i + 1)); });
   std::swap(u, spare);
 }
-// [/step]
 
 int lesson() {
   const Index n = 201;

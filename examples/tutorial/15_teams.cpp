@@ -25,7 +25,6 @@ void softmax(Array<const float, 2> scores, Array<float, 2> chances) {
 }
 // [/softmax]
 
-// [likely]
 void list_likely(Array<const float, 2> chances, Array<int, 2> likely, Array<int> counts) {
   weft::for_each(
       "likely", chances.extent(0), WEFT_KERNEL(Team team, int row) {
@@ -36,9 +35,7 @@ void list_likely(Array<const float, 2> chances, Array<int, 2> likely, Array<int>
         team.once([&] { counts(row) = count; });  // code outside the team's calls runs on every member
       });
 }
-// [/likely]
 
-// [inner]
 // How far the worst row is from adding up to 1. Each team takes ten rows.
 float worst_error(Array<const float, 2> chances) {
   return weft::reduce(
@@ -49,7 +46,6 @@ float worst_error(Array<const float, 2> chances) {
         });
       });
 }
-// [/inner]
 
 int lesson() {
   const Array<float, 2> scores("scores", 30, 100), chances("chances", 30, 100);

@@ -30,11 +30,9 @@ int main(int argc, char** argv) {
     json = true;
   }
   try {
-    // [doctor]
     const weft::Checkup checkup = weft::doctor();
     std::fputs((json ? checkup.json() : checkup.text()).c_str(), stdout);
     return checkup.kernels_run ? 0 : 1;
-    // [/doctor]
   } catch (const std::exception& error) {
     std::fprintf(stderr, "weft-doctor: %s\n", error.what());
     return 1;

@@ -31,11 +31,9 @@
 
 TEST_CASE("others' macros are set aside for weft's headers, and then come back") {
   const Status three = max(2, 3) + Complex + Success;
-  // [macros]
   const int least = (weft::min)(three, 5);  // brackets keep a macro with arguments away
 #undef Status
   const weft::ode::Status outcome = weft::ode::Status::ok;
-  // [/macros]
   CHECK(least == 3);
   CHECK(Real{N} * T + X + Y + Z == 53);
   CHECK(std::string(weft::ode::to_string(outcome)) == "ok");

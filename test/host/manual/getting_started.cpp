@@ -24,7 +24,6 @@ int main() {
 }
 // [/first]
 
-// [jacobi]
 // One sweep from u into v. Returns the norm of the change.
 double sweep(weft::Array<const double, 2> u, weft::Array<double, 2> v) {
   const weft::Range interior({1, 1}, {u.extent(0) - 1, u.extent(1) - 1});
@@ -34,7 +33,6 @@ double sweep(weft::Array<const double, 2> u, weft::Array<double, 2> v) {
         return (v(i, j) - u(i, j)) * (v(i, j) - u(i, j));
       }));
 }
-// [/jacobi]
 
 // [reverse]
 void reverse_blocks(weft::Array<float> a) {

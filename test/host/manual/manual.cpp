@@ -65,7 +65,6 @@ TEST_CASE("the pages on kernels and groups") {
   const auto starts = weft::from_host(std::vector<Index>{0, 2, 2, 5});
   const auto entries = weft::from_host(std::vector<double>{1, 2, 3, 4, 5});
   const weft::Array<double> sums(rows);
-  // [rows]
   weft::for_groups<8, 32>(
       weft::Range{rows, 32}, WEFT_KERNEL(weft::Group<8, 32> g) {
         auto partial = g.per_item(0.0);
@@ -79,7 +78,6 @@ TEST_CASE("the pages on kernels and groups") {
           if (it.inside() && it.local(1) == 0) sums(it.global(0)) = totals(it);
         });
       });
-  // [/rows]
   CHECK(weft::to_vector(sums) == std::vector<double>{3, 0, 12});
 
   const auto targets = weft::from_host(std::vector<Index>{1, 1, 7});
@@ -115,9 +113,7 @@ TEST_CASE("the pages on devices and matrix products") {
   const auto square = weft::matmul(second, a, a);  // follows the kernel, since both use `a`
   second.wait();
   // [/queues]
-  // [matmul]
   const weft::Array<float, 2, weft::ColMajor> cube("cube", 8, 8);
   weft::matmul(square, a, cube);
-  // [/matmul]
   CHECK(weft::to_vector(cube)[9] == 27);
 }

@@ -8,7 +8,6 @@ using odes::Outcome;
 using odes::Status;
 namespace ode = weft::ode;
 
-// [ball]
 using V = weft::Vec<double, 3>;  // height, velocity, bounces
 
 struct Ball {
@@ -25,7 +24,6 @@ auto drop(V start, Ball ball, const weft::ode::Options<double>& options, Method.
   };
   return weft::ode::solve(fall, start, ball, options, weft::ode::Crossing{height, bounce}, method...);
 }
-// [/ball]
 
 // Dropped from 1, the ball first lands at t = 1 with a speed of 2.
 V ball_at(double t, double restitution) {

@@ -23,7 +23,6 @@ ode::Solution<Vec<T, 3>, T> robertson(const std::vector<T>& rates, const ode::Op
   return ode::solve(Robertson{}, Vec<T, 3>{1, 0, 0}, weft::from_host(rates), options, ode::Stiff{});
 }
 
-// [jacobian]
 using V = weft::Vec<double, 2>;
 
 struct VanDerPol {
@@ -41,7 +40,6 @@ struct Jacobian {
 auto relax(const weft::ode::Options<double>& options) {
   return weft::ode::solve(VanDerPol{}, V{2, 0}, 1000.0, options, weft::ode::Stiff{Jacobian{}});
 }
-// [/jacobian]
 
 // Its solution is sin t + (u(0) - 0) exp(-stiffness t).
 Outcome<double, double> driven(double start, double stiffness, const Options& options) {
