@@ -110,8 +110,10 @@ class Random {
 
   template <class T, class Distribution>
   WEFT_INLINE Vec<T, Distribution::values> draw(const Distribution& distribution) {
+#ifdef __OPTIMIZE__
     // Only where it costs nothing, or a generator that is kept in memory would keep its loop scalar.
     if (WEFT_IS_CONSTANT(packed_) || detail::is_checked<T>)
+#endif
       WEFT_ASSERT(!packed_,
                   "a Random whose stream is a PackIndex draws packs: write uniform<weft::Pack<float, N>>()");
     std::uint32_t words[4] = {next_word()};
