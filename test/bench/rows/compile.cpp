@@ -1,5 +1,5 @@
-// The time to compile a small file and an application, with the compiler and flags of this program and
-// without a cache.
+// The time to compile a small file, an application and long kernels, with the compiler and flags of this
+// program and without a cache.
 #include <cstdlib>
 #include <fstream>
 #include <iterator>
@@ -56,23 +56,36 @@ void compile(bench::Row& row) {
   row.measure();
 }
 
-void application(bench::Row& row) {
-  const std::vector sources{"../../examples/hydro/start.cpp", "../../examples/hydro/gas.cpp",
-                            "../../examples/hydro/fluxes.cpp", "../../examples/hydro/step.cpp"};
+// Kokkos compiles the same files, against a stand-in for weft's header.
+void same_sources(bench::Row& row, const std::vector<const char*>& sources, const char* expected,
+                  double target) {
   const bench::ScratchFile object;
   row.samples(3);
-  row.add(compiling("weft", 0, "", sources, "advance", object.path()));
+  row.add(compiling("weft", 0, "", sources, expected, object.path()));
 #ifdef BENCH_HAS_KOKKOS
   const std::string stand_in = "-I" + bench::shell_word(BENCH_SOURCE_DIR "/peers/as_kokkos");
-  row.add(compiling("Kokkos", 1, stand_in, sources, "advance", object.path()));
+  row.add(compiling("Kokkos", target, stand_in, sources, expected, object.path()));
 #else
-  bench::skip_kokkos(row, 1);
+  bench::skip_kokkos(row, target);
 #endif
   row.measure();
 }
 
+void application(bench::Row& row) {
+  same_sources(row,
+               {"../../examples/hydro/start.cpp", "../../examples/hydro/gas.cpp",
+                "../../examples/hydro/fluxes.cpp", "../../examples/hydro/step.cpp"},
+               "advance", 1);
+}
+
+void long_kernels(bench::Row& row) {
+  same_sources(row, {"compile_samples/long_kernels.cpp"}, "hourglass_forces", 1 / 1.3);
+}
+
 const bench::Registration rows{
     {"compile/small-file", "one for_each and one reduce", compile},
-    {"compile/hydro", "the 14 kernels of the hydro example, in four files", application}};
+    {"compile/hydro", "the 14 kernels of the hydro example, in four files", application},
+    {"compile/long-kernels", "five kernels of some 1,000 operations on a hexahedron's corners",
+     long_kernels}};
 
 }  // namespace
