@@ -98,20 +98,45 @@ class ItemLoop {
       }
     }
 
+    // At rank 1 only a launch's last piece has items left over. At other ranks every row has.
+    template <class Count, class One>
+    WEFT_IN_LOOP static void along_row(Count first, Count stop, const One& one) {
+      Escape escape;
+      if constexpr (Rank == 1) {
+        WEFT_IN_ONE_WIDTH(WEFT_ALONG_ROW(2))
+        for (Count at = first; at < stop; ++at) escape.call(one, at);
+      } else {
+        WEFT_ALONG_ROW(1)
+        for (Count at = first; at < stop; ++at) escape.call(one, at);
+      }
+      escape.pass_on();
+    }
+
+    template <class Count, class One>
+    WEFT_IN_LOOP static void along_column(Count count, const One& one) {
+      // Unrolling gains a tenth where values are only stored, and elsewhere just repeats the kernel.
+      if constexpr (RunsInTeams<Body> || (Rank > 1 && !std::is_same_v<Values, NoResults>)) {
+        WEFT_DOWN_COLUMN
+        for (Count step = 0; step < count; ++step) one(step);
+      } else {
+        Escape escape;
+        WEFT_IN_ONE_WIDTH(WEFT_INDEPENDENT)
+        for (Count step = 0; step < count; ++step) escape.call(one, step);
+        escape.pass_on();
+      }
+    }
+
     template <class... Outer>
     WEFT_IN_LOOP void row(Outer... outer) {
       using P = Parameter<Rank - 1>;
       const Index from = box.begin[Rank - 1];
-      Escape escape;
       if constexpr (Along::may_wrap) {
         using Own = std::conditional_t<Along::narrows, int, P>;
         const auto one = [&](Own index) WEFT_LAMBDA_IN_LOOP {
           if (Index{index} < Along::least) __builtin_unreachable();
           item(place + (Index{index} - from), outer..., static_cast<P>(index));
         };
-        const auto first = static_cast<Own>(from), stop = static_cast<Own>(from + box.extent[Rank - 1]);
-        WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-        for (Own index = first; index < stop; ++index) escape.call(one, index);
+        along_row(static_cast<Own>(from), static_cast<Own>(from + box.extent[Rank - 1]), one);
       } else {
         const auto first = static_cast<Counter>(from), count = static_cast<Counter>(box.extent[Rank - 1]);
         if (count < 1) __builtin_unreachable();
@@ -124,11 +149,9 @@ class ItemLoop {
           WEFT_INDEPENDENT
           for (Counter step = 0; step < count; ++step) one(step);
         } else {
-          WEFT_ALONG_ROW(Rank == 1 ? 2 : 1)
-          for (Counter step = 0; step < count; ++step) escape.call(one, step);
+          along_row(Counter{0}, count, one);
         }
       }
-      escape.pass_on();
     }
 
     template <class... Outer>
@@ -136,9 +159,9 @@ class ItemLoop {
       constexpr int axis = sizeof...(Outer);
       const Index first = box.begin[axis], count = box.extent[axis];
       if constexpr (Rank == 1) {
-        WEFT_INDEPENDENT
-        for (Index step = 0; step < count; ++step)
+        along_column(count, [&](Index step) WEFT_LAMBDA_IN_LOOP {
           item(place + step, static_cast<Parameter<0>>(first + step));
+        });
       } else if constexpr (axis < Rank - 2) {
         for (Index step = 0; step < count; ++step)
           columns(outer..., static_cast<Parameter<axis>>(first + step));
@@ -149,10 +172,10 @@ class ItemLoop {
           const auto height = static_cast<Down>(count - top < vector_grain ? count - top : vector_grain);
           for (Index column = 0; column < box.extent[Rank - 1]; ++column) {
             const auto index = static_cast<Parameter<Rank - 1>>(box.begin[Rank - 1] + column);
-            WEFT_DOWN_COLUMN
-            for (Down step = 0; step < height; ++step)
+            along_column(height, [&](Down step) WEFT_LAMBDA_IN_LOOP {
               item(place + step * row_length + column, outer..., static_cast<Parameter<axis>>(start + step),
                    index);
+            });
           }
           place += height * row_length;
         }
@@ -169,8 +192,8 @@ class ItemLoop {
                                        const ValueSink& results) {
     Nest(body, begin, extent, results).rows();
   }
-  WEFT_KERNEL_LOOP static void by_columns(void* body, const Index* begin, const Index* extent,
-                                          const ValueSink& results) {
+  WEFT_ALIGNED_LOOP static void by_columns(void* body, const Index* begin, const Index* extent,
+                                           const ValueSink& results) {
     Nest(body, begin, extent, results).columns();
   }
 

@@ -32,8 +32,8 @@ class PackLoop {
   }
 
   template <bool Whole>
-  WEFT_PACK_LOOP WEFT_WIDEST_VECTORS static void over_packs(void* body, const Index* begin,
-                                                            const Index* extent, const PackSink& results) {
+  WEFT_ALIGNED_LOOP WEFT_WIDEST_VECTORS static void over_packs(void* body, const Index* begin,
+                                                               const Index* extent, const PackSink& results) {
     WorkerCopy<Body> kernel = *static_cast<Body*>(body);
     Box<Rank> box;
     Extents<Rank> strides;

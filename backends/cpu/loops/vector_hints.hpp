@@ -6,24 +6,26 @@
 
 // Only at -O3 does g++ unroll a kernel's own loops early enough to vectorise the loop around it.
 #if defined(WEFT_DETAIL_LOOPS_AT_O3) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
-#define WEFT_LOOP_PASSES "O3", "no-thread-jumps", "simd-cost-model=dynamic"
+#define WEFT_LOOP_PASSES "O3", "no-thread-jumps", "simd-cost-model=dynamic", "no-gcse-after-reload"
 #else
-#define WEFT_LOOP_PASSES "no-thread-jumps", "simd-cost-model=dynamic"
+#define WEFT_LOOP_PASSES "no-thread-jumps", "simd-cost-model=dynamic", "no-gcse-after-reload"
 #endif
 
 // Before a function that holds a loop around a user's kernel. Left to thread jumps through a run of `?:`, g++
-// multiplies the paths that it must then merge again. And `omp simd` is not to vectorise at a loss.
+// multiplies the paths that it must then merge again. And `omp simd` is not to vectorise at a loss. The last
+// pass that is left out takes a twentieth of the time to compile a long kernel, and finds nothing.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12
 #define WEFT_KERNEL_LOOP [[gnu::flatten]]
 #else
 #define WEFT_KERNEL_LOOP [[gnu::flatten, gnu::optimize(WEFT_LOOP_PASSES)]]
 #endif
 
-// The same for a pack kernel. Its inner loops are often a few instructions, which should lie in one line.
+// The same where inner loops are often a few instructions, which should lie in one line: in packs and
+// columns.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER) || __GNUC__ < 12
-#define WEFT_PACK_LOOP [[gnu::flatten]]
+#define WEFT_ALIGNED_LOOP [[gnu::flatten]]
 #else
-#define WEFT_PACK_LOOP [[gnu::flatten, gnu::optimize(WEFT_LOOP_PASSES, "align-loops=32")]]
+#define WEFT_ALIGNED_LOOP [[gnu::flatten, gnu::optimize(WEFT_LOOP_PASSES, "align-loops=32")]]
 #endif
 
 // WEFT_ON_THE_WAY for host code.
@@ -67,6 +69,14 @@
 #define WEFT_AS_VECTORS(width) WEFT_UNROLL_AS_VECTORS
 #endif
 
+// Before a loop, with an Escape, whose last few items are too few to matter. g++ compiles the kernel once
+// more for them, in narrower vectors, unless it is still looking for a `simdlen`. No vector has this one.
+#if defined(WEFT_DETAIL_OPENMP_SIMD) && !defined(__clang__) && !defined(WEFT_GPU_COMPILER)
+#define WEFT_IN_ONE_WIDTH(otherwise) _Pragma("omp simd simdlen(512)")
+#else
+#define WEFT_IN_ONE_WIDTH(otherwise) otherwise
+#endif
+
 // Before a loop whose items lie a row apart. It seldom vectorises, and then counting is much of its cost.
 #if defined(__clang__) || defined(WEFT_GPU_COMPILER)
 #define WEFT_DOWN_COLUMN WEFT_INDEPENDENT
@@ -97,6 +107,13 @@ namespace weft::detail::cpu {
 inline constexpr bool converts_wide_integers = false;
 #else
 inline constexpr bool converts_wide_integers = true;
+#endif
+
+// Whether each call of a kernel in a loop becomes a copy of all that the kernel calls.
+#ifdef __clang__
+inline constexpr bool flattens_deeply = false;
+#else
+inline constexpr bool flattens_deeply = true;
 #endif
 
 // Whether a multiply in one function may fuse with an add in another.

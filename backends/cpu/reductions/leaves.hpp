@@ -63,8 +63,30 @@ WEFT_IN_LOOP void take_rows(T* __restrict lanes, Op& op, const Value& value, Cou
 }
 
 // An operator that only wraps one of weft's names it as `weft_operator`.
-template <class Op>
-concept IsMax = std::is_same_v<std::remove_cv_t<Op>, Max> || std::is_same_v<typename Op::weft_operator, Max>;
+template <class Op, class Known>
+concept ActsAs =
+    std::is_same_v<std::remove_cv_t<Op>, Known> || std::is_same_v<typename Op::weft_operator, Known>;
+
+// Whether lanes can start from a value that changes no other. `take_rows` holds the kernel three times, which
+// g++ is slow to compile.
+template <class T, class Op>
+concept StartsNeutral =
+    flattens_deeply && ((ActsAs<Op, Plus> && (FloatOrDouble<T> || std::is_integral_v<T>)) ||
+                        (ActsAs<Op, Min> && FloatOrDouble<T> && !infinity_is_undefined));
+
+// `take_rows` of a whole leaf, which holds the kernel once.
+template <class T, class Op, class Value, class Counter>
+WEFT_IN_LOOP void take_rows_from_neutral(T* __restrict lanes, Op& op, const Value& value, Counter first) {
+  T neutral = 0;
+  if constexpr (FloatOrDouble<T>) neutral = ActsAs<Op, Min> ? cpu_math::infinity<T> : -T{0};
+  WEFT_ACROSS_LANES(row_lanes)
+  for (int lane = 0; lane < row_lanes; ++lane) lanes[lane] = neutral;
+  WEFT_AROUND_LANES
+  for (int row = 0; row < leaf_rows; ++row) {
+    WEFT_ONE_ROW_A_STEP;
+    take_row<false>(lanes, op, value, first + row * row_lanes);
+  }
+}
 
 template <class T>
 [[gnu::always_inline]] inline T negated(T value) {
@@ -75,14 +97,18 @@ template <class T>
 // A whole leaf, whose values are those from value(first) on.
 template <class T, class Op, class Value, class Counter>
 WEFT_IN_LOOP T fold_whole_leaf(Op& op, const Value& value, Counter first) {
-  if constexpr (FloatOrDouble<T> && IsMax<Op>) {
+  if constexpr (FloatOrDouble<T> && ActsAs<Op, Max>) {
     // The same bits, as a minimum takes half the instructions.
     Min least;
     const auto opposite = [&](Counter at) WEFT_LAMBDA_IN_LOOP { return negated<T>(value(at)); };
     return negated(fold_whole_leaf<T>(least, opposite, first));
   } else {
     Storage<T, row_lanes> lanes;
-    take_rows(lanes.data(), op, value, first, leaf_rows);
+    if constexpr (StartsNeutral<T, Op>) {
+      take_rows_from_neutral(lanes.data(), op, value, first);
+    } else {
+      take_rows(lanes.data(), op, value, first, leaf_rows);
+    }
     return fold_lanes(lanes.data(), op);
   }
 }

@@ -1,4 +1,5 @@
 // The orders in which a CPU takes a launch's items, and the ways in which it stores a reduction's values.
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -63,6 +64,17 @@ TEST_CASE("each member of a reduced value has the bits of its own reduction") {
   }
 }
 
+TEST_CASE_IF("the value from which a leaf's lanes start leaves no trace", support::strict_math,
+             "strict math") {
+  const auto all = [](double value, auto op) {
+    return weft::reduce(weft::host(), 50'000, value, op, [=](int) { return value; });
+  };
+  CHECK(std::signbit(all(-0.0, weft::plus)));
+  CHECK(!std::signbit(all(0.0, weft::plus)));
+  CHECK(all(HUGE_VAL, weft::min) == HUGE_VAL);
+  CHECK(all(-HUGE_VAL, weft::max) == -HUGE_VAL);
+}
+
 TEST_CASE("an exception leaves every kind of loop, and no later item of that loop runs") {
   const weft::HostThreadScope one(1);
   int last = 0;
@@ -74,6 +86,9 @@ TEST_CASE("an exception leaves every kind of loop, and no later item of that loo
   CHECK_THROWS_AS(weft::for_each(weft::host(), 100, [&](unsigned i) { fail_at(static_cast<int>(i), 70); }),
                   std::range_error);
   CHECK(last == 70);
+  const auto by_columns = [&](int i, int j) { fail_at(i + 100 * j, 120); };
+  CHECK_THROWS_AS(weft::for_each(weft::host(), weft::Range{50, 3}, by_columns), std::range_error);
+  CHECK(last == 120);
   CHECK_THROWS_AS(weft::reduce(weft::host(), 50'000, 0, weft::max, [&](int i) { return fail_at(i, 900); }),
                   std::range_error);
   CHECK(last == 900);
