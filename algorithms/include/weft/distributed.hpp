@@ -6,13 +6,13 @@
 #include <weft/core/contract/hide_macros.hpp>
 // Up to the end of this file.
 
-#include <weft/algorithms/distributed/array.hpp>
-#include <weft/algorithms/distributed/gather.hpp>
-#include <weft/algorithms/distributed/grid_reductions.hpp>
-#include <weft/algorithms/distributed/halos.hpp>
-#include <weft/algorithms/distributed/reductions.hpp>
-#include <weft/algorithms/distributed/startup.hpp>
-#include <weft/algorithms/distributed/whole_grid.hpp>
+#include <weft/algorithms/distributed/arrays/array.hpp>
+#include <weft/algorithms/distributed/arrays/gather.hpp>
+#include <weft/algorithms/distributed/arrays/reductions.hpp>
+#include <weft/algorithms/distributed/grids/all_ranks.hpp>
+#include <weft/algorithms/distributed/grids/halos.hpp>
+#include <weft/algorithms/distributed/grids/whole_grid.hpp>
+#include <weft/algorithms/distributed/ranks/startup.hpp>
 #include <weft/weft.hpp>
 
 namespace weft {

@@ -2,7 +2,7 @@
 #include <map>
 #include <tuple>
 #include <utility>
-#include <weft/algorithms/distributed/halo_routes.hpp>
+#include <weft/algorithms/distributed/grids/halo_routes.hpp>
 
 namespace weft::detail::mpi {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <optional>
 #include <tuple>
-#include <weft/algorithms/distributed/split.hpp>
+#include <weft/algorithms/distributed/grids/split.hpp>
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/core/error.hpp>
 

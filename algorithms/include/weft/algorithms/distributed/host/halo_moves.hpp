@@ -1,7 +1,7 @@
 // On the host a move goes row by row.
 #pragma once
 
-#include <weft/algorithms/distributed/halo_moves.hpp>
+#include <weft/algorithms/distributed/grids/halo_moves.hpp>
 #include <weft/algorithms/distributed/host/move_rows.hpp>
 
 namespace weft::detail::mpi {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/algorithms/distributed/halo_routes.hpp>
+#include <weft/algorithms/distributed/grids/halo_routes.hpp>
 
 namespace weft::detail::mpi {
 

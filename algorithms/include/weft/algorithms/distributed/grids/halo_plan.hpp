@@ -2,8 +2,8 @@
 #pragma once
 
 #include <optional>
-#include <weft/algorithms/distributed/exchange.hpp>
 #include <weft/algorithms/distributed/host/halo_moves.hpp>
+#include <weft/algorithms/distributed/ranks/exchange.hpp>
 
 namespace weft::detail::mpi {
 

@@ -5,7 +5,7 @@
 // blocks' sums are again split among the ranks, and are treated alike until one is left.
 #pragma once
 
-#include <weft/algorithms/distributed/array.hpp>
+#include <weft/algorithms/distributed/arrays/array.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
 
 namespace weft {

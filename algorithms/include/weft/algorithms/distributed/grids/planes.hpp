@@ -7,7 +7,7 @@
 #pragma once
 
 #include <bit>
-#include <weft/algorithms/distributed/exchange.hpp>
+#include <weft/algorithms/distributed/ranks/exchange.hpp>
 #include <weft/core/array/mirror.hpp>
 #include <weft/core/launch/items/for_each.hpp>
 

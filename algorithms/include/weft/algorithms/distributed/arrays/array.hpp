@@ -2,7 +2,7 @@
 
 #include <climits>
 #include <memory>
-#include <weft/algorithms/distributed/exchange.hpp>
+#include <weft/algorithms/distributed/ranks/exchange.hpp>
 #include <weft/algorithms/layer/hold.hpp>
 
 namespace weft {

@@ -1,7 +1,7 @@
 // weft::DistributedGrid, and the ranges of its indices.
 #pragma once
 
-#include <weft/algorithms/distributed/grid_state.hpp>
+#include <weft/algorithms/distributed/grids/grid_state.hpp>
 #include <weft/algorithms/expressions/arrange.hpp>
 
 namespace weft {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <weft/algorithms/distributed/grid.hpp>
+#include <weft/algorithms/distributed/grids/grid.hpp>
 #include <weft/algorithms/layer/plans.hpp>
 #include <weft/core/launch/packs/for_packs.hpp>
 

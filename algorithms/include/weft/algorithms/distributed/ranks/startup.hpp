@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/algorithms/distributed/communicator.hpp>
+#include <weft/algorithms/distributed/ranks/communicator.hpp>
 #include <weft/core/device.hpp>
 
 namespace weft {

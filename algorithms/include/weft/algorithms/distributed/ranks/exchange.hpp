@@ -1,7 +1,7 @@
 // One round of messages in which each rank sends a run of a buffer to each other rank.
 #pragma once
 
-#include <weft/algorithms/distributed/communicator.hpp>
+#include <weft/algorithms/distributed/ranks/communicator.hpp>
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/layer/task.hpp>
 #include <weft/core/array/transfer.hpp>

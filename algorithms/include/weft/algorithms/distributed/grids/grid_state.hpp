@@ -4,7 +4,7 @@
 #include <climits>
 #include <list>
 #include <memory>
-#include <weft/algorithms/distributed/halo_plan.hpp>
+#include <weft/algorithms/distributed/grids/halo_plan.hpp>
 
 namespace weft {
 

@@ -1,7 +1,7 @@
 // A whole grid in one rank's memory, for input and output.
 #pragma once
 
-#include <weft/algorithms/distributed/grid.hpp>
+#include <weft/algorithms/distributed/grids/grid.hpp>
 #include <weft/algorithms/layer/arrays.hpp>
 
 namespace weft {

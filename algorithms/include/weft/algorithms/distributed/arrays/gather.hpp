@@ -2,7 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <weft/algorithms/distributed/requests.hpp>
+#include <weft/algorithms/distributed/arrays/requests.hpp>
 #include <weft/algorithms/indexed/gather.hpp>
 
 namespace weft {

@@ -1,7 +1,7 @@
 // Who needs which rows of a distributed array.
 #pragma once
 
-#include <weft/algorithms/distributed/array.hpp>
+#include <weft/algorithms/distributed/arrays/array.hpp>
 #include <weft/algorithms/expressions/arrange.hpp>
 #include <weft/algorithms/expressions/elementwise.hpp>
 #include <weft/algorithms/scans/scan.hpp>

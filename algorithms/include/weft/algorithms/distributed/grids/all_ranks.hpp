@@ -3,8 +3,8 @@
 
 #include <cstring>
 #include <limits>
-#include <weft/algorithms/distributed/grid.hpp>
-#include <weft/algorithms/distributed/planes.hpp>
+#include <weft/algorithms/distributed/grids/grid.hpp>
+#include <weft/algorithms/distributed/grids/planes.hpp>
 #include <weft/algorithms/layer/plans.hpp>
 #include <weft/algorithms/reductions/reductions.hpp>
 #include <weft/core/launch/packs/for_packs.hpp>

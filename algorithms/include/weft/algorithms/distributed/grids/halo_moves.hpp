@@ -1,7 +1,7 @@
 // The portable way to make a list of moves: one launch, with an item for each word.
 #pragma once
 
-#include <weft/algorithms/distributed/halo_routes.hpp>
+#include <weft/algorithms/distributed/grids/halo_routes.hpp>
 #include <weft/algorithms/layer/versions.hpp>
 #include <weft/core/array/transfer.hpp>
 #include <weft/core/launch/items/for_each.hpp>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vector>
-#include <weft/algorithms/distributed/split.hpp>
+#include <weft/algorithms/distributed/grids/split.hpp>
 #include <weft/algorithms/layer/hold.hpp>
 
 namespace weft::detail::mpi {
