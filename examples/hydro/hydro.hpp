@@ -2,6 +2,8 @@
 // stages in time.
 #pragma once
 
+#include <string>
+
 #include "field.hpp"
 
 namespace hydro {
@@ -37,6 +39,12 @@ struct Flow {
 void start_shock_tube(const Flow& flow);
 /// A disc of high pressure off the centre.
 void start_blast(const Flow& flow);
+
+// checkpoint.cpp
+/// Keeps the state, and the time that is left to run.
+void save(const Flow& flow, double left, const std::string& path);
+/// Takes up a saved run on any number of ranks, and returns the time that is left.
+double resume(const Flow& flow, const std::string& path);
 
 // gas.cpp
 void find_primitives(const Flow& flow, const Conserved& from);

@@ -4,6 +4,7 @@
 // test-args: --size 24
 #include <bit>
 #include <cinttypes>
+#include <climits>
 #include <cstdio>
 #include <string>
 #include <vector>
@@ -28,9 +29,15 @@ Picture whole([[maybe_unused]] const Flow& flow, const hydro::Field& field) {
 #endif
 }
 
-int run_until(const Flow& flow, double end) {
+struct Run {
+  int size = 0, most_steps = INT_MAX;
+  std::string output = "hydro.png", save, resume;
+};
+
+// Returns the number of steps, and takes their time off what is left.
+int run_for(const Flow& flow, double& left, int most_steps = INT_MAX) {
   int steps = 0;
-  for (double left = end; left > 0; ++steps) left -= hydro::advance(flow, left);
+  for (; left > 0 && steps < most_steps; ++steps) left -= hydro::advance(flow, left);
   return steps;
 }
 
@@ -39,7 +46,8 @@ bool matches_shock_tube(int cells, bool along_x) {
   constexpr double time = 0.2;
   const Flow flow = along_x ? Flow(width, cells) : Flow(cells, width);
   hydro::start_shock_tube(flow);
-  run_until(flow, time);
+  double left = time;
+  run_for(flow, left);
 
   const Picture density = whole(flow, flow.now.mass);
   if (density.empty()) return true;
@@ -74,14 +82,16 @@ void draw(const Picture& density, const std::string& path) {
   std::printf("wrote %s\n", path.c_str());
 }
 
-bool blast_conserves(int size, const std::string& output) {
-  const Flow flow(size * 2 / 3, size);
+bool blast_conserves(const Run& run) {
+  const Flow flow(run.size * 2 / 3, run.size);
   hydro::start_blast(flow);
   const double mass = hydro::total(flow, flow.now.mass), energy = hydro::total(flow, flow.now.energy);
 
+  double left = run.resume.empty() ? 0.3 : hydro::resume(flow, run.resume);
   const example::Stopwatch watch;
-  const int steps = run_until(flow, 0.3);
+  const int steps = run_for(flow, left, run.most_steps);
   const double seconds = watch.seconds();
+  if (!run.save.empty()) hydro::save(flow, left, run.save);
 
   const double mass_change = hydro::total(flow, flow.now.mass) / mass - 1;
   const double energy_change = hydro::total(flow, flow.now.energy) / energy - 1;
@@ -95,7 +105,7 @@ bool blast_conserves(int size, const std::string& output) {
               right ? "correct" : "WRONG");
   std::printf("bits: the mass is %a, and the cells' digest %016" PRIx64 "\n", mass * (1 + mass_change),
               digest_of(density));
-  draw(density, output);
+  draw(density, run.output);
   return right;
 }
 
@@ -103,17 +113,20 @@ bool blast_conserves(int size, const std::string& output) {
 
 int main(int argc, char** argv) {
   // The checked back end follows every access, and so gets less to do.
-  int size = std::string_view(weft::backend_name) == "checked" ? 36 : 480;
-  std::string output = "hydro.png";
+  Run run;
+  run.size = std::string_view(weft::backend_name) == "checked" ? 36 : 480;
   example::Options options("Checks a gas dynamics code on a shock tube, then follows a blast and draws it.");
-  options.integer("--size N", "the cells along the longer side", size, 16, 16384)
-      .text("--output FILE", "where the PNG picture goes", output)
+  options.integer("--size N", "the cells along the longer side", run.size, 16, 16384)
+      .text("--output FILE", "where the PNG picture goes", run.output)
+      .integer("--steps N", "the most steps that the blast takes in this run", run.most_steps)
+      .text("--save FILE", "where the blast's last state goes, as .npy", run.save)
+      .text("--resume FILE", "a saved state of this size to go on from", run.resume)
       .device();
   return options.run(argc, argv, [&] {
 #ifdef HYDRO_ON_RANKS
     const weft::MpiScope mpi;
 #endif
-    const bool along_x = matches_shock_tube(size, true), along_y = matches_shock_tube(size, false);
-    return blast_conserves(size, output) && along_x && along_y ? 0 : 1;
+    const bool along_x = matches_shock_tube(run.size, true), along_y = matches_shock_tube(run.size, false);
+    return blast_conserves(run) && along_x && along_y ? 0 : 1;
   });
 }

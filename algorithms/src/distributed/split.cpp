@@ -64,6 +64,17 @@ void Split::check_parts(const std::string& subject) const {
   }
 }
 
+int Split::rank_at(const int* place) const {
+  int number = 0;
+  for (int axis = 0; axis < grid_axes; ++axis)
+    number = number * ranks[axis] + (place[axis] + ranks[axis]) % ranks[axis];
+  return number;
+}
+
+Extents<grid_axes> Split::place_of(int number) const {
+  return {{number / ranks[2] / ranks[1], number / ranks[2] % ranks[1], number % ranks[2]}};
+}
+
 Span Split::own(int axis, int place) const {
   const Index each = cells[axis] / ranks[axis], longer = cells[axis] % ranks[axis];
   const auto start_of = [&](Index at) { return at * each + std::min(at, longer); };
@@ -91,6 +102,35 @@ void Split::check_depth(Index depth, const std::string& subject) const {
         ", which are " + extents_text(rank, halo) +
         " wide. Ask for 0 up to their width: exchange more often, or give the grid a wider weft::Halo.");
   }
+}
+
+void Part::locate(int rank) {
+  me = rank;
+  for (int axis = 0; axis < grid_axes; ++axis) place[axis] = static_cast<int>(split.place_of(rank)[axis]);
+  for (int number = 0; number < 27; ++number) {
+    const int way[] = {number / 9, number / 3 % 3, number % 3};
+    int there[grid_axes] = {};
+    bool exists = true;
+    for (int axis = 0; axis < grid_axes; ++axis) {
+      there[axis] = place[axis] + way[axis] - 1;
+      exists = exists && (split.periodic[axis] != 0 || (there[axis] >= 0 && there[axis] < split.ranks[axis]));
+    }
+    neighbours[way[0]][way[1]][way[2]] = exists ? split.rank_at(there) : -1;
+  }
+}
+
+Domain Part::side(int axis, int direction, bool inside) const {
+  Domain box{split.rank};
+  for (int along = 0; along < split.rank; ++along) {
+    const Span cells = split.grown(along, place[along], along > axis ? split.halo[along] : 0, 0);
+    box.origin[along] = cells.begin;
+    box.extents[along] = cells.end - cells.begin;
+  }
+  const Index width = neighbour(axis, direction) < 0 ? 0 : split.halo[axis];
+  const Index edge = direction < 0 ? own(axis).begin : own(axis).end;
+  box.origin[axis] = (direction < 0) == inside ? edge : edge - width;
+  box.extents[axis] = width;
+  return box;
 }
 
 int Part::neighbour(int axis, int direction) const {

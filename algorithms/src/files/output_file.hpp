@@ -16,6 +16,8 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
+  // Where it is written, or nothing if that is the target itself.
+  const std::string& temporary() const { return temporary_; }
   void append(std::string_view text);
   void commit();
 

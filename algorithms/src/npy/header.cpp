@@ -4,8 +4,6 @@
 #include <bit>
 #include <charconv>
 
-#include "../files/output_file.hpp"
-
 namespace weft::detail::npy {
 namespace {
 
@@ -128,15 +126,6 @@ std::string header_text(const Header& header) {
   text.resize(length - 1, ' ');
   return std::string(magic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
          text + '\n';
-}
-
-void write(const std::string& path, const Header& header, const void* values) {
-  std::size_t bytes = header.type.bytes;
-  for (const Index extent : header.shape) bytes *= static_cast<std::size_t>(extent);
-  OutputFile file("write_npy", path);
-  file.append(header_text(header));
-  file.append({static_cast<const char*>(values), bytes});
-  file.commit();
 }
 
 }  // namespace weft::detail::npy

@@ -40,6 +40,7 @@ Reader::Reader(const std::string& path, int rank, Header element)
   read_header();
   check_size();
   check_fit();
+  for (const Index extent : element_.shape) components_ *= extent;
 }
 
 void Reader::fail(const std::string& reason) const { throw Error("read_npy: '" + path_ + "' " + reason); }
@@ -139,22 +140,30 @@ void Reader::read_values(std::byte* to, Index stride, Index count) {
   }
 }
 
-void Reader::read(void* elements) {
+void Reader::read(void* elements) { read(0, values_ / components_, elements); }
+
+void Reader::read(Index first, Index count, void* elements) {
   const FloatModeScope plain_mode;
-  if (values_ == 0) return;
+  if (count == 0) return;
+  // A pipe cannot seek, and needs to only where it is read in parts.
+  const auto read_from = [&](Index value, std::byte* to, Index stride, Index values) {
+    const Index skipped = (value - next_value_) * static_cast<Index>(header_.type.bytes);
+    if (skipped != 0 && fseeko(file_.get(), skipped, SEEK_CUR) != 0)
+      fail(std::string("cannot be read in parts: ") + std::strerror(errno));
+    read_values(to, stride, values);
+    next_value_ = value + values;
+  };
   auto* const to = static_cast<std::byte*>(elements);
   const auto size = static_cast<Index>(element_.type.bytes);
-  if (!header_.fortran_order) return read_values(to, size, values_);
+  if (!header_.fortran_order) return read_from(first * components_, to, size, count * components_);
   // The axes of a Vec are then the slowest, so the file has all first components, then all second ones.
-  Index components = 1;
-  for (const Index extent : element_.shape) components *= extent;
-  for (Index plane = 0; plane < components; ++plane) {
+  for (Index plane = 0; plane < components_; ++plane) {
     Index rest = plane, component = 0;
     for (const Index extent : element_.shape) {
       component = component * extent + rest % extent;
       rest /= extent;
     }
-    read_values(to + component * size, components * size, values_ / components);
+    read_from(plane * (values_ / components_) + first, to + component * size, components_ * size, count);
   }
 }
 

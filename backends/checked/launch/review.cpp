@@ -113,6 +113,10 @@ void Checker::note_members(const Touch& touch) {
   Halos& halos = *source.halos;
   const Index cell = halos.cell_at(touch.address, touch.element.size);
   if (cell < 0) return;
+  if (touch.did(Access::update) && halos.is_halo(cell)) {
+    if (!halos.note_deposit(cell)) fail(deposit_on_copy(culprit(), touches_.site_of(touch)));
+    return;
+  }
   if (wrote && halos.is_halo(cell) && source.stores_in_halos == 0) source.stores_in_halos = 1;
   if (wrote) return halos.note_write(cell);
   if (!halos.is_halo(cell)) return;

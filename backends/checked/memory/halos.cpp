@@ -7,7 +7,7 @@
 namespace weft::detail::checked {
 
 Halos::Halos(const View& array, const HaloSides& sides)
-    : array_(array), sides_(sides), flags_(static_cast<std::size_t>(array.size())) {
+    : array_(array), sides_(sides), flags_(static_cast<std::size_t>(array.size())), contents_(flags_.size()) {
   for (Index cell = 0; cell < array.size(); ++cell) {
     bool is_filled = false, is_beyond_wall = false, is_copied = false;
     for (int axis = 0; axis < array.rank; ++axis) {
@@ -38,7 +38,19 @@ void Halos::mark(Index cell, Flag flag) {
 void Halos::note_write(Index cell) {
   has_written_ = true;
   mark(cell, written);
+  contents_[static_cast<std::size_t>(cell)] = Holds::anything;
 }
+
+bool Halos::note_deposit(Index cell) {
+  Holds& content = contents_[static_cast<std::size_t>(cell)];
+  if (content == Holds::copy) return false;
+  note_write(cell);
+  content = Holds::deposit;
+  knows_contents_ = true;
+  return true;
+}
+
+bool Halos::has_deposits() const { return std::ranges::find(contents_, Holds::deposit) != contents_.end(); }
 
 // The indices in one side's halo that its owner is taken to have written along with a cell.
 void Halos::add_guesses(std::vector<Index>& copies, int axis, Index cell, int inwards) const {
@@ -94,6 +106,7 @@ void Halos::conclude() {
 }
 
 void Halos::forget() {
+  if (std::exchange(knows_contents_, false)) std::ranges::fill(contents_, Holds::anything);
   for (const Index cell : std::exchange(stale_, {}))
     flags_[static_cast<std::size_t>(cell)] &= halo | written | offered;
 }
@@ -104,7 +117,15 @@ void Halos::begin_exchange() {
 }
 
 void Halos::end_exchange() {
-  in_exchange_ = false;
+  if (!std::exchange(in_exchange_, false)) return;
+  for (Index cell = 0; cell < array_.size(); ++cell) {
+    if ((flags(cell) & (halo | written)) != halo) continue;
+    const std::byte* const value = array_.data + cell * static_cast<Index>(array_.element_size);
+    const bool is_zero =
+        std::all_of(value, value + array_.element_size, [](std::byte b) { return b == std::byte{}; });
+    contents_[static_cast<std::size_t>(cell)] = is_zero ? Holds::anything : Holds::copy;
+  }
+  knows_contents_ = true;
   conclude();
 }
 

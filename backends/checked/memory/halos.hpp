@@ -25,6 +25,10 @@ class Halos {
   bool is_stale(Index cell) const { return (flags(cell) & (stale | written)) == stale; }
 
   void note_write(Index cell);
+  // An atomic update of a halo's cell. False if that holds a copy which is not zero, so that the sum is no
+  // deposit.
+  bool note_deposit(Index cell);
+  bool has_deposits() const;
   // An access that left a halo's cell as it was, and is a store if the launch writes the grid at all.
   void note_possible_write(Index cell) { mark(cell, offered); }
   // Judges what one launch or copy has written.
@@ -38,6 +42,7 @@ class Halos {
 
  private:
   enum Flag : std::uint8_t { halo = 1, border = 2, stale = 4, written = 8, offered = 16 };
+  enum class Holds : std::uint8_t { anything, copy, deposit };
 
   // So many layers of cells show whether a launch writes every other one.
   static constexpr Index pattern_layers = 4;
@@ -52,8 +57,9 @@ class Halos {
   View array_;
   HaloSides sides_;
   std::vector<std::uint8_t> flags_;
+  std::vector<Holds> contents_;
   std::vector<Index> marked_, stale_;
-  bool has_written_ = false, in_exchange_ = false;
+  bool has_written_ = false, in_exchange_ = false, knows_contents_ = false;
 };
 
 }  // namespace weft::detail::checked

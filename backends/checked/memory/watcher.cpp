@@ -92,7 +92,10 @@ class Watcher final : public MemoryWatcher {
   }
 
   void exchanged(Reference array, bool is_over) override {
-    if (Halos* const halos = Halos::of(array)) is_over ? halos->end_exchange() : halos->begin_exchange();
+    Halos* const halos = Halos::of(array);
+    if (halos == nullptr) return;
+    if (!is_over && halos->has_deposits()) deliver(lost_deposits({array, 0, 0, nullptr, nullptr}));
+    is_over ? halos->end_exchange() : halos->begin_exchange();
   }
 
   void written(const View& view) override {

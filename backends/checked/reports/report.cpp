@@ -195,6 +195,20 @@ Report stale_halo(const Culprit& culprit, const Site& site) {
           "weft::exchange_halos first, or launch over weft::with_halos.");
 }
 
+Report deposit_on_copy(const Culprit& culprit, const Site& site) {
+  return fault(
+      "halo", culprit, &site,
+      "added to " + element_text(site) +
+          ", which lies in a halo that still holds a copy from an exchange. weft::add_halos would count "
+          "that too. Clear the grid with weft::fill before the deposits.");
+}
+
+Report lost_deposits(const Site& grid) {
+  return fault("halo", {"an exchange of halos", "it"}, &grid,
+               "would overwrite what was deposited in the halos of " + container_text(grid) +
+                   ". Call weft::add_halos first, which brings that to its owners.");
+}
+
 Report still_pending(const Site& site, const std::string& kernel, bool writes) {
   return fault("chain", host_code(), &site,
                (writes ? "used " : "changed ") + element_text(site) + ", which " + kernel +

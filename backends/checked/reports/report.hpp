@@ -46,6 +46,8 @@ struct EarlierItem {
 Report beyond_reach(const Culprit& culprit, const Site& site, bool wrote, const EarlierItem& earlier,
                     Index reach, Index needed);
 Report stale_halo(const Culprit& culprit, const Site& site);
+Report deposit_on_copy(const Culprit& culprit, const Site& site);
+Report lost_deposits(const Site& grid);
 // Host code has used an element that a pending kernel writes, or changed one that it reads.
 Report still_pending(const Site& site, const std::string& kernel, bool writes);
 // The culprit uses a member of an element that the other changes.

@@ -4,7 +4,7 @@
 weft_glob(kernels test/bench/everyday/*.cpp)
 list(FILTER kernels EXCLUDE REGEX "/application\\.cpp$")
 weft_glob(application examples/hydro/*.cpp test/bench/everyday/application.cpp)
-list(FILTER application EXCLUDE REGEX "/main\\.cpp$")
+list(FILTER application EXCLUDE REGEX "/(main|checkpoint)\\.cpp$")
 
 function(weft_bench_add_variant library parameter type)
   string(TOLOWER ${library}_${parameter} name)

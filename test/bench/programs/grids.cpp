@@ -133,11 +133,31 @@ void sum(bench::Row& row) {
   row.note("the peer's bits depend on the ranks");
 }
 
+void dot(bench::Row& row) {
+  const Index n = row.scaled(1000, 2);
+  const std::vector<Plate> plates = make_plates(n, 2);
+  const Plate &u = plates[0], &v = plates[1];
+  weft::fill(v, 2);
+  double total = 0;
+  const auto cells = static_cast<double>(u.size());
+  const auto right = [&] { return total == cells * (cells - 1); };
+  row.bytes(8 * cells);
+  row.add({.name = "weft", .run = [&] { total = weft::dot(u, v); }, .check = right});
+  const auto by_rank = [&] {
+    total = weft::dot(u.part(), v.part());
+    MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  };
+  row.add({.name = "dot and MPI_Allreduce", .run = by_rank, .check = right});
+  row.measure();
+  row.note("the peer's bits depend on the ranks");
+}
+
 const bench::Registration rows{{"grid/exchange-one", "", exchange<1, 512>},
                                {"grid/exchange-eight", "", exchange<8, 512>},
                                {"grid/exchange-small", "", exchange<1, 64>},
                                {"grid/kernel", "", kernel},
-                               {"grid/sum", "", sum}};
+                               {"grid/sum", "", sum},
+                               {"grid/dot", "", dot}};
 
 }  // namespace
 

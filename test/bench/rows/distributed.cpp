@@ -12,6 +12,7 @@ const bench::Registration rows{
     {"grid/exchange-small", "the same for one field of 64 x 64", on_grids},
     {"grid/kernel", "a Jacobi sweep of 200 x 200 doubles on each of 2 ranks", on_grids},
     {"grid/sum", "the sum of 1000 x 1000 doubles on each of 2 ranks", on_grids},
+    {"grid/dot", "the dot product of two such grids", on_grids},
     {"mpi/gather", "2 ranks, 10^6 random indices each into 2^24 doubles, over TCP on loopback",
      bench::in_child({.program = "distributed",
                       .environment = {"OMP_NUM_THREADS=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=tcp,self",

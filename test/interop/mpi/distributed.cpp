@@ -214,7 +214,7 @@ TEST_CASE_IF("whatever one rank throws reaches all", !support::on_device(), "the
 TEST_CASE_IF("ranks that disagree on an extent are refused", ranks() > 1, "two ranks") {
   using Vector = DistributedArray<double>;
   CHECK(contains(message_of<weft::ShapeMismatch>([] { Vector(MPI_COMM_WORLD, "v", is_last() ? 9 : 8); }),
-                 "'v' is 9 here, but 8 on rank 0"));
+                 "it is the making of distributed array 'v' (8 of double), but on rank"));
 }
 
 TEST_CASE("it uses the caller's communicator, and each rank holds only its share") {

@@ -15,14 +15,6 @@ struct Staged {
 };
 std::map<MPI_Request, Staged> in_flight;
 
-// What a persistent request moves each time that it starts.
-struct Persistent {
-  void* memory;
-  bool is_sent;
-  std::vector<char> bytes;
-};
-std::map<MPI_Request, Persistent> persistent;
-
 bool is_on_device(const void* address) {
   cudaPointerAttributes found{};
   int current = -1;
@@ -36,10 +28,6 @@ bool is_on_device(const void* address) {
 
 void land(const std::vector<MPI_Request>& requests) {
   for (const MPI_Request request : requests) {  // NOLINT(misc-misplaced-const)
-    if (const auto kept = persistent.find(request); kept != persistent.end()) {
-      const auto& [memory, is_sent, bytes] = kept->second;
-      if (!is_sent && is_on_device(memory)) cudaMemcpy(memory, bytes.data(), bytes.size(), cudaMemcpyDefault);
-    }
     const auto staged = in_flight.extract(request);
     if (staged.empty() || staged.mapped().target == nullptr || !is_on_device(staged.mapped().target))
       continue;
@@ -70,42 +58,9 @@ extern "C" int MPI_Irecv(void* data, int count, MPI_Datatype type, int peer, int
   return status;
 }
 
-extern "C" int MPI_Send_init(const void* data, int count, MPI_Datatype type, int peer, int tag,
-                             MPI_Comm ranks, MPI_Request* request) {
-  if (!is_on_device(data)) return PMPI_Send_init(data, count, type, peer, tag, ranks, request);
-  Persistent kept{const_cast<void*>(data), true, std::vector<char>(static_cast<std::size_t>(count))};
-  const int status = PMPI_Send_init(kept.bytes.data(), count, type, peer, tag, ranks, request);
-  persistent[*request] = std::move(kept);
-  return status;
-}
-
-extern "C" int MPI_Recv_init(void* data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm ranks,
-                             MPI_Request* request) {
-  if (!is_on_device(data)) return PMPI_Recv_init(data, count, type, peer, tag, ranks, request);
-  Persistent kept{data, false, std::vector<char>(static_cast<std::size_t>(count))};
-  const int status = PMPI_Recv_init(kept.bytes.data(), count, type, peer, tag, ranks, request);
-  persistent[*request] = std::move(kept);
-  return status;
-}
-
-extern "C" int MPI_Startall(int count, MPI_Request* requests) {
-  for (int at = 0; at < count; ++at) {
-    const auto kept = persistent.find(requests[at]);
-    if (kept == persistent.end()) continue;
-    auto& [memory, is_sent, bytes] = kept->second;
-    if (is_sent && is_on_device(memory)) cudaMemcpy(bytes.data(), memory, bytes.size(), cudaMemcpyDefault);
-  }
-  return PMPI_Startall(count, requests);
-}
-
-extern "C" int MPI_Request_free(MPI_Request* request) {
-  persistent.erase(*request);
-  return PMPI_Request_free(request);
-}
-
-extern "C" int MPI_Waitall(int count, MPI_Request* requests, MPI_Status* statuses) {
+extern "C" int MPI_Testall(int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
   const std::vector<MPI_Request> awaited(requests, requests + count);
-  const int status = PMPI_Waitall(count, requests, statuses);
-  land(awaited);
+  const int status = PMPI_Testall(count, requests, done, statuses);
+  if (*done != 0) land(awaited);
   return status;
 }

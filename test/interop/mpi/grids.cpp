@@ -184,16 +184,14 @@ TEST_CASE("a grid that cannot be is refused on every rank") {
   if (ranks() == 1) return;
 
   CHECK(contains(refusal(Ranks{0, 1}, ranks() - 1, 9), "a part of 0 cells along axis 0"));
-  CHECK(contains(refusal(50, is_last() ? 51 : 50), on_last() + "grid 'u' is 50 x 51 of double"));
+  CHECK(contains(refusal(50, is_last() ? 51 : 50), "grid 'u' (50 x 51 of double"));
   const std::string of_types =
       is_last() ? message_of([] { DistributedGrid<std::int64_t, 3>(MPI_COMM_WORLD, 50, 50, 1); })
                 : refusal(50, 50);
-  CHECK(contains(of_types, "is 50 x 50 x 1 of long"));
-  CHECK(contains(of_types, "but 50 x 50 of double"));
+  CHECK(contains(of_types, "(50 x 50 x 1 of long"));
+  CHECK(contains(of_types, "(50 x 50 of double"));
 
-  const Plate u(MPI_COMM_WORLD, "u", 50, 50), v(u, "v"), own(MPI_COMM_SELF, "own", 50, 50);
+  const Plate u(MPI_COMM_WORLD, "u", 50, 50), own(MPI_COMM_SELF, "own", 50, 50);
   CHECK(contains(message_of([&] { weft::exchange_halos(u, own); }),
                  "'u' and 'own', which were made on different communicators"));
-  CHECK(contains(message_of([&] { is_last() ? weft::exchange_halos(u) : weft::exchange_halos(u, v); }),
-                 "the same grids"));
 }

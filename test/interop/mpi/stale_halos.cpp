@@ -74,9 +74,22 @@ TEST_CASE("a red-black sweep needs an exchange between its colours") {
   CHECK(contains(report_of([&] { sweep(0); }), "stale"));
 }
 
-TEST_CASE("the ranks' grids are compared at every exchange") {
-  const Plate u(MPI_COMM_WORLD, 12, 12), v(u, "v");
-  weft::exchange_halos(u);
-  const auto exchange = [&] { is_last() ? weft::exchange_halos(u) : weft::exchange_halos(u, v); };
-  CHECK(contains(support::message_of(exchange), ranks() == 1 ? clean : "the same grids"));
+TEST_CASE("an exchange that would overwrite deposits is reported, and so is a deposit on a copy") {
+  const Plate rho(MPI_COMM_WORLD, "rho", weft::Periodic{true}, 12, 12);
+  const auto deposit = [&] {
+    weft::for_each(
+        "deposit", weft::indices(rho),
+        WEFT_KERNEL(Index i, Index j) { weft::atomic_add(rho(i + 1, j), 1.0); });
+  };
+  deposit();
+  const std::string report = report_of([&] { weft::exchange_halos(rho); });
+  for (const char* part : {"halo fault", "'rho'", "weft::add_halos"}) CHECK(contains(report, part));
+  weft::add_halos(rho);
+  CHECK(contains(report_of([&] { weft::exchange_halos(rho); }), clean));
+  CHECK(weft::sum(rho) == 144);
+
+  set(weft::indices(rho), rho, 0);
+  CHECK(contains(report_of(deposit), "still holds a copy"));
+  weft::fill(rho, 0);
+  CHECK(contains(report_of(deposit), clean));
 }

@@ -25,9 +25,11 @@ weft_add_program_test(lorenz lorenz.sh lorenz)
 
 weft_find_mpi()
 if(MPI_CXX_FOUND)
-  weft_add_program_test(hydro_on_ranks hydro.sh hydro)
-  if(TEST program.hydro_on_ranks)
-    set_tests_properties(program.hydro_on_ranks PROPERTIES PROCESSORS 6
-      ENVIRONMENT "${weft_mpi_environment};LAUNCHER=${MPIEXEC_EXECUTABLE}")
-  endif()
+  foreach(example IN ITEMS deposit hydro)
+    weft_add_program_test(${example}_on_ranks ${example}.sh ${example})
+    if(TEST program.${example}_on_ranks)
+      set_tests_properties(program.${example}_on_ranks PROPERTIES PROCESSORS 6
+        ENVIRONMENT "${weft_mpi_environment};LAUNCHER=${MPIEXEC_EXECUTABLE}")
+    endif()
+  endforeach()
 endif()

@@ -8,7 +8,8 @@ namespace weft {
 /// The base of everything weft throws.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& message);
+  explicit Error(const char* message);
 };
 
 /// An array was used where it does not live. Nothing ran.
@@ -40,5 +41,10 @@ class DeviceLost : public Error {
  public:
   using Error::Error;
 };
+
+namespace detail {
+// The message of this thread's latest Error, or an empty text. A job that has to end says why with it.
+const char* latest_error();
+}  // namespace detail
 
 }  // namespace weft

@@ -14,11 +14,12 @@ template <class T, int Rank, class Layout, class Counter>
 struct Iota {
   Array<T, Rank, Layout> target;
   Extents<Rank> position_strides;
+  Index first;
   Counter start, step;
 
   template <class... Indices>
   WEFT_INLINE void operator()(Indices... indices) const {
-    Index position = 0;
+    Index position = first;
     int axis = 0;
     ((position += indices * (axis + 1 == Rank ? 1 : position_strides[axis]), ++axis), ...);
     using Factor = std::conditional_t<std::is_integral_v<Counter>, Counter, double>;
@@ -34,6 +35,23 @@ void check_count(AnyNumber start, AnyNumber step, Index size) {
   const auto fits = [&](AnyNumber end) { return end.value > least.value - 1 && end.value < most.value + 1; };
   if (!fits(start)) reject_element("iota", "the start", start);
   if (!fits(last)) reject_element("iota", "the last value", last);
+}
+
+// For a box of an array of the extents `whole`, whose first element has the position `first` there.
+template <class Where, class A, class Start, class Step>
+void count_into(const A& target, const Extents<A::rank>& whole, Index first, Start start, Step step) {
+  using T = typename A::value_type;
+  using Exact = std::conditional_t<std::is_integral_v<T> && std::is_floating_point_v<decltype(+start + step)>,
+                                   decltype(+start + step + 0.0), T>;
+  using Wrapping = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
+  using Counter = std::conditional_t<std::is_integral_v<Exact>, Wrapping, Exact>;
+  require_writable<A>();
+  if (whole.product() == 0) return;
+  if constexpr (std::is_integral_v<T>) check_count<T>(+start, +step, whole.product());
+  if (step != 0) begin_output("iota", target);
+  const Iota<T, A::rank, typename A::layout, Counter> kernel{
+      target, dense_strides<RowMajor>(whole), first, static_cast<Counter>(start), static_cast<Counter>(step)};
+  launch_each(device_for<Where>("iota", target), "iota", indices(target), kernel);
 }
 
 }  // namespace detail::expressions
@@ -52,20 +70,7 @@ WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(fill, typename A::value_type)
 template <class Where = Device, detail::AnyOrigin A, detail::Arithmetic T = typename A::value_type,
           std::convertible_to<T> Start = T, std::convertible_to<T> Step = T>
 void iota(const A& array, Start start = 0, Step step = 1) {
-  using namespace detail::expressions;
-  using Exact = std::conditional_t<std::is_integral_v<T> && std::is_floating_point_v<decltype(+start + step)>,
-                                   decltype(+start + step + 0.0), T>;
-  using Wrapping = std::conditional_t<sizeof(T) <= 4, std::uint32_t, std::uint64_t>;
-  using Counter = std::conditional_t<std::is_integral_v<Exact>, Wrapping, Exact>;
-  detail::require_writable<A>();
-  const auto& target = detail::base_of(array);
-  if (target.empty()) return;
-  if constexpr (std::is_integral_v<T>) check_count<T>(+start, +step, target.size());
-  if (step != 0) detail::begin_output("iota", target);
-  const Iota<T, A::rank, typename A::layout, Counter> kernel{
-      target, detail::dense_strides<RowMajor>(target.extents()), static_cast<Counter>(start),
-      static_cast<Counter>(step)};
-  detail::launch_each(detail::device_for<Where>("iota", target), "iota", indices(target), kernel);
+  detail::expressions::count_into<Where>(detail::base_of(array), array.extents(), 0, start, step);
 }
 WEFT_DETAIL_PLACE_FIRST(iota)
 

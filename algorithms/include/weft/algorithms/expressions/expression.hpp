@@ -185,6 +185,17 @@ struct Term<Expression<Tree, Rank, OneRun, HasOrigin>> {
   }
 };
 
+// A grid, a distributed array, or an expression of them. <weft/distributed.hpp> defines what is done with
+// those.
+template <class T>
+concept Distributed = requires { typename T::is_weft_distributed; };
+template <class... T>
+struct OverRanks;
+template <Distributed T>
+struct Term<T> {
+  using Node = Element<typename T::value_type>;
+};
+
 template <class T>
 concept ArrayOrExpression = AppliesOperators<T>;
 template <class... T>
@@ -194,6 +205,10 @@ using ValueOf = typename Term<T>::Node::value_type;
 
 template <class T>
 decltype(auto) as_expression(const T& term) {
+  static_assert(
+      !Distributed<T>,
+      "This call takes no grid or distributed array; assign, the fills and the whole reductions do. "
+      "Give it this rank's part() or local(), or what weft::collect gives.");
   if constexpr (requires { typename T::is_weft_expression; }) {
     return (term);
   } else {
@@ -202,6 +217,16 @@ decltype(auto) as_expression(const T& term) {
     Operand* next = result.operands;
     Term<T>::append(term, next);
     return result;
+  }
+}
+
+// The same for a reduction, which also takes what is distributed.
+template <class T>
+decltype(auto) as_reduced(const T& term) {
+  if constexpr (Distributed<T>) {
+    return OverRanks<T>::whole(term);
+  } else {
+    return as_expression(term);
   }
 }
 
@@ -221,6 +246,12 @@ auto make_call(const Function& function, const T&... terms) {
   Operand* next = result.operands;
   (Term<T>::append(terms, next), ...);
   return result;
+}
+
+template <class Function, class... T>
+  requires(Distributed<T> || ...)
+auto make_call(const Function& function, const T&... terms) {
+  return OverRanks<T...>::call(function, terms...);
 }
 
 // The same values, with all indices from 0. Throws if its arrays' indices differ.

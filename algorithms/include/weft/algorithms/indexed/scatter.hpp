@@ -10,6 +10,9 @@
 
 namespace weft {
 
+template <class T, int Rank, class Layout>
+class DistributedGrid;
+
 namespace detail::expressions {
 
 // Adds component by component, so that a Complex or a Vec can be added atomically too.
@@ -165,6 +168,12 @@ class Scatter {
                              static_cast<expressions::PrivateCopies*>(deposits_), Deposits::release);
   }
 
+  /// For this rank's part of a DistributedGrid, with its halos. `add_halos` brings those sums to their
+  /// owners.
+  explicit Scatter(const DistributedGrid<T, Rank, Layout>& grid,
+                   Index most_bytes = detail::tuning::private_copies_bytes)
+      : Scatter(grid.local(), most_bytes) {}
+
   template <class... Indices>
   WEFT_INLINE Cell operator()(Indices... indices) const {
     return cell_in(own_copy(), indices...);
@@ -214,5 +223,7 @@ class Scatter {
 
 template <class T, int Rank, class Layout>
 Scatter(const OffsetArray<T, Rank, Layout>&, Index = 0) -> Scatter<T, Rank, Layout, true>;
+template <class T, int Rank, class Layout>
+Scatter(const DistributedGrid<T, Rank, Layout>&, Index = 0) -> Scatter<T, Rank, Layout, true>;
 
 }  // namespace weft

@@ -93,6 +93,9 @@ void with_kept_version(Where device, const Run& run) {
   });
 }
 
+// Whether launches are kept for a graph, which runs them later and many times.
+inline bool is_for_graph() { return is_recording(); }
+
 // Whether the results of work on a device can be looked at as soon as it is launched.
 inline bool is_done_on_return(Device device) { return device.is_host() && !is_recording(); }
 

@@ -28,6 +28,26 @@ bool holds(AnyNumber number) {
          (!std::is_integral_v<T> || number.value == std::trunc(number.value));
 }
 
+// These two throw for numbers that make no sense.
+template <class T, class Low, class High>
+UniformBetween<T> uniform_between(const View& array, Low low, High high) {
+  if (!holds<T>(low) || !holds<T>(high) || !(static_cast<T>(low) < static_cast<T>(high))) {
+    reject_numbers(
+        "fill_uniform", array, "low and high", low, high,
+        "Give ends that the element type can hold, with low below high; high itself is never drawn.");
+  }
+  return {static_cast<T>(low), static_cast<T>(high)};
+}
+
+template <class T>
+NormalPair<T> normal_pairs(const View& array, T mean, T deviation) {
+  if (!(deviation >= 0 && weft::isfinite(mean) && weft::isfinite(deviation))) {
+    reject_numbers("fill_normal", array, "the mean and the deviation", mean, deviation,
+                   "Give finite ones, and a deviation of 0 or more.");
+  }
+  return {mean, deviation};
+}
+
 }  // namespace detail::expressions
 
 /// Fills a float or double array from [0, 1), and an integer array from all of its type's values.
@@ -41,13 +61,8 @@ template <class Where = Device, detail::AnyOrigin A, detail::Arithmetic Low, det
           class T = typename A::value_type>
 void fill_uniform(const A& array, Seed seed, Low low, High high) {
   using namespace detail::expressions;
-  if (!holds<T>(low) || !holds<T>(high) || !(static_cast<T>(low) < static_cast<T>(high))) {
-    reject_numbers(
-        "fill_uniform", detail::view_of(array), "low and high", low, high,
-        "Give ends that the element type can hold, with low below high; high itself is never drawn.");
-  }
   fill_random<Where>("fill_uniform", detail::base_of(array), seed,
-                     detail::UniformBetween<T>{static_cast<T>(low), static_cast<T>(high)});
+                     uniform_between<T>(detail::view_of(array), low, high));
 }
 WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(fill_uniform, Seed)
 
@@ -55,12 +70,9 @@ WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(fill_uniform, Seed)
 template <class Where = Device, detail::AnyOrigin A, class T = typename A::value_type>
 void fill_normal(const A& array, Seed seed, std::type_identity_t<T> mean = 0,
                  std::type_identity_t<T> deviation = 1) {
-  if (!(deviation >= 0 && weft::isfinite(mean) && weft::isfinite(deviation))) {
-    detail::expressions::reject_numbers("fill_normal", detail::view_of(array), "the mean and the deviation",
-                                        mean, deviation, "Give finite ones, and a deviation of 0 or more.");
-  }
-  detail::expressions::fill_random<Where>("fill_normal", detail::base_of(array), seed,
-                                          detail::NormalPair<T>{mean, deviation});
+  using namespace detail::expressions;
+  fill_random<Where>("fill_normal", detail::base_of(array), seed,
+                     normal_pairs<T>(detail::view_of(array), mean, deviation));
 }
 WEFT_DETAIL_PLACE_FIRST_WITH_BRACES(fill_normal, Seed)
 

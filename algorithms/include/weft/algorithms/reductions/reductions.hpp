@@ -108,18 +108,18 @@ void rescale_members(const char* operation, Where device, std::integer_sequence<
 
 }  // namespace detail::expressions
 
-#define WEFT_REDUCTION(name, Reducer)                                                                        \
-  template <class Where = Device, detail::expressions::ArrayOrExpression Source, class... AxisOrOut>         \
-  auto name(const Source& source, const AxisOrOut&... rest) {                                                \
-    using namespace detail::expressions;                                                                     \
-    return run_reduction<detail::expressions::Reducer<ValueOf<Source>>, Where>(#name, as_expression(source), \
-                                                                               rest...);                     \
-  }                                                                                                          \
-  WEFT_DETAIL_PLACE_FIRST(name)                                                                              \
-  template <detail::expressions::ArrayOrExpression Source>                                                   \
-  auto name##_of(const Source& source) {                                                                     \
-    using namespace detail::expressions;                                                                     \
-    return want<detail::expressions::Reducer<ValueOf<Source>>>(as_expression(source));                       \
+#define WEFT_REDUCTION(name, Reducer)                                                                     \
+  template <class Where = Device, detail::expressions::ArrayOrExpression Source, class... AxisOrOut>      \
+  auto name(const Source& source, const AxisOrOut&... rest) {                                             \
+    using namespace detail::expressions;                                                                  \
+    return run_reduction<detail::expressions::Reducer<ValueOf<Source>>, Where>(#name, as_reduced(source), \
+                                                                               rest...);                  \
+  }                                                                                                       \
+  WEFT_DETAIL_PLACE_FIRST(name)                                                                           \
+  template <detail::expressions::ArrayOrExpression Source>                                                \
+  auto name##_of(const Source& source) {                                                                  \
+    using namespace detail::expressions;                                                                  \
+    return want<detail::expressions::Reducer<ValueOf<Source>>>(as_reduced(source));                       \
   }
 
 /// Integers are added or multiplied in 64 bits, and wrap. Floats keep their type, and their sum is about as

@@ -3,7 +3,7 @@
 #include <climits>
 #include <memory>
 #include <weft/algorithms/distributed/ranks/exchange.hpp>
-#include <weft/algorithms/layer/hold.hpp>
+#include <weft/algorithms/layer/arrays.hpp>
 
 namespace weft {
 
@@ -15,28 +15,28 @@ struct LocalRows {
 namespace detail::mpi {
 
 // What the ranks share of an array.
-struct Distribution {
-  Network network;
-  Bounds bounds = {};  // in rows
+struct Distribution : Ownership {
+  explicit Distribution(MPI_Comm communicator) : own_network{Channel::of(communicator)} {
+    network = &own_network;
+  }
+  Distribution(const Distribution&) = delete;
+  Distribution& operator=(const Distribution&) = delete;
+  ~Distribution() = default;
+
+  Network own_network;
+  Bounds bounds;  // in rows
 };
 
-// What one rank was told about an array. Integers alone, so that it has no padding to send.
-struct Description {
-  Index rows = -1;  // in all, or -1 for LocalRows
-  Index local_rows = 0;
-  Index counts_digest = 0;
-  Index row[max_rank] = {};  // the element's size, and the other extents
-  Index gpu_aware = 0;
-  Index chunk_bytes = 0;
-};
-
+// What one rank was told about an array. A mistake is kept until all ranks can throw it.
 struct Arguments {
-  const Communicator& ranks;
+  const Network& ranks;
+  std::string_view type;
   std::string label = {};
   Place place = {};
-  Description description = {};
+  Domain whole = {};  // with -1 rows where they are counted
+  Index local_rows = 0;
+  Digest counts_digest = 0;
   MpiOptions options = {};
-  int axes = 0;
   std::string problem = {};
 
   template <Integer Count>
@@ -44,31 +44,26 @@ struct Arguments {
     const auto extent = static_cast<Index>(given);
     if (extent < 0)
       problem = "has the negative extent " + std::to_string(extent) + ". Give extents of 0 or more.";
-    if (axes++ > 0) {
-      description.row[axes - 1] = extent;
-      return;
-    }
-    description.rows = extent;
-    description.local_rows = extent / ranks.size() + (ranks.rank() < extent % ranks.size() ? 1 : 0);
+    if (whole.rank == 0) local_rows = extent / ranks.size() + (ranks.rank() < extent % ranks.size() ? 1 : 0);
+    whole.extents[whole.rank++] = extent;
   }
   void add(LocalRows rows) {
-    if (axes++ > 0) problem = "is split along its first axis, so give the counts before the other extents.";
+    if (whole.rank > 0)
+      problem = "is split along its first axis, so give the counts before the other extents.";
     if (rows.count < 0)
       problem = "was given " + std::to_string(rows.count) + " rows for a rank. Give 0 or more.";
-    description.local_rows = rows.count;
+    local_rows = rows.count;
+    whole.extents[whole.rank++] = -1;
   }
   void add(const std::vector<Index>& counts) {
     if (counts.size() != static_cast<std::size_t>(ranks.size())) {
       problem = "was given " + std::to_string(counts.size()) + " counts. Give one for each of the " +
                 std::to_string(ranks.size()) + " ranks.";
-      ++axes;
+      ++whole.rank;
       return;
     }
     add(LocalRows{counts[static_cast<std::size_t>(ranks.rank())]});
-    std::uint64_t digest = 1;
-    for (const Index count : counts)
-      digest = digest * 0x9E3779B97F4A7C15U + static_cast<std::uint64_t>(count);
-    description.counts_digest = static_cast<Index>(digest);
+    for (const Index count : counts) counts_digest = digest_with(counts_digest, static_cast<Digest>(count));
   }
   void add(std::string_view text) { label = text; }
   void add(Place where) { place = where; }
@@ -83,56 +78,52 @@ struct Arguments {
     return label.empty() ? "a distributed array" : "distributed array '" + label + "'";
   }
 
-  // Compares the ranks' descriptions, and returns the bounds of their rows.
-  Bounds agree(int rank) {
-    description.gpu_aware = options.gpu_aware ? 1 : 0;
-    description.chunk_bytes = options.chunk_bytes;
-    const std::vector<Description> all = ranks.from_all(description);
-    Bounds bounds{0};
-    together(ranks, [&] {
-      if (!problem.empty()) throw Error(subject() + " " + problem);
-      const Description& first = all.front();
-      bool same = first.rows == description.rows && first.counts_digest == description.counts_digest;
-      for (int axis = 0; axis < rank; ++axis) same = same && first.row[axis] == description.row[axis];
-      if (!same) {
-        throw ShapeMismatch(subject() + " is " + shape_text(description, rank) + " here, but " +
-                            shape_text(first, rank) +
-                            " on rank 0. Give every rank the same type, extents and counts.");
-      }
-      if (first.gpu_aware != description.gpu_aware || first.chunk_bytes != description.chunk_bytes) {
-        throw Error(subject() + " has other MpiOptions here than on rank 0. Give every rank the same.");
-      }
-      for (const Description& other : all) {
-        Index end = 0;
-        if (__builtin_add_overflow(bounds.back(), other.local_rows, &end)) {
-          throw Error(subject() + " has more rows than a 64-bit count holds. Check the counts.");
-        }
-        bounds.push_back(end);
-      }
-    });
-    return bounds;
+  Identity identity() const {
+    std::string shape = whole.extents[0] < 0 ? "counted rows" : std::to_string(whole.extents[0]);
+    for (int axis = 1; axis < whole.rank; ++axis)
+      shape.append(" x ").append(std::to_string(whole.extents[axis]));
+    shape.append(" of ").append(type);
+    if (options != MpiOptions{}) shape.append(", ").append(options_text(options));
+    return {subject() + " (" + shape + ")", digest_with(digest_of(shape), counts_digest)};
   }
 
-  static std::string shape_text(const Description& of, int rank) {
-    std::string text = of.rows < 0 ? "counted rows" : std::to_string(of.rows);
-    for (int axis = 1; axis < rank; ++axis) text.append(" x ").append(std::to_string(of.row[axis]));
-    return text;
+  // Collective. `allocate(extents)` makes this rank's part.
+  template <class Allocate>
+  void agree(Distribution& made, const Allocate& allocate) {
+    const Identity wanted = identity();
+    collectively(ranks, Intent("the making").on(wanted), [&](CollectiveCall& call) {
+      if (!problem.empty()) throw Error(subject() + " " + problem);
+      const std::vector<Index> counts = call.from_all(local_rows);
+      call.together([&] {
+        made.bounds = {0};
+        for (const Index count : counts) {
+          if (__builtin_add_overflow(made.bounds.back(), count, &whole.extents[0]))
+            throw Error(subject() + " has more rows than a 64-bit count holds. Check the counts.");
+          made.bounds.push_back(whole.extents[0]);
+          made.split = digest_with(made.split, static_cast<Digest>(count));
+        }
+        made.whole = made.mine = whole;
+        made.mine.origin[0] = run_of(made.bounds, ranks.rank()).begin;
+        made.mine.extents[0] = local_rows;
+        allocate(made.mine);
+      });
+      made.identity = identity();
+      made.identity.serial = call.number();
+    });
+    made.own_network.options = options;
   }
 };
-
-template <int Rank, int... Axes>
-Range<Rank> shifted_range(const Extents<Rank>& extents, Index offset,
-                          std::integer_sequence<int, Axes...> /*axes*/) {
-  const Bound begin[] = {(Axes == 0 ? offset : 0)...};
-  const Bound end[] = {(begin[Axes].value + extents[Axes])...};
-  return {begin, end};
-}
 
 struct Inside {
   template <class A>
   static const Distribution& distribution(const A& array) {
     return *array.distribution_;
   }
+  template <class A>
+  static const Hold& keeper(const A& array) {
+    return array.keeper_;
+  }
+  static auto gather(auto& plan, const auto&... arrays) { return plan.gather(arrays...); }
 };
 
 template <class T>
@@ -146,6 +137,8 @@ inline constexpr int axes_in =
 template <class T, int Rank = 1>
 class DistributedArray {
  public:
+  using is_weft_expression = void;
+  using is_weft_distributed = void;
   using value_type = T;
   static constexpr int rank = Rank;
 
@@ -156,20 +149,14 @@ class DistributedArray {
   explicit DistributedArray(MPI_Comm communicator, const Given&... given) {
     using namespace detail::mpi;
     static_assert((0 + ... + axes_in<Given>) == Rank, "A weft::DistributedArray needs one extent per axis.");
-    // NOLINTNEXTLINE(modernize-make-unique): a Communicator cannot be moved into place
-    std::unique_ptr<Distribution> made(new Distribution{{Communicator(communicator), {}}});
-    Arguments arguments{made->network.ranks};
-    arguments.description.row[0] = sizeof(T);
+    auto made = std::make_unique<Distribution>(communicator);
+    Arguments arguments{made->own_network, name_of_type<T>()};
     (arguments.add(given), ...);
-    made->bounds = arguments.agree(Rank);
-    made->network.options = arguments.options;
-    offset_ = run_of(made->bounds, made->network.ranks.rank()).begin;
-    rows_ = made->bounds.back();
-    together(made->network.ranks, [&] {
-      Extents<Rank> extents{{arguments.description.local_rows}};
-      for (int axis = 1; axis < Rank; ++axis) extents[axis] = arguments.description.row[axis];
-      local_ = Array<T, Rank>(arguments.place, arguments.label, extents);
+    arguments.agree(*made, [&](const detail::Domain& mine) {
+      local_ = Array<T, Rank>(arguments.place, arguments.label, detail::extents_of<Rank>(mine));
     });
+    offset_ = made->mine.origin[0];
+    rows_ = made->bounds.back();
 
     distribution_ = made.get();
     keeper_ = detail::Hold::of_object(local_.device(), {}, made.release(),
@@ -198,14 +185,14 @@ class DistributedArray {
 
   /// The rows that a rank holds.
   Span rows_of(int other) const {
-    const int ranks = distribution_->network.ranks.size();
+    const int ranks = distribution_->network->size();
     if (other >= 0 && other < ranks) return detail::mpi::run_of(distribution_->bounds, other);
     throw Error("rows_of was given rank " + std::to_string(other) + ". Give one from 0 to " +
                 std::to_string(ranks - 1) + ".");
   }
   Device device() const { return local_.device(); }
   const std::string& label() const { return local_.label(); }
-  MpiTraffic traffic() const { return distribution_->network.traffic; }
+  MpiTraffic traffic() const { return distribution_->network->traffic; }
 
  private:
   friend struct detail::mpi::Inside;
@@ -220,31 +207,32 @@ class DistributedArray {
 /// The global indices of this rank's part, for a launch. Not collective.
 template <class T, int Rank>
 Range<Rank> indices(const DistributedArray<T, Rank>& array) {
-  return detail::mpi::shifted_range(array.local().extents(), array.offset(),
-                                    std::make_integer_sequence<int, Rank>{});
+  return weft::indices(weft::with_origin(array.local(), Extents<Rank>{{array.offset()}}));
 }
 
 /// The whole array in the host memory of rank `root`. The other ranks get one without rows.
 template <class T, int Rank>
 Array<T, Rank> collect(const DistributedArray<T, Rank>& array, int root = 0) {
   using namespace detail::mpi;
-  const Network& network = Inside::distribution(array).network;
-  const Bounds& bounds = Inside::distribution(array).bounds;
-  const std::vector<int> roots = network.ranks.from_all(root);
+  const Distribution& distribution = Inside::distribution(array);
+  const Network& network = *distribution.network;
+  const Intent intent = Intent("collect").on(distribution.identity).with("roots", static_cast<Digest>(root));
   Array<T, Rank> whole;
-  Buffer from, to;
-  together(network.ranks, [&] {
-    network.check_root("collect", root, roots.front());
-    const bool is_root = network.ranks.rank() == root;
-    Extents<Rank> extents = array.extents();
-    if (!is_root) extents[0] = 0;
-    whole = Array<T, Rank>(host(), uninitialized, array.label(), extents);
-    std::vector<Index> sent(roots.size());
-    sent[static_cast<std::size_t>(root)] = array.local().extent(0);
-    from = Buffer(network, array.local(), bounds_of(sent));
-    to = Buffer(network, whole, is_root ? bounds : Bounds(bounds.size()));
+  collectively(network, intent, [&](CollectiveCall& call) {
+    Buffer from, to;
+    call.together([&] {
+      check_root("collect", root, network);
+      const bool is_root = network.rank() == root;
+      Extents<Rank> extents = array.extents();
+      if (!is_root) extents[0] = 0;
+      whole = Array<T, Rank>(host(), uninitialized, array.label(), extents);
+      std::vector<Index> sent(static_cast<std::size_t>(network.size()));
+      sent[static_cast<std::size_t>(root)] = array.local().extent(0);
+      from = Buffer(network, array.local(), bounds_of(sent));
+      to = Buffer(network, whole, is_root ? distribution.bounds : Bounds(distribution.bounds.size()));
+    });
+    exchange(call, from, to);
   });
-  exchange(network, from, to);
   return whole;
 }
 

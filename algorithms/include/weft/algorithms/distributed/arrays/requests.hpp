@@ -42,27 +42,31 @@ struct Requests {
 
   // `load` returns a new array of the caller's indices.
   template <class Load>
-  Requests(const Distribution& distribution, const std::string& subject, const Load& load) {
-    const Network& network = distribution.network;
+  void find(CollectiveCall& call, const Distribution& distribution, const std::string& subject,
+            const Load& load) {
+    const Network& network = call.network();
     Array<Index> distinct;
-    together(network.ranks, [&] { distinct = deduplicate(load(), distribution.bounds, subject); });
-
-    std::vector<Index> asked;
-    for (std::size_t rank = 1; rank < asked_of.size(); ++rank)
-      asked.push_back(asked_of[rank] - asked_of[rank - 1]);
-    std::vector<Index> wanted(asked.size());
-    check(MPI_Alltoall(asked.data(), 1, MPI_INT64_T, wanted.data(), 1, MPI_INT64_T, network.ranks.handle()),
-          "MPI_Alltoall");
+    std::vector<Index> asked, wanted;
+    call.together([&] {
+      distinct = deduplicate(load(), distribution.bounds, subject);
+      for (std::size_t rank = 1; rank < asked_of.size(); ++rank)
+        asked.push_back(asked_of[rank] - asked_of[rank - 1]);
+      wanted.resize(asked.size());
+    });
+    // It may block, as all ranks are known to be here.
+    check(
+        MPI_Alltoall(asked.data(), 1, MPI_INT64_T, wanted.data(), 1, MPI_INT64_T, network.channel->handle()),
+        "MPI_Alltoall");
     served_to = bounds_of(wanted);
 
     Buffer from, to;
-    together(network.ranks, [&] {
+    call.together([&] {
       served = Array<Index>(distinct.device(), uninitialized, "a plan's served rows", served_to.back());
       from = Buffer(network, distinct, asked_of);
       to = Buffer(network, served, served_to);
     });
-    exchange(network, from, to);
-    const Index offset = run_of(distribution.bounds, network.ranks.rank()).begin;
+    exchange(call, from, to);
+    const Index offset = distribution.mine.origin[0];
     launch_each(served.device(), "a plan's served rows", served.size(), MakeLocal{served, offset});
   }
 

@@ -1,12 +1,10 @@
 // Reductions over all ranks of a grid, whose bits do not depend on the ranks.
 #pragma once
 
-#include <cstring>
 #include <limits>
 #include <weft/algorithms/distributed/grids/grid.hpp>
 #include <weft/algorithms/distributed/grids/planes.hpp>
 #include <weft/algorithms/layer/plans.hpp>
-#include <weft/algorithms/reductions/reductions.hpp>
 #include <weft/core/launch/packs/for_packs.hpp>
 
 namespace weft {
@@ -57,27 +55,10 @@ template <class Op, class T>
 concept Exact = Idempotent<Op> || (std::is_integral_v<T> && OneOf<Op, Plus, BitXor>);
 
 // Combines every rank's `local()`.
-template <class T, class Op, class Local>
-T combine_exactly(const Communicator& ranks, T mine, const Local& local) {
-  static const struct Handles {
-    Handles() {
-      check(MPI_Type_contiguous(sizeof(T), MPI_BYTE, &type), "MPI_Type_contiguous");
-      check(MPI_Type_commit(&type), "MPI_Type_commit");
-      check(MPI_Op_create(apply, 1, &op), "MPI_Op_create");
-    }
-    static void apply(void* first, void* second, int* /*one*/, MPI_Datatype* /*type*/) {
-      Storage<T, 2> both;
-      std::memcpy(static_cast<void*>(both.data()), first, sizeof(T));
-      std::memcpy(static_cast<void*>(both.data() + 1), second, sizeof(T));
-      both[0] = static_cast<T>(Op{}(both[0], both[1]));
-      std::memcpy(second, both.data(), sizeof(T));
-    }
-    MPI_Datatype type = MPI_DATATYPE_NULL;
-    MPI_Op op = MPI_OP_NULL;
-  } handles;
-  Agreement agreement(ranks, [&] { mine = local(); });
-  check(MPI_Allreduce(MPI_IN_PLACE, &mine, 1, handles.type, handles.op, ranks.handle()), "MPI_Allreduce");
-  agreement.conclude();
+template <class Op, class T, class Local>
+T combine_exactly(CollectiveCall& call, T mine, const Local& local) {
+  call.attempt([&] { mine = local(); });
+  mine = call.combine<Op>(mine);
   if constexpr (std::is_floating_point_v<T>) {
     if (weft::isnan(mine)) return std::numeric_limits<T>::quiet_NaN();  // its other bits depend on the order
   }
@@ -99,8 +80,10 @@ auto stack_of(const A& array) {
 
 // In place of an Overlap.
 struct NoOverlap {
+  void add_to(Intent& /*intent*/) const {}
   template <class Where, class Items, class Visit>
-  void operator()(const Where& /*where*/, const Items& range, bool /*waits*/, const Visit& visit) const {
+  void operator()(const Where& /*where*/, const Items& range, bool /*waits*/, const Visit& visit,
+                  CollectiveCall* /*outer*/) const {
     visit(range);
   }
 };
@@ -124,56 +107,51 @@ struct AllRanks {
   template <class Plan, class T, class Op, class Callable, class Cutter>
   T combine(const Plan& plan, const T& initial, const Op& op, Callable& callable,
             const Cutter& in_parts) const {
-    const auto& where = plan.where;
     before_waiting("A reduction over all ranks");
-    T total = initial;
-    if constexpr (Exact<Op, T>) {
-      total = combine_exactly<T, Op>(grid.state->network().ranks, initial, [&] {
-        T local = Idempotent<Op> || grid.state->part.me == 0 ? initial : T{};
-        in_parts(where, mine, true, [&](const Range<Rank, Order>& part) {
-          local = reduce_as(plan.over(part), local, op, callable);
-        });
-        return local;
-      });
-    } else {
-      total = in_order(initial, op, [&](const auto& start, Index first) {
-        std::optional<QueueScope> scope;
-        bool has_exchanged = false;
-        try {
-          if constexpr (std::is_same_v<typename Plan::place_type, Queue>) scope.emplace(where);
-          fold_kernel(start(), first, plan, callable, in_parts, has_exchanged);
-        } catch (...) {
-          // The neighbours wait for this rank's halos.
-          if (!has_exchanged) in_parts(where, mine, true, [](const Range<Rank, Order>& /*part*/) {});
-          throw;
-        }
-      });
+    Intent intent("a reduction over all_ranks");
+    intent.on(grid.state->identity).of_shape(digest_of_types<T>());
+    in_parts.add_to(intent);
+    Digest arguments = digest_of_types<Op>();
+    for (int axis = 0; axis < Rank; ++axis) {
+      for (const Index bound : {wanted.begin(axis), wanted.end(axis)})
+        arguments = digest_with(arguments, static_cast<Digest>(bound));
     }
-    return total;
+    intent.with("ranges, operators", arguments);
+    return collectively(*grid.state->network, intent, [&](CollectiveCall& call) {
+      if constexpr (Exact<Op, T>) {
+        return combine_exactly<Op>(call, initial, [&] {
+          T local = Idempotent<Op> || grid.state->part.me == 0 ? initial : T{};
+          const auto add = [&](const Range<Rank, Order>& part) {
+            local = reduce_as(plan.over(part), local, op, callable);
+          };
+          in_parts(plan.where, mine, true, add, &call);
+          return local;
+        });
+      } else {
+        return in_order(call, initial, op, [&](const auto& start, Index first) {
+          fold_kernel(call, start, first, plan, callable, in_parts);
+        });
+      }
+    });
   }
 
   // Follows the tree of planes.hpp. `fold_own(start, first)` gives this rank's planes to the subtrees that
   // `start()` makes.
   template <class T, class Op, class FoldOwn>
-  T in_order(const T& initial, const Op& op, const FoldOwn& fold_own) const {
-    const Network& network = grid.state->network();
+  T in_order(CollectiveCall& call, const T& initial, const Op& op, const FoldOwn& fold_own) const {
     const Box<Rank> box = box_of<Order>(mine);
     std::optional<Subtrees<T, Op>> subtrees;
     const auto start = [&]() -> Subtrees<T, Op>& {
       return subtrees.emplace(Rank == 3 ? box.extent[Rank / 2] : 1, Rank > 1 ? box.extent[Rank - 1] : 1,
                               planes_of(0, 0, -1).end, op);
     };
-    Agreement agreement(network.ranks, [&] { fold_own(start, planes_of(0, place_along(0), 1).begin); });
-    const bool agreed = is_wanted_everywhere();
-    agreement.conclude();
-    if (!agreed)
-      throw Error("all_ranks was given different ranges on different ranks. Give all the same global one.");
+    call.together([&] { fold_own(start, planes_of(0, place_along(0), 1).begin); });
     for (int step = 0; step < Rank; ++step) {
       if (planes_of(step, 0, -1).end == 0) return initial;
     }
 
     T total = initial;
-    for (int step = 0; subtrees && gathers_along(step, *subtrees); ++step) {
+    for (int step = 0; subtrees && gathers_along(call, step, *subtrees); ++step) {
       const Stack<const T> next = subtrees->finish(step + 3 == Rank);
       if (step + 1 == Rank) {
         total = static_cast<T>(Op(op)(initial, *next.data()));
@@ -182,8 +160,31 @@ struct AllRanks {
       subtrees.emplace(1, next.extent(2), planes_of(step + 1, 0, -1).end, op);
       subtrees->template fold<T>(next, planes_of(step + 1, place_along(step + 1), 1).begin);
     }
-    network.ranks.broadcast(&total, sizeof total, 0);
+    call.broadcast(&total, sizeof total, 0);
     return total;
+  }
+
+  // Gives the subtrees the values that `store(values, range)` puts in an array with some of this rank's
+  // indices. They pass through memory a slab at a time, or else all at once.
+  template <bool InSlabs, class T, class Op, class Store>
+  void fold_stored(Subtrees<T, Op>& subtrees, Index first, Device device, const Store& store) const {
+    constexpr int slowest = turned<Order, Rank>(0);
+    const auto values_of = [&](Index begin, Index end) {
+      Box<Rank> box = box_of(mine);
+      box.begin[slowest] += begin - first;
+      box.extent[slowest] = end - begin;
+      const Array<T, Rank, Order> values(device, uninitialized, "a reduction's values", box.extent);
+      store(weft::with_origin(values, box.begin), range_of<Order>(box));
+      return stack_of(values);
+    };
+    const Index last = first + mine.extent(slowest);
+    if constexpr (InSlabs) {
+      const Index plane_bytes = mine.size() == 0 ? 1 : mine.size() / mine.extent(slowest) * Index{sizeof(T)};
+      const Index slab_bytes = weft::min(4096 * items_to_fill(device), Index{64} << 20);
+      subtrees.fold(first, last, 0, 8 * (1 + slab_bytes / 8 / plane_bytes), values_of);
+    } else {
+      subtrees.template fold<T>(values_of(first, last), first);
+    }
   }
 
  private:
@@ -194,72 +195,54 @@ struct AllRanks {
   // has.
   Span planes_of(int step, int place, int count) const {
     const int axis = turned<Order, Rank>(step);
-    const Split& split = grid.state->split();
+    const Split& split = grid.state->part.split;
     const Span along(wanted.begin(axis), wanted.end(axis));
     const int end = count < 0 || count > split.ranks[axis] - place ? split.ranks[axis] : place + count;
     const Index zero = split.cut(axis, 0, along).begin;
     return {split.cut(axis, place, along).begin - zero, split.cut(axis, end - 1, along).end - zero};
   }
 
-  bool is_wanted_everywhere() const {
-    std::uint64_t digests[2] = {};
-    for (int axis = 0; axis < Rank; ++axis) {
-      for (const Index bound : {wanted.begin(axis), wanted.end(axis)})
-        digests[0] = (digests[0] + static_cast<std::uint64_t>(bound)) * 0x9E3779B97F4A7C15U;
-    }
-    digests[1] = ~digests[0];
-    check(
-        MPI_Allreduce(MPI_IN_PLACE, digests, 2, MPI_UINT64_T, MPI_BOR, grid.state->network().ranks.handle()),
-        "MPI_Allreduce");
-    return (digests[0] & digests[1]) == 0;
-  }
-
   // Hands the subtrees along an axis to its first rank, by pairs of ranks. True on that rank.
   template <class T, class Op>
-  bool gathers_along(int step, Subtrees<T, Op>& subtrees) const {
+  bool gathers_along(CollectiveCall& call, int step, Subtrees<T, Op>& subtrees) const {
     const int axis = turned<Order, Rank>(step), place = place_along(step);
     const auto rank_at = [&](int other) {
       const int* const own = grid.state->part.place;
       int there[] = {own[0], own[1], own[2]};
       there[axis] = other;
-      return grid.state->topology->rank_at(there);
+      return grid.state->part.split.rank_at(there);
     };
-    for (int apart = 1; apart < grid.state->split().ranks[axis]; apart *= 2) {
+    for (int apart = 1; apart < grid.state->part.split.ranks[axis]; apart *= 2) {
       if (place % (2 * apart) != 0) {
-        subtrees.send(grid.state->network(), rank_at(place - apart));
+        subtrees.send(call, rank_at(place - apart));
         return false;
       }
-      if (place + apart < grid.state->split().ranks[axis])
-        subtrees.receive(grid.state->network(), rank_at(place + apart),
-                         planes_of(step, place + apart, apart));
+      if (place + apart < grid.state->part.split.ranks[axis])
+        subtrees.receive(call, rank_at(place + apart), planes_of(step, place + apart, apart));
     }
     return true;
   }
 
-  // The values pass through memory a slab at a time, or all at once where the rim comes last.
-  template <class T, class Op, class Plan, class Callable, class Cutter>
-  void fold_kernel(Subtrees<T, Op>& subtrees, Index first, const Plan& plan, Callable& callable,
-                   const Cutter& in_parts, bool& has_exchanged) const {
-    constexpr int slowest = turned<Order, Rank>(0);
-    const Device device = place_of_launch(plan, callable);
-    const auto values_of = [&](Index begin, Index end) {
-      Box<Rank> box = box_of(mine);
-      box.begin[slowest] += begin - first;
-      box.extent[slowest] = end - begin;
-      const Array<T, Rank, Order> values(device, uninitialized, "a reduction's values", box.extent);
+  // Where the rim comes last, the values cannot be folded slab by slab.
+  template <class Start, class Plan, class Callable, class Cutter>
+  void fold_kernel(CollectiveCall& call, const Start& start, Index first, const Plan& plan,
+                   Callable& callable, const Cutter& in_parts) const {
+    std::optional<QueueScope> scope;
+    bool has_exchanged = false;
+    const auto store = [&](const auto& values, const Range<Rank, Order>& range) {
       has_exchanged = true;
-      in_parts(plan.where, range_of<Order>(box), false, [&](const Range<Rank, Order>& part) {
-        store_values(plan.over(part), weft::with_origin(values, box.begin), callable);
-      });
-      return stack_of(values);
+      const auto visit = [&](const Range<Rank, Order>& part) {
+        store_values(plan.over(part), values, callable);
+      };
+      in_parts(plan.where, range, false, visit, &call);
     };
-    const Index last = first + mine.extent(slowest);
-    if constexpr (std::is_same_v<Cutter, NoOverlap>) {
-      const Index plane_bytes = mine.size() == 0 ? 1 : mine.size() / mine.extent(slowest) * Index{sizeof(T)};
-      const Index slab_bytes = weft::min(4096 * items_to_fill(device), Index{64} << 20);
-      subtrees.fold(first, last, 0, 8 * (1 + slab_bytes / 8 / plane_bytes), values_of);
-    } else {
-      subtrees.template fold<T>(values_of(first, last), first);
+    try {
+      if constexpr (std::is_same_v<typename Plan::place_type, Queue>) scope.emplace(plan.where);
+      fold_stored<std::is_same_v<Cutter, NoOverlap>>(start(), first, place_of_launch(plan, callable), store);
+    } catch (...) {
+      // The neighbours wait for this rank's halos.
+      if (!has_exchanged) in_parts(plan.where, mine, true, [](const Range<Rank, Order>& /*part*/) {}, &call);
+      throw;
     }
   }
 };
@@ -285,37 +268,6 @@ auto all_ranks(const DistributedGrid<T, Rank, Layout>& grid, const Range<Rank, O
 template <class T, int Rank, class Layout>
 auto all_ranks(const DistributedGrid<T, Rank, Layout>& grid) {
   return weft::all_ranks(grid, Range<Rank>(grid.extents()));
-}
-
-/// Of the whole grid without its halos, on every rank, with the same bits for any number and arrangement of
-/// ranks.
-template <class T, int Rank, class Layout>
-auto sum(const DistributedGrid<T, Rank, Layout>& grid) {
-  using namespace detail::mpi;
-  using Value = std::remove_const_t<T>;
-  using Sum = decltype(weft::sum(grid.part()));
-  detail::before_waiting("A reduction over all ranks");
-  if constexpr (std::is_same_v<Sum, Value> && !std::is_integral_v<Value>) {
-    return weft::all_ranks(grid).in_order(Sum{}, Plus{}, [&](const auto& start, Index first) {
-      start().template fold<Value>(stack_of(grid.part().base()), first);
-    });
-  } else {
-    return combine_exactly<Sum, Plus>(GridAccess::state(grid).network().ranks, {},
-                                      [&] { return weft::sum(grid.part()); });
-  }
-}
-
-/// NaN wins, and an empty grid throws.
-template <class T, int Rank, class Layout>
-auto minimum(const DistributedGrid<T, Rank, Layout>& grid) {
-  return detail::mpi::combine_exactly<std::remove_const_t<T>, Min>(
-      detail::mpi::GridAccess::state(grid).network().ranks, {}, [&] { return weft::minimum(grid.part()); });
-}
-
-template <class T, int Rank, class Layout>
-auto maximum(const DistributedGrid<T, Rank, Layout>& grid) {
-  return detail::mpi::combine_exactly<std::remove_const_t<T>, Max>(
-      detail::mpi::GridAccess::state(grid).network().ranks, {}, [&] { return weft::maximum(grid.part()); });
 }
 
 }  // namespace weft

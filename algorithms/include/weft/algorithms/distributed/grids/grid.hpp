@@ -74,6 +74,8 @@ class DistributedGrid {
                 "A weft::DistributedGrid is weft::RowMajor or weft::ColMajor.");
 
  public:
+  using is_weft_expression = void;
+  using is_weft_distributed = void;
   using element_type = T;
   using value_type = std::remove_const_t<T>;
   using layout = Layout;
@@ -137,23 +139,23 @@ class DistributedGrid {
 
   /// The cells that a rank owns.
   Range<Rank, Layout> part_of(int other) const {
-    const int count = state().network().ranks.size();
+    const int count = state().network->size();
     if (other < 0 || other >= count) {
       throw Error("part_of was given rank " + std::to_string(other) + ". Give one from 0 to " +
                   std::to_string(count - 1) + ".");
     }
-    const auto place = state().place_of(other);
+    const auto place = state().part.split.place_of(other);
     return detail::mpi::range_along<Rank, Layout>(
-        [&](int axis) { return state().split().own(axis, static_cast<int>(place[axis])); });
+        [&](int axis) { return state().part.split.own(axis, static_cast<int>(place[axis])); });
   }
   /// How many ranks lie along an axis, and its halo's width.
-  int ranks(int axis) const { return state().split().ranks[axis]; }
-  Index halo(int axis) const { return state().split().halo[axis]; }
+  int ranks(int axis) const { return state().part.split.ranks[axis]; }
+  Index halo(int axis) const { return state().part.split.halo[axis]; }
 
   Device device() const { return local_.device(); }
   const std::string& label() const { return local_.label(); }
   /// For all grids that share this one's split. An exchange counts for its first grid.
-  MpiTraffic traffic() const { return state().network().traffic; }
+  MpiTraffic traffic() const { return state().network->traffic; }
 
   /// Those of `local()`, by which packs reach the elements.
   WEFT_INLINE T* data() const { return local_.data(); }
@@ -178,16 +180,14 @@ class DistributedGrid {
   void make(detail::mpi::GridRequest& request, MPI_Comm communicator) {
     using namespace detail::mpi;
     detail::before_waiting("Making a DistributedGrid");
-    std::unique_ptr<GridState> made = request.agree(communicator);
-    Extents<Rank> origin, with_halos;
-    for (int axis = 0; axis < Rank; ++axis) {
-      const Span own = made->part.own(axis);
-      origin[axis] = own.begin - made->split().halo[axis];
-      with_halos[axis] = own.end + made->split().halo[axis] - origin[axis];
-      extents_[axis] = made->split().extents[axis];
-    }
     Array<value_type, Rank, Layout> array;
-    together(made->network().ranks, [&] {
+    std::unique_ptr<GridState> made = request.agree(communicator, [&](const GridState& state) {
+      Extents<Rank> origin, with_halos;
+      for (int axis = 0; axis < Rank; ++axis) {
+        origin[axis] = state.mine.origin[axis] - state.part.split.halo[axis];
+        with_halos[axis] = state.mine.extents[axis] + 2 * state.part.split.halo[axis];
+        extents_[axis] = state.whole.extents[axis];
+      }
       array = Array<value_type, Rank, Layout>(request.place(), request.label(), with_halos);
       local_ = weft::with_origin(array, origin);
     });
@@ -228,20 +228,6 @@ Range<Rank, Layout> indices(const DistributedGrid<T, Rank, Layout>& grid, const 
   });
 }
 
-/// These three act on this rank's part, and are not collective.
-template <class T, int Rank, class Layout, class Value = T>
-void fill(const DistributedGrid<T, Rank, Layout>& grid, const Value& value) {
-  weft::fill(grid.part(), value);
-}
-template <class T, class U, int Rank, class To, class From>
-void copy(const DistributedGrid<T, Rank, To>& to, const DistributedGrid<U, Rank, From>& from) {
-  weft::copy(to.part(), from.part());
-}
-template <class T, int Rank, class Layout>
-void wait(const DistributedGrid<T, Rank, Layout>& grid) {
-  weft::wait(grid.local());
-}
-
 namespace detail::mpi {
 template <class T>
 inline constexpr bool is_grid = false;
@@ -249,6 +235,15 @@ template <class T, int Rank, class Layout>
 inline constexpr bool is_grid<DistributedGrid<T, Rank, Layout>> = true;
 template <class T>
 concept Grid = is_grid<T>;
+
+// See Part::side.
+template <class T, int Rank, class Layout>
+Array<T, Rank, Strided> side_of(const DistributedGrid<T, Rank, Layout>& grid, int axis, int direction,
+                                bool inside) {
+  const Domain box = GridAccess::state(grid).part.side(axis, direction, inside);
+  const auto along = [&](int at) { return Span(box.origin[at], box.origin[at] + box.extents[at]); };
+  return slice_of(grid.local(), range_along<Rank, Layout>(along)).base();
+}
 }  // namespace detail::mpi
 
 }  // namespace weft

@@ -41,35 +41,15 @@ namespace detail::mpi {
 struct Topology {
   Network network;
   std::list<HaloPlan> plans = {};
-
-  // The rank at a place, which wraps around on a periodic axis.
-  int rank_at(const int* place) const {
-    int rank = 0;
-    check(MPI_Cart_rank(network.ranks.handle(), place, &rank), "MPI_Cart_rank");
-    return rank;
-  }
 };
 
-struct GridState {
+struct GridState : Ownership {
   std::shared_ptr<Topology> topology;
   Part part;
   std::byte* data = nullptr;
-
-  const Network& network() const { return topology->network; }
-  const Split& split() const { return part.split; }
-  Extents<grid_axes> place_of(int rank) const {
-    int place[grid_axes] = {};
-    check(MPI_Cart_coords(network().ranks.handle(), rank, split().rank, place), "MPI_Cart_coords");
-    return {{place[0], place[1], place[2]}};
-  }
+  // Whether an exchange has filled the halos since they were last cleared.
+  mutable bool halos_hold_copies = false;
 };
-
-// The name of a type, as the compiler spells it.
-template <class T>
-std::string_view name_of_type() {
-  const std::string_view all = __PRETTY_FUNCTION__, rest = all.substr(all.find("T = ") + 4);
-  return rest.substr(0, rest.find_first_of(";]"));
-}
 
 // What a grid's constructor was told. A mistake is kept until all ranks can throw it.
 class GridRequest {
@@ -86,8 +66,8 @@ class GridRequest {
 
   void share_split_of(const GridState& other, Device device) {
     topology_ = other.topology;
-    split() = other.split();
-    options_ = other.network().options;
+    split() = other.part.split;
+    options_ = other.network->options;
     place_ = device;
   }
 
@@ -117,26 +97,27 @@ class GridRequest {
   const std::string& label() const { return label_; }
   Place place() const { return place_; }
 
-  // Collective. The communicator is not used where the split is shared.
-  std::unique_ptr<GridState> agree(MPI_Comm communicator) {
+  // Collective. The communicator is not used where the split is shared. `allocate(state)` makes this rank's
+  // array.
+  template <class Allocate>
+  std::unique_ptr<GridState> agree(MPI_Comm communicator, const Allocate& allocate) {
     const bool is_new = topology_ == nullptr;
-    // NOLINTNEXTLINE(modernize-make-shared): a Communicator cannot be moved into place
-    if (is_new) topology_.reset(new Topology{{Communicator(communicator), options_}});
-    Communicator& ranks = topology_->network.ranks;
-    const std::string mine = description(), first = ranks.text_of(0, mine);
-    together(ranks, [&] {
+    if (is_new) topology_ = std::make_shared<Topology>(Topology{{Channel::of(communicator), options_}});
+    const Network& network = topology_->network;
+    const Identity wanted{subject() + " (" + description(true) + ")", digest_of(description(true))};
+    return collectively(network, Intent("the making").on(wanted), [&](CollectiveCall& call) {
       if (!problem_.empty()) throw Error(subject() + " " + problem_);
-      if (mine != first) {
-        throw ShapeMismatch(subject() + " is " + mine + " here, but " + first +
-                            " on rank 0. Give every rank the same type and arguments.");
-      }
+      auto made = std::make_unique<GridState>();
+      call.together([&] {
+        check_staggering();
+        if (is_new) split().arrange(network.size(), subject());
+        split().check_parts(subject());
+        part_.locate(network.rank());
+        describe(*made, call.number());
+        allocate(*made);
+      });
+      return made;
     });
-    check_staggering();
-    if (is_new) split().arrange(ranks.size(), subject());
-    split().check_parts(subject());
-    if (is_new) ranks.arrange(split().rank, split().ranks, split().periodic);
-    find_neighbours();
-    return std::make_unique<GridState>(GridState{topology_, part_});
   }
 
  private:
@@ -160,7 +141,7 @@ class GridRequest {
     }
   }
 
-  std::string description() const {
+  std::string description(bool in_full) const {
     const Split& of = part_.split;
     const auto listed = [&](const auto& values) {
       std::string text;
@@ -168,10 +149,11 @@ class GridRequest {
         text.append(axis == 0 ? "{" : ", ").append(std::to_string(values[axis]));
       return text + "}";
     };
-    return extents_text(of.rank, of.extents) + " of " + std::string(type_) +
-           (part_.first_is_fastest ? " (ColMajor, Halo" : " (RowMajor, Halo") + listed(of.halo) +
-           ", Periodic" + listed(of.periodic) + ", Ranks" + listed(of.ranks) + ", MpiOptions{" +
-           (options_.gpu_aware ? "true, " : "false, ") + std::to_string(options_.chunk_bytes) + "})";
+    const std::string text = extents_text(of.rank, of.extents) + " of " + std::string(type_) +
+                             (part_.first_is_fastest ? ", ColMajor, Halo" : ", Halo") + listed(of.halo);
+    if (!in_full) return text;
+    return text + ", Periodic" + listed(of.periodic) + ", Ranks" + listed(of.ranks) + ", " +
+           options_text(options_);
   }
 
   void check_staggering() const {
@@ -185,29 +167,21 @@ class GridRequest {
     }
   }
 
-  void find_neighbours() {
-    const Communicator& ranks = topology_->network.ranks;
-    part_.me = ranks.rank();
-    check(MPI_Cart_coords(ranks.handle(), part_.me, split().rank, part_.place), "MPI_Cart_coords");
-    for (int number = 0; number < 27; ++number) {
-      const int way[] = {number / 9, number / 3 % 3, number % 3};
-      int there[grid_axes] = {};
-      bool exists = true;
-      for (int axis = 0; axis < grid_axes; ++axis) {
-        there[axis] = part_.place[axis] + way[axis] - 1;
-        exists = exists &&
-                 (split().periodic[axis] != 0 || (there[axis] >= 0 && there[axis] < split().ranks[axis]));
-      }
-      part_.neighbours[way[0]][way[1]][way[2]] = exists ? topology_->rank_at(there) : -1;
+  void describe(GridState& state, Index serial) const {
+    state.topology = topology_;
+    state.network = &topology_->network;
+    state.part = part_;
+    state.identity = {(label_.empty() ? "a grid (" : "'" + label_ + "' (") + description(false) + ")",
+                      digest_of(description(true)), serial};
+    const Split& of = part_.split;
+    state.whole.rank = state.mine.rank = of.rank;
+    for (int axis = 0; axis < of.rank; ++axis) {
+      state.whole.extents[axis] = of.extents[axis];
+      state.mine.origin[axis] = part_.own(axis).begin;
+      state.mine.extents[axis] = part_.own(axis).end - part_.own(axis).begin;
+      state.split = digest_with(state.split, static_cast<Digest>(of.ranks[axis]));
+      state.split = digest_with(state.split, static_cast<Digest>(of.ranks[axis] > 1 ? of.cells[axis] : 0));
     }
-
-    int in_world = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &in_world);
-    part_.group = (static_cast<std::uint64_t>(part_.me) << 32 | static_cast<std::uint32_t>(in_world)) + 1;
-    for (int round = 0; round < 3; ++round)
-      part_.group = (part_.group ^ part_.group >> 29) * 0x9E3779B97F4A7C15U;
-    check(MPI_Allreduce(MPI_IN_PLACE, &part_.group, 1, MPI_UINT64_T, MPI_BXOR, ranks.handle()),
-          "MPI_Allreduce");
   }
 
   std::shared_ptr<Topology> topology_;

@@ -10,15 +10,47 @@ namespace weft {
 
 namespace detail::mpi {
 
+// Throws unless one call can serve all the fields.
+inline void check_together(const char* operation, const Field* fields, int count) {
+  for (const Field* field = fields + 1; field < fields + count; ++field) {
+    const bool same_ranks = fields->state->network->matches(*field->state->network);
+    if (same_ranks && fields->memory.device() == field->memory.device()) continue;
+    const std::string both =
+        operation + (" was given " + fields->memory.name()) + " and " + field->memory.name() + ", which ";
+    if (!same_ranks) throw Error(both + "were made on different communicators. Give each a call of its own.");
+    throw WrongDevice(both + "live on different devices. Give each a call of its own.");
+  }
+}
+
+inline Intent& on_fields(Intent& intent, const Field* fields, int count) {
+  for (int slot = 0; slot < count; ++slot) intent.on(fields[slot].state->identity);
+  return intent;
+}
+
 // One exchange, from the packing on. If an exception ends it early, its messages still go and come.
 class HaloExchange {
  public:
-  HaloExchange(const Field* fields, int count) : plan_(plan_for(fields, count)), count_(count) {
+  // It is a step of the call `outer` if there is one on its channel, and else a call of its own.
+  HaloExchange(const Field* fields, int count, CollectiveCall* outer = nullptr)
+      : topology_(*fields[0].state->topology), call_(outer), count_(count) {
+    before_waiting("An exchange of halos");
+    if (outer == nullptr || outer->network().channel != topology_.network.channel) {
+      Intent intent("an exchange of the halos");
+      call_ = &own_call_.emplace(topology_.network, on_fields(intent, fields, count));
+    }
     for (int slot = 0; slot < count; ++slot) {
       slots_.memory[slot] = fields[slot].memory;
       slots_.data[slot] = fields[slot].state->data;
     }
-    note_exchanges(false);
+    try {
+      check_together("an exchange of halos", fields, count);
+      plan_ = &plan_for(fields, count);
+      note_exchanges(false);
+    } catch (...) {
+      note_exchanges(true);
+      call_->give_up();
+    }
+    for (int slot = 0; slot < count; ++slot) fields[slot].state->halos_hold_copies = true;
   }
   ~HaloExchange() {
     // The second try follows a fault that the first one threw.
@@ -29,80 +61,35 @@ class HaloExchange {
       }
     }
     note_exchanges(true);
+    // A slow rank may yet read what was sent from its buffer.
+    if (call_->has_failed()) topology_.plans.remove_if([&](const HaloPlan& plan) { return &plan == plan_; });
   }
   HaloExchange(const HaloExchange&) = delete;
   HaloExchange& operator=(const HaloExchange&) = delete;
 
-  bool has_messages() const { return plan_.has_messages(); }
+  bool has_messages() const { return plan_->has_messages(); }
   bool is_on_host() const { return slots_.memory[0].is_on_host(); }
 
-  void pack() { plan_.pack(slots_); }
-  void send() { plan_.send(); }
+  void pack() { plan_->pack(*call_, slots_); }
+  void send() { plan_->send(*call_); }
   void finish() {
-    plan_.send();
+    send();
     finished_ = true;
-    plan_.unpack(slots_);
+    plan_->unpack(*call_, slots_);
   }
 
  private:
-  static HaloPlan& plan_for(const Field* fields, int count) {
-    before_waiting("An exchange of halos");
-    require_running();
-    Topology& topology = *fields[0].state->topology;
+  HaloPlan& plan_for(const Field* fields, int count) {
     const Device device = fields[0].memory.device();
     const auto same_part = [](const Field& field, const Part& part) { return field.state->part == part; };
-    const auto is_beside = [&](const Field& field) { return field.memory.device() == device; };
-    HaloPlan* found = nullptr;
-    // Which parts have a plan is the same on all ranks. On which devices they have one is not.
-    bool is_agreed = false;
-    for (HaloPlan& plan : topology.plans) {
-      if (!std::equal(fields, fields + count, plan.fields().begin(), plan.fields().end(), same_part))
-        continue;
-      is_agreed = true;
-      if (plan.device() == device && std::all_of(fields, fields + count, is_beside)) {
-        found = &plan;
-        break;
-      }
+    for (HaloPlan& plan : topology_.plans) {
+      if (plan.device() == device &&
+          std::equal(fields, fields + count, plan.fields().begin(), plan.fields().end(), same_part))
+        return plan;
     }
-    if (found != nullptr && !is_checked<Field>) return *found;
-
     std::vector<Part> parts;
     for (const Field* field = fields; field != fields + count; ++field) parts.push_back(field->state->part);
-    std::list<HaloPlan> made;
-    const auto make = [&] {
-      for (const Field* field = fields; field != fields + count; ++field) check_together(fields[0], *field);
-      if (found == nullptr) found = &made.emplace_back(topology.network, parts, device);
-    };
-    is_agreed && !is_checked<Field> ? make() : agree_on(topology.network.ranks, parts, make);
-    topology.plans.splice(topology.plans.end(), made);
-    return *found;
-  }
-
-  // Takes a step, and throws on all ranks if one fails in it or has other parts.
-  template <class Step>
-  static void agree_on(const Communicator& ranks, const std::vector<Part>& parts, const Step& step) {
-    std::string mine;
-    for (const Part& part : parts) {
-      mine.append(mine.empty() ? "" : ", ").append(extents_text(part.split.rank, part.split.extents));
-      mine.append(" of ").append(std::to_string(part.element_size)).append(" bytes");
-    }
-    const std::string first = ranks.text_of(0, mine);
-    together(ranks, [&] {
-      if (mine != first) {
-        throw ShapeMismatch("an exchange of halos was given grids of " + mine + " here, but of " + first +
-                            " on rank 0. Give every rank the same grids, in the same order.");
-      }
-      step();
-    });
-  }
-
-  static void check_together(const Field& a, const Field& b) {
-    const std::string both =
-        "an exchange of halos was given " + a.memory.name() + " and " + b.memory.name() + ", which ";
-    if (a.state->part.group != b.state->part.group)
-      throw Error(both + "were made on different communicators. Exchange each in a call of its own.");
-    if (a.memory.device() != b.memory.device())
-      throw WrongDevice(both + "live on different devices. Exchange each in a call of its own.");
+    return topology_.plans.emplace_back(topology_.network, parts, device);
   }
 
   void note_exchanges([[maybe_unused]] bool are_over) const {
@@ -111,7 +98,10 @@ class HaloExchange {
     }
   }
 
-  HaloPlan& plan_;
+  Topology& topology_;
+  std::optional<CollectiveCall> own_call_;
+  CollectiveCall* call_;
+  HaloPlan* plan_ = nullptr;
   Slots slots_{};
   int count_;
   bool finished_ = false;
@@ -129,14 +119,16 @@ struct Overlap {
                 "One exchange takes 32 grids at most. exchange_halos takes a std::vector of more.");
   Field fields[static_cast<unsigned>(Count)];
 
+  void add_to(Intent& intent) const { on_fields(intent, fields, Count); }
+
   // Calls visit(part) for the interior of a range while the halos travel, and then for each piece of the rim.
   // `waits` says that a visit returns only when its work is done.
   template <class Where, int Rank, class Order, class Visit>
   void operator()([[maybe_unused]] const Where& where, const Range<Rank, Order>& range, bool waits,
-                  const Visit& visit) const {
+                  const Visit& visit, CollectiveCall* outer = nullptr) const {
     std::optional<QueueScope> scope;
     if constexpr (std::is_same_v<Where, Queue>) scope.emplace(where);
-    HaloExchange exchange(fields, Count);
+    HaloExchange exchange(fields, Count, outer);
     exchange.pack();
     if (waits || exchange.is_on_host()) exchange.send();
 

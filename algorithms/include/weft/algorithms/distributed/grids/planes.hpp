@@ -78,10 +78,13 @@ class Subtrees {
          [&](Index begin, Index end) { return planes.slice(Span(begin - first, end - first), all, all); });
   }
 
-  void send(const Network& network, int peer) const { network.send(planes_.data(), bytes_of(count_), peer); }
+  void send(CollectiveCall& call, int peer) const {
+    call.send(Hold(planes_), planes_.data(), bytes_of(count_), peer);
+    call.wait();
+  }
 
   // Takes the subtrees of the planes that follow this one's.
-  void receive(const Network& network, int peer, Span planes) {
+  void receive(CollectiveCall& call, int peer, Span planes) {
     Node nodes[capacity];
     int count = 0;
     for (Index at = planes.begin; at < planes.end; at += Index{1} << nodes[count++].level) {
@@ -90,7 +93,8 @@ class Subtrees {
       nodes[count] = {at, fits < aligned ? fits : aligned};
     }
     const Stack<T> received(host(), uninitialized, "partial results", count, rows(), columns());
-    network.receive(received.data(), bytes_of(count), peer);
+    call.receive(Hold(received), received.data(), bytes_of(count), peer);
+    call.wait();
     for (int at = 0; at < count; ++at)
       push(received.slice(Span(at, at + 1), all, all), nodes[at].first >> nodes[at].level, nodes[at].level);
   }

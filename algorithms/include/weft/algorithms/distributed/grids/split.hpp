@@ -2,7 +2,7 @@
 #pragma once
 
 #include <string>
-#include <weft/core/array/layout.hpp>
+#include <weft/core/array/view.hpp>
 
 namespace weft::detail::mpi {
 
@@ -22,6 +22,10 @@ struct Split {
   // Throws if a part is empty, or thinner than the halo that it fills.
   void check_parts(const std::string& subject) const;
 
+  // Places count with the last axis fastest, and wrap around.
+  int rank_at(const int* place) const;
+  Extents<grid_axes> place_of(int number) const;
+
   // The cells of the rank at a place along an axis.
   Span own(int axis, int place) const;
   // Those, and `depth` more towards each neighbour. Beyond a wall it reaches as far as `walls`.
@@ -39,14 +43,19 @@ struct Part {
   Split split;
   Index element_size = 0;
   bool first_is_fastest = false;
-  std::uint64_t group = 0;  // a digest of the ranks' processes, in their order
   int me = 0;
   int place[grid_axes] = {};
   int neighbours[3][3][3] = {};  // by their direction plus 1 on each axis; -1 beyond a wall
 
   Span own(int axis) const { return split.own(axis, place[axis]); }
+  // Sets `me`, `place` and `neighbours`.
+  void locate(int rank);
   // The rank before or after this one along an axis.
   int neighbour(int axis, int direction) const;
+  // The halo on one side, and with `inside` the cells there that the neighbour's halo copies. Along later
+  // axes both take in the halos, so that the sides of all axes cover each halo cell once. None is beyond a
+  // wall.
+  Domain side(int axis, int direction, bool inside) const;
 
   friend bool operator==(const Part&, const Part&) = default;
 };

@@ -12,17 +12,15 @@ namespace detail::mpi {
 template <class T, int Rank, class Layout>
 class PartBuffer {
  public:
-  // Collective. `prepare` is what else may fail on one rank.
+  // `prepare` is what else may fail on one rank.
   template <class G, class Prepare>
-  PartBuffer(const char* operation, const G& grid, int root, const Prepare& prepare)
-      : network_(GridAccess::state(grid).network()) {
-    before_waiting(operation);
-    int root_of_first = root;
-    network_.ranks.broadcast(&root_of_first, sizeof root_of_first, 0);
-    together(network_.ranks, [&] {
-      network_.check_root(operation, root, root_of_first);
+  PartBuffer(CollectiveCall& call, const char* operation, const G& grid, int root, const Prepare& prepare)
+      : call_(call) {
+    call.together([&] {
+      const Network& network = call.network();
+      check_root(operation, root, network);
       Index largest = weft::indices(grid).size();
-      for (int rank = 0; rank < network_.ranks.size() && network_.ranks.rank() == root; ++rank)
+      for (int rank = 0; rank < network.size() && network.rank() == root; ++rank)
         largest = weft::max(largest, grid.part_of(rank).size());
       memory_ = Array<T>(host(), uninitialized, grid.label(), largest);
       prepare(*this);
@@ -36,18 +34,27 @@ class PartBuffer {
   }
 
   void send(const Range<Rank, Layout>& part, int peer) const {
-    network_.send(memory_.data(), part.size() * Index{sizeof(T)}, peer);
+    call_.send(Hold(memory_), memory_.data(), part.size() * Index{sizeof(T)}, peer);
+    call_.wait();
   }
   Array<T, Rank, Layout> receive(const Range<Rank, Layout>& part, int peer) const {
-    network_.receive(memory_.data(), part.size() * Index{sizeof(T)}, peer);
+    call_.receive(Hold(memory_), memory_.data(), part.size() * Index{sizeof(T)}, peer);
+    call_.wait();
     note_output<T>(view_of(shaped_as(part)));
     return shaped_as(part);
   }
 
  private:
-  const Network& network_;
+  CollectiveCall& call_;
   Array<T> memory_;
 };
+
+template <class Body>
+void with_root(const char* operation, const GridState& grid, int root, const Body& body) {
+  before_waiting(operation);
+  collectively(*grid.network, Intent(operation).on(grid.identity).with("roots", static_cast<Digest>(root)),
+               body);
+}
 
 }  // namespace detail::mpi
 
@@ -57,19 +64,21 @@ Array<std::remove_const_t<T>, Rank, Layout> collect(const DistributedGrid<T, Ran
                                                     int root = 0) {
   using namespace detail::mpi;
   using Value = std::remove_const_t<T>;
-  const Communicator& ranks = GridAccess::state(grid).network().ranks;
+  const Network& ranks = *GridAccess::state(grid).network;
   const Range<Rank, Layout> mine = weft::indices(grid);
   Array<Value, Rank, Layout> whole;
-  const PartBuffer<Value, Rank, Layout> buffer("collect", grid, root, [&](const auto& made) {
-    if (ranks.rank() != root) return weft::copy(made.shaped_as(mine), grid.part().base());
-    whole = Array<Value, Rank, Layout>(host(), uninitialized, grid.label(), grid.extents());
-    weft::copy(slice_of(whole, mine), grid.part().base());
+  with_root("collect", GridAccess::state(grid), root, [&](CollectiveCall& call) {
+    const PartBuffer<Value, Rank, Layout> buffer(call, "collect", grid, root, [&](const auto& made) {
+      if (ranks.rank() != root) return weft::copy(made.shaped_as(mine), grid.part().base());
+      whole = Array<Value, Rank, Layout>(host(), uninitialized, grid.label(), grid.extents());
+      weft::copy(slice_of(whole, mine), grid.part().base());
+    });
+    if (ranks.rank() != root) buffer.send(mine, root);
+    for (int rank = 0; rank < ranks.size() && ranks.rank() == root; ++rank) {
+      if (rank != root)
+        weft::copy(slice_of(whole, grid.part_of(rank)), buffer.receive(grid.part_of(rank), rank));
+    }
   });
-  if (ranks.rank() != root) buffer.send(mine, root);
-  for (int rank = 0; rank < ranks.size() && ranks.rank() == root; ++rank) {
-    if (rank != root)
-      weft::copy(slice_of(whole, grid.part_of(rank)), buffer.receive(grid.part_of(rank), rank));
-  }
   return whole;
 }
 
@@ -79,25 +88,27 @@ template <class T, class U, int Rank, class Layout, class From>
 void distribute(const DistributedGrid<T, Rank, Layout>& grid, const Array<U, Rank, From>& whole,
                 int root = 0) {
   using namespace detail::mpi;
-  const Communicator& ranks = GridAccess::state(grid).network().ranks;
+  const Network& ranks = *GridAccess::state(grid).network;
   Array<U, Rank, From> here;
-  const PartBuffer<T, Rank, Layout> buffer("distribute", grid, root, [&](const auto& /*made*/) {
-    if (ranks.rank() != root) return;
-    if (whole.extents() != grid.extents()) {
-      throw ShapeMismatch("distribute was given " + detail::view_of(whole).describe() + " for a grid of " +
-                          detail::extents_text(Rank, grid.extents().values) +
-                          ". Give an array of those extents.");
+  with_root("distribute", GridAccess::state(grid), root, [&](CollectiveCall& call) {
+    const PartBuffer<T, Rank, Layout> buffer(call, "distribute", grid, root, [&](const auto& /*made*/) {
+      if (ranks.rank() != root) return;
+      if (whole.extents() != grid.extents()) {
+        throw ShapeMismatch("distribute was given " + detail::view_of(whole).describe() + " for a grid of " +
+                            detail::extents_text(Rank, grid.extents().values) +
+                            ". Give an array of those extents.");
+      }
+      here = weft::mirror(whole, host());
+    });
+    const Range<Rank, Layout> mine = weft::indices(grid);
+    if (ranks.rank() != root) return weft::copy(grid.part().base(), buffer.receive(mine, root));
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      if (rank == root) continue;
+      weft::copy(buffer.shaped_as(grid.part_of(rank)), slice_of(here, grid.part_of(rank)));
+      buffer.send(grid.part_of(rank), rank);
     }
-    here = weft::mirror(whole, host());
+    weft::copy(grid.part().base(), slice_of(here, mine));
   });
-  const Range<Rank, Layout> mine = weft::indices(grid);
-  if (ranks.rank() != root) return weft::copy(grid.part().base(), buffer.receive(mine, root));
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    if (rank == root) continue;
-    weft::copy(buffer.shaped_as(grid.part_of(rank)), slice_of(here, grid.part_of(rank)));
-    buffer.send(grid.part_of(rank), rank);
-  }
-  weft::copy(grid.part().base(), slice_of(here, mine));
 }
 
 }  // namespace weft

@@ -1,32 +1,12 @@
 // One round of messages in which each rank sends a run of a buffer to each other rank.
 #pragma once
 
-#include <weft/algorithms/distributed/ranks/communicator.hpp>
+#include <weft/algorithms/distributed/ranks/call.hpp>
 #include <weft/algorithms/layer/hold.hpp>
 #include <weft/algorithms/layer/task.hpp>
 #include <weft/core/array/transfer.hpp>
 
-namespace weft {
-
-/// How a distributed array's or grid's messages travel. It must be the same on all ranks.
-struct MpiOptions {
-  /// Hand device memory straight to MPI, which must be built for that. Otherwise it passes through pinned
-  /// memory.
-  bool gpu_aware = false;
-  /// The longest message. MPI counts in an `int`, so more is sent as several.
-  Index chunk_bytes = Index{1} << 30;
-
-  friend bool operator==(const MpiOptions&, const MpiOptions&) = default;
-};
-
-/// What this rank has sent to others for an array, the few small collectives aside.
-struct MpiTraffic {
-  Index exchanges = 0;
-  Index messages = 0;
-  Index bytes = 0;
-};
-
-namespace detail::mpi {
+namespace weft::detail::mpi {
 
 // Where each rank's run begins, and where the last one ends.
 using Bounds = std::vector<Index>;
@@ -41,43 +21,6 @@ inline Bounds bounds_of(const std::vector<Index>& counts) {
   return bounds;
 }
 
-struct Network {
-  Communicator ranks;
-  MpiOptions options;
-  mutable MpiTraffic traffic = {};
-
-  // Calls post(offset, length, number) for each message that so many bytes take.
-  template <class Post>
-  void in_chunks(Index bytes, const Post& post) const {
-    for (Index at = 0, number = 0; at < bytes; at += options.chunk_bytes, ++number)
-      post(at, static_cast<int>(bytes - at < options.chunk_bytes ? bytes - at : options.chunk_bytes), number);
-  }
-
-  // These block, and take ordinary host memory.
-  void send(const void* data, Index bytes, int peer) const {
-    in_chunks(bytes, [&](Index at, int length, Index /*number*/) {
-      check(MPI_Send(static_cast<const std::byte*>(data) + at, length, MPI_BYTE, peer, 0, ranks.handle()),
-            "MPI_Send");
-      ++traffic.messages;
-      traffic.bytes += length;
-    });
-  }
-  void receive(void* data, Index bytes, int peer) const {
-    in_chunks(bytes, [&](Index at, int length, Index /*number*/) {
-      check(MPI_Recv(static_cast<std::byte*>(data) + at, length, MPI_BYTE, peer, 0, ranks.handle(),
-                     MPI_STATUS_IGNORE),
-            "MPI_Recv");
-    });
-  }
-
-  // Throws unless the root is a rank, and the one that rank 0 was given.
-  void check_root(const char* operation, int root, int root_of_first) const {
-    if (root >= 0 && root < ranks.size() && root == root_of_first) return;
-    throw Error(std::string(operation) + " was given the root " + std::to_string(root) +
-                ". Give every rank the same one, from 0 to " + std::to_string(ranks.size() - 1) + ".");
-  }
-};
-
 // The rows of a contiguous array as bytes, and the host memory through which MPI reaches them.
 class Buffer {
  public:
@@ -89,11 +32,11 @@ class Buffer {
     for (Index& bound : bounds_) bound *= one_row.product() * static_cast<Index>(sizeof(T));
     bytes_ = Hold(rows).array<Array<std::byte>>(reinterpret_cast<std::byte*>(rows.data()),
                                                 Extents<1>{{bounds_.back()}}, Extents<1>{{1}});
-    const bool direct = Hold(rows).is_on_host() || network.options.gpu_aware || network.ranks.size() == 1;
+    const bool direct = Hold(rows).is_on_host() || network.options.gpu_aware || network.size() == 1;
     reachable_ =
         direct ? bytes_ : Array<std::byte>(pinned, uninitialized, "MPI's staging buffer", bytes_.size());
     staged_ = !direct;
-    own_ = run_of(bounds_, network.ranks.rank());
+    own_ = run_of(bounds_, network.rank());
   }
 
   // Waits until MPI may read the others' runs, or write them.
@@ -108,8 +51,7 @@ class Buffer {
   Array<std::byte> own() const { return bytes_.slice(own_); }
   Span run(int rank) const { return run_of(bounds_, rank); }
   std::byte* data() const { return reachable_.data(); }
-  Device device() const { return reachable_.device(); }
-  bool is_on_host() const { return Hold(reachable_).is_on_host(); }
+  Hold memory() const { return Hold(reachable_); }
 
  private:
   void copy_others(const Array<std::byte>& to, const Array<std::byte>& from) const {
@@ -124,89 +66,47 @@ class Buffer {
   bool staged_ = false;
 };
 
-// Moves the runs of `from` into those of the other ranks' `to`. `fill` writes `from` first. If it fails on
-// some rank the messages still go, so that nobody waits for them, and `finish` throws on all.
-class Exchange {
- public:
-  template <class Fill>
-  Exchange(const Network& network, const Buffer& from, const Buffer& to, const Fill& fill)
-      : to_(to), device_(to.is_on_host() ? from.device() : to.device()), agreement_(network.ranks, [&] {
-          to.prepare_to_receive();  // first too, since MPI writes there even if `fill` throws
-          fill();
-          weft::copy(to.own(), from.own());
-          to.prepare_to_receive();
-          from.prepare_to_send();
-        }) {
-    with_device_selected(device_, HostCode([&] { post(network, from); }));
-  }
-  ~Exchange() {
-    try {
-      if (is_running()) wait_for_messages();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): `finish` is the way to learn of it
-    }
-  }
-  Exchange(const Exchange&) = delete;
-  Exchange& operator=(const Exchange&) = delete;
-
-  bool poll() {
-    int done = 0;
-    with_device_selected(
-        device_, HostCode([&] {
-          check(MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE),
-                "MPI_Testall");
-        }));
-    return done != 0;
-  }
-
-  void finish() {
-    wait_for_messages();
-    agreement_.conclude();
-    to_.take_received();
-  }
-
- private:
-  void wait_for_messages() {
-    with_device_selected(
-        device_, HostCode([&] {
-          check(MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
-                "MPI_Waitall");
-        }));
-  }
-
-  void post(const Network& network, const Buffer& from) {
-    const int ranks = network.ranks.size();
-    const MPI_Comm handle = network.ranks.handle();  // NOLINT(misc-misplaced-const)
-    const auto in_chunks = [&](const Buffer& buffer, int peer, const auto& post_one) {
-      const Span run = buffer.run(peer);
-      network.in_chunks(run.end - run.begin, [&](Index at, int length, Index /*number*/) {
-        post_one(buffer.data() + run.begin + at, length, peer, &requests_.emplace_back(MPI_REQUEST_NULL));
-      });
-    };
-    const auto receive = [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
-      check(MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, handle, request), "MPI_Irecv");
-    };
-    const auto send = [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
-      check(MPI_Isend(data, bytes, MPI_BYTE, peer, 0, handle, request), "MPI_Isend");
-      ++network.traffic.messages;
-      network.traffic.bytes += bytes;
-    };
-    // Each rank starts with its neighbour, so that they do not all call on rank 0 first.
-    for (int step = 1; step < ranks; ++step)
-      in_chunks(to_, (network.ranks.rank() + ranks - step) % ranks, receive);
-    for (int step = 1; step < ranks; ++step) in_chunks(from, (network.ranks.rank() + step) % ranks, send);
-    ++network.traffic.exchanges;
-  }
-
-  const Buffer& to_;
-  Device device_;  // a GPU-aware MPI copies on the current one, in whichever call makes progress
-  Agreement agreement_;
-  std::vector<MPI_Request> requests_;
-};
-
-inline void exchange(const Network& network, const Buffer& from, const Buffer& to) {
-  Exchange(network, from, to, [] {}).finish();
+// Calls `code` with the device selected on which a GPU-aware MPI copies, in whichever call makes progress.
+template <class Code>
+void with_device_of(const Buffer& from, const Buffer& to, const Code& code) {
+  with_device_selected((to.memory().is_on_host() ? from : to).memory().device(), HostCode(code));
 }
 
-}  // namespace detail::mpi
+// Starts moving the runs of `from` into those of the other ranks' `to`. `fill` writes `from` first. If it
+// fails on some rank the messages still go, and `finish_exchange` throws on all.
+template <class Fill>
+void start_exchange(CollectiveCall& call, const Buffer& from, const Buffer& to, const Fill& fill) {
+  call.attempt([&] {
+    to.prepare_to_receive();  // first too, since MPI writes there even if `fill` throws
+    fill();
+    weft::copy(to.own(), from.own());
+    to.prepare_to_receive();
+    from.prepare_to_send();
+  });
+  const int me = call.network().rank(), ranks = call.network().size();
+  const Hold source = from.memory(), target = to.memory();
+  with_device_of(from, to, [&] {
+    // Each rank starts with its neighbour, so that they do not all call on rank 0 first.
+    for (int step = 1; step < ranks; ++step) {
+      const int peer = (me + ranks - step) % ranks;
+      call.receive(target, to.data() + to.run(peer).begin, to.run(peer).end - to.run(peer).begin, peer);
+    }
+    for (int step = 1; step < ranks; ++step) {
+      const int peer = (me + step) % ranks;
+      call.send(source, from.data() + from.run(peer).begin, from.run(peer).end - from.run(peer).begin, peer);
+    }
+  });
+  ++call.network().traffic.exchanges;
+}
 
-}  // namespace weft
+inline void finish_exchange(CollectiveCall& call, const Buffer& from, const Buffer& to) {
+  with_device_of(from, to, [&] { call.agree(); });
+  to.take_received();
+}
+
+inline void exchange(CollectiveCall& call, const Buffer& from, const Buffer& to) {
+  start_exchange(call, from, to, [] {});
+  finish_exchange(call, from, to);
+}
+
+}  // namespace weft::detail::mpi

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <weft/algorithms/distributed/ranks/communicator.hpp>
+#include <weft/algorithms/distributed/ranks/channel.hpp>
+#include <weft/algorithms/layer/task.hpp>
 #include <weft/core/device.hpp>
 
 namespace weft {
 
-/// Starts MPI unless it is running, and then also ends it. Only the thread that makes it may call MPI.
+/// Starts MPI unless it is running, and then also ends it. Starting is collective over MPI_COMM_WORLD. Only
+/// the thread that makes it may call MPI.
 class MpiScope {
  public:
   MpiScope() : MpiScope(nullptr, nullptr) {}
@@ -27,11 +29,24 @@ class MpiScope {
     int ended = 0;
     MPI_Finalized(&ended);
     if (ended != 0) throw Error("MPI has been finalised and cannot start again. Make one MpiScope, in main.");
-    int provided = 0;
-    if (started_)
-      detail::mpi::check(MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+    if (started_) start(argc, argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
     MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  }
+
+  static void start(int* argc, char*** argv) {
+    int provided = 0;
+    const auto init = [&] {
+      detail::mpi::check(MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &provided), "MPI_Init_thread");
+    };
+    // A GPU-aware MPI binds itself to the device that is selected when it starts.
+    detail::with_device_selected(device_count() > 0 ? current_device() : host(), detail::HostCode(init));
+    if (provided < MPI_THREAD_FUNNELED && host_thread_count() > 1) {
+      throw Error("this MPI does not allow threads, and weft has " + std::to_string(host_thread_count()) +
+                  ". Use one that gives MPI_THREAD_FUNNELED, or set OMP_NUM_THREADS=1.");
+    }
+    // So that a rank which leaves before the first grid is made is missed, too.
+    detail::mpi::Channel::of(MPI_COMM_WORLD);
   }
 
   bool started_;
