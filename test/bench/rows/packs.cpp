@@ -85,6 +85,39 @@ void both_ways(bench::Row& row) {
   row.measure();
 }
 
+// The two kinds of walk draw different numbers, so each is checked by its variance.
+void walk_in_loop(bench::Row& row) {
+  constexpr int width = weft::pack_size<float>;
+  using Floats = weft::Pack<float, width>;
+  int steps = 16;
+  bench::clobber(&steps);
+  const Array<float> place("place", n);
+  const auto add = [&](const char* name, double target, const std::function<void()>& run) {
+    const auto check = [&] { return std::abs(12.0 * weft::variance(place) / steps - 1) < 0.05; };
+    row.add(
+        {.name = name, .target = target, .reset = [&] { weft::fill(place, 0); }, .run = run, .check = check});
+  };
+  add("weft", 0, [&] {
+    weft::for_packs<width>(n, [=](weft::PackIndex<width> i) {
+      weft::Random random(1, i);
+      Floats here = place(i);
+      for (int step = 0; step < steps; ++step) here += random.uniform<Floats>();
+      place(i) = here;
+    });
+  });
+  add("a launch a step", 1, [&] {
+    for (int step = 0; step < steps; ++step)
+      weft::for_each(n, [=](int i) { place(i) += weft::Random(1, i, step).uniform<float>(); });
+  });
+  add("the same in packs", 1, [&] {
+    for (int step = 0; step < steps; ++step) {
+      weft::for_packs<width>(
+          n, [=](weft::PackIndex<width> i) { place(i) += weft::Random(1, i, step).uniform<Floats>(); });
+    }
+  });
+  row.measure();
+}
+
 void dot(bench::Row& row) {
   const Array<double> x = ramp<double>(), y = ramp<double>();
   double expected = 0, packed = 0, plain = 0;
@@ -106,6 +139,7 @@ const bench::Registration rows{
     {"packs/lengths", "norms in an array of Vec", both_ways<Lengths>},
     {"packs/pixels", "bytes in and out", both_ways<Pixels>},
     {"packs/random-walk", "eight uniform floats for each item", both_ways<RandomWalk>},
+    {"packs/walk-in-loop", "16 steps of a weft::Random in one kernel", walk_in_loop},
     {"packs/dot", "a reduction of products", dot}};
 
 }  // namespace

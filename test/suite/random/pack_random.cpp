@@ -41,9 +41,31 @@ struct ByPack {
   }
 };
 
+// Generators that differ in one argument each take turns, in draws that straddle blocks.
+struct InTurns {
+  int steps;
+  template <class I>
+  WEFT_FUNCTION void operator()(I i, const Array<double, 2>& out) const {
+    for (int other = 0; other < 3; ++other) {
+      weft::Random one(42, i, 7), two(42 + (other == 0), i + (other == 1), 7 + (other == 2));
+      support::Like<std::uint64_t, I> hash = 0;
+      for (int step = 0; step < steps; ++step) {
+        hash = hash * 3 + one.template uniform<support::Like<std::uint32_t, I>>();
+        hash = hash * 5 + two.template uniform<support::Like<std::uint32_t, I>>();
+        hash = hash * 7 + one.template uniform<support::Like<std::uint64_t, I>>();
+      }
+      out(other, i) = weft::cast<double>(hash >> 12);
+    }
+  }
+};
+
 }  // namespace
 
 TEST_CASE("each lane draws the numbers that its item would") {
   support::check_as_plain<8, double>(5, 21, ByIndex{});
   support::check_as_plain<8, double>(5, 21, ByPack{});
+}
+
+TEST_CASE("generators that draw packs in a loop do not disturb each other") {
+  support::check_as_plain<4, double>(3, 21, InTurns{9});
 }

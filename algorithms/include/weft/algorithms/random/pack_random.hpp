@@ -1,8 +1,9 @@
 // Random numbers inside pack kernels.
 #pragma once
 
+#include <weft/algorithms/layer/checks.hpp>
 #include <weft/algorithms/random/distributions.hpp>
-#include <weft/algorithms/random/philox.hpp>
+#include <weft/algorithms/random/pack_philox.hpp>
 #include <weft/algorithms/random/seed.hpp>
 #include <weft/core/values/pack.hpp>
 
@@ -16,14 +17,12 @@ class PackRandom {
   using Lane = detail::packs::Lane<T>;
   template <class T>
   using ByLane = detail::packs::ByLane<T, N>;
+  using Words = detail::packs::LanesOf<std::uint32_t, N>;
 
  public:
   template <detail::Integer A, detail::PackLike B, detail::Integer C = int>
     requires detail::Integer<Lane<B>>
-  WEFT_INLINE PackRandom(A seed, const B& streams, C step = 0)
-      : seed_(seed, 0, step),
-        low_(Pack<std::uint32_t, N>(streams)),
-        high_(Pack<std::uint64_t, N>(streams) >> 32) {}
+  WEFT_INLINE PackRandom(A seed, const B& streams, C step = 0) : seed_(seed, 0, step), streams_(streams) {}
 
   WEFT_INLINE Pack<std::uint64_t, N> bits() { return uniform<std::uint64_t>(); }
 
@@ -54,7 +53,7 @@ class PackRandom {
 
   WEFT_INLINE void skip(std::uint64_t words) {
     position_ += words;
-    if (position_ % 4 != 0) fill();
+    if (position_ % 4 != 0) fill(position_ / 4);
   }
 
  private:
@@ -63,31 +62,55 @@ class PackRandom {
     return detail::packs::column_of<N>(weft::cast<T>(value));
   }
 
-  // Computes the block that holds the position.
-  WEFT_INLINE void fill() {
-    const Vec<std::uint32_t, 4> shared = seed_.counter(position_ / 4);
-    const Vec<std::uint32_t, 2> key = seed_.key(position_ / 4);
-    detail::packs::over_lanes<N>([&](int at) WEFT_DETAIL_PART {
-      const auto block = philox({shared[0], shared[1], low_[at], high_[at]}, key);
-      first_.set(at, block[0]);
-      second_.set(at, block[1]);
-      third_.set(at, block[2]);
-      fourth_.set(at, block[3]);
-    });
+  // For one draw of a `Random`. At a known position the compiler itself shares a block among draws.
+  WEFT_INLINE PackRandom(const Seed& seed, const PackIndex<N>& streams, std::uint64_t position)
+      : seed_(seed), streams_(streams), for_random_(streams) {
+    if (WEFT_IS_CONSTANT(position)) for_random_.weft_count = 0;
+    skip(position);
   }
 
-  WEFT_INLINE ByLane<std::uint32_t> next_words() {
-    if (position_ % 4 == 0) fill();
-    const auto word = position_++ % 4;
-    return word == 0 ? first_ : word == 1 ? second_ : word == 2 ? third_ : fourth_;
+  WEFT_INLINE void fill(std::uint64_t block) {
+    if constexpr (detail::packs::lanes_in<N> > 1 && !detail::is_checked<Words>) {
+      if (for_random_.weft_count != 0) {
+        block_ = WEFT_ON_DEVICE_ELSE(block_, detail::LastBlocks<N>::at(seed_, for_random_, block));
+        return;
+      }
+    }
+    block_ = detail::philox_in_lanes(seed_.counter(block), streams_, seed_.key(block));
+  }
+
+  // Not by an index or by ?:, either of which would keep the words in memory.
+  WEFT_INLINE Words word_at(std::uint64_t position) const {
+    const auto word = position % 4;
+    if (word == 0) return block_.first;
+    if (word == 1) return block_.second;
+    if (word == 2) return block_.third;
+    return block_.fourth;
+  }
+
+  // The next words. They need one new block at most, so its code is there once.
+  template <int Count>
+  WEFT_INLINE void take(Words (&taken)[Count]) {
+    const auto left = static_cast<int>((0 - position_) % 4);
+    detail::packs::visit_lanes<Count>([&]<int K>(detail::packs::LaneNumber<K>)
+                                          WEFT_DETAIL_PART { taken[K] = word_at(position_ + K); });
+    if (left < Count) {
+      fill((position_ + left) / 4);
+      detail::packs::visit_lanes<Count>([&]<int K>(detail::packs::LaneNumber<K>) WEFT_DETAIL_PART {
+        if (K >= left) taken[K] = word_at(position_ + K);
+      });
+    }
+    position_ += Count;
   }
 
   template <class T, class Make, class... Parameters>
   WEFT_INLINE auto draw(const Make& make, const Parameters&... parameters) {
-    using Distribution = decltype(make(parameters[0]...));
-    constexpr int count = Distribution::words;
-    const ByLane<std::uint32_t> a = next_words(), b = count > 1 ? next_words() : a;
-    const ByLane<std::uint32_t> c = count > 2 ? next_words() : a, d = count > 2 ? next_words() : a;
+    constexpr int count = decltype(make(parameters[0]...))::words;
+    Words taken[count];
+    take(taken);
+    using Word = Pack<std::uint32_t, N>;
+    const ByLane<std::uint32_t> a{Word(taken[0])}, b{Word(taken[1 % count])};
+    const ByLane<std::uint32_t> c{Word(taken[2 % count])}, d{Word(taken[3 % count])};
     ByLane<T> first, second;
     detail::packs::over_lanes<N>([&](int at) WEFT_DETAIL_PART {
       const std::uint32_t words[4] = {a[at], b[at], c[at], d[at]};
@@ -100,9 +123,10 @@ class PackRandom {
   }
 
   Seed seed_;
-  ByLane<std::uint32_t> low_, high_;  // the streams' halves
-  ByLane<std::uint32_t> first_{}, second_{}, third_{}, fourth_{};
+  Pack<std::uint64_t, N> streams_;
+  detail::PhiloxBlocks<N> block_{};  // the last one that words came from
   std::uint64_t position_ = 0;
+  PackIndex<N> for_random_{};  // the streams, if blocks come from LastBlocks
 
   friend class Random;
 };

@@ -95,14 +95,12 @@ class Random {
     return word;
   }
 
-  // The lanes' words are not kept from one draw to the next.
   template <class... Types, class Draw>
   WEFT_INLINE auto in_lanes(const Draw& draw_from) {
     constexpr int width = detail::packs::width_among<Types...>;
     WEFT_ASSERT(packed_, "a Random draws packs only if its stream is a PackIndex");
     const PackIndex<width> streams{{}, static_cast<Index>(seed_.stream_), lanes_};
-    PackRandom<width> lanes(seed_.seed_, streams, seed_.step_);
-    lanes.skip(position_);
+    PackRandom<width> lanes(seed_, streams, position_);
     const auto values = draw_from(lanes);
     position_ = lanes.position_;
     return values;

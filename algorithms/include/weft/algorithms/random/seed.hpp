@@ -6,6 +6,11 @@
 
 namespace weft {
 
+namespace detail {
+template <int N>
+class LastBlocks;
+}
+
 /// Names one sequence of random numbers. A plain integer converts to it, with stream and step 0.
 class Seed {
  public:
@@ -26,6 +31,8 @@ class Seed {
 
  private:
   friend class Random;
+  template <int>
+  friend class detail::LastBlocks;
 
   WEFT_INLINE static constexpr std::uint32_t low(std::uint64_t x) { return static_cast<std::uint32_t>(x); }
   WEFT_INLINE static constexpr std::uint32_t high(std::uint64_t x) { return low(x >> 32); }

@@ -108,6 +108,30 @@ WEFT_INLINE bool any_lane(const Lanes<T, L>& mask) noexcept {
   }
 }
 
+// Whether one instruction multiplies the low halves of 64-bit lanes.
+#if defined(WEFT_DETAIL_X86) && !defined(WEFT_GPU_COMPILER)
+inline constexpr bool multiplies_low_halves = true;
+#else
+inline constexpr bool multiplies_low_halves = false;
+#endif
+
+// The whole products of a register's low halves and a factor. g++ does not find that instruction.
+template <class Vector>
+WEFT_INLINE Vector low_halves_times(const Vector& x, std::uint32_t factor) noexcept {
+#if defined(WEFT_DETAIL_X86) && !defined(WEFT_GPU_COMPILER) && !defined(__clang__)
+  const auto a = as_lanes_of<int>(x), b = as_lanes_of<int>(Vector{} + factor);
+  if constexpr (sizeof x == 16) return Vector(__builtin_ia32_pmuludq128(a, b));
+#ifdef __AVX2__
+  if constexpr (sizeof x == 32) return Vector(__builtin_ia32_pmuludq256(a, b));
+#endif
+#ifdef __AVX512F__
+  if constexpr (sizeof x == 64)
+    return Vector(__builtin_ia32_pmuludq512_mask(a, b, as_lanes_of<long long>(x), 0xFF));
+#endif
+#endif
+  return (x & 0xFFFFFFFF) * factor;
+}
+
 // A kernel is compiled twice, for whole packs and for a row's last one, and both copies must round alike. The
 // compiler fuses a product with a sum depending on what else uses it, and of plain accesses it learns more
 // than of masked ones: that two loads are one, or that a store is dead. These two functions give back the
