@@ -4,6 +4,7 @@
 #include <weft/core/contract/reduce_tree.hpp>
 #include <weft/core/launch/groups/tile.hpp>
 #include <weft/core/values/operators.hpp>
+#include <weft/core/values/results.hpp>
 
 #include "../loops/escape.hpp"
 #include "stored_values.hpp"
@@ -209,6 +210,44 @@ WEFT_IN_LOOP T fold_split_leaf(Op& op, const Value& value, Counter first) {
       for (int lane = 0; lane < width; ++lane) lanes.set(left + lane, own.get(lane));
     }
   }
+  return fold_stored_row<T>(lanes, op);
+}
+
+template <class Op>
+inline constexpr bool only_adds = std::is_same_v<Op, Plus>;
+template <class... Ops>
+inline constexpr bool only_adds<Together<Ops...>> = (only_adds<Ops> && ...);
+
+// Whether these are sums, of which a leaf would keep whole rows in memory.
+template <class T, class Op>
+inline constexpr bool sums_in_memory =
+    only_adds<std::remove_cv_t<Op>> && lanes_in_registers<T>() == row_lanes &&
+    row_lanes * sizeof(T) > (WEFT_DETAIL_VECTOR_BYTES == 64 ? 32 : 16) * WEFT_DETAIL_VECTOR_BYTES;
+
+// `fold_split_leaf` for those. Storing them after every row would be half the work, so a step takes three.
+template <class T, class Op, class Value, class Counter>
+WEFT_IN_LOOP T fold_split_sums(Op& op, const Value& value, Counter first) {
+  static_assert(leaf_rows % 3 == 1);
+  alignas(64) WordOf<T> words[sizeof(T) / sizeof(WordOf<T>) * row_lanes];
+  const SplitValues<T, row_lanes> lanes({words});
+  Escape escape;
+  const auto start = [&](int lane) WEFT_LAMBDA_IN_LOOP { lanes.set(lane, value(first + lane)); };
+  WEFT_ACROSS_LANES(row_lanes)
+  for (int lane = 0; lane < row_lanes; ++lane) escape.call(start, lane);
+  WEFT_DOWN_ROWS
+  for (int row = row_lanes; row < leaf_size; row += 3 * row_lanes) {
+    const Counter at = first + row;
+    asm volatile("" : "+m"(words));  // or g++ stores a second copy of them
+    const auto take = [&](int lane) WEFT_LAMBDA_IN_LOOP {
+      const T above = lanes.get(lane);
+      const T one = static_cast<T>(op(above, value(at + lane)));
+      const T two = static_cast<T>(op(one, value(at + row_lanes + lane)));
+      lanes.set(lane, op(two, value(at + 2 * row_lanes + lane)));
+    };
+    WEFT_ACROSS_LANES(row_lanes)
+    for (int lane = 0; lane < row_lanes; ++lane) escape.call(take, lane);
+  }
+  escape.pass_on();
   return fold_stored_row<T>(lanes, op);
 }
 

@@ -141,8 +141,13 @@ class LeafLoop {
       const auto rounded = [&](Counter k)
                                WEFT_LAMBDA_IN_LOOP { return StoredValues<T>::rounded(value(k), zero); };
       WEFT_AROUND_LANES
-      for (int leaf = 0; leaf < whole; ++leaf)
-        leaves[leaf] = fold_split_leaf<T>(own_op, rounded, start + leaf * leaf_size);
+      for (int leaf = 0; leaf < whole; ++leaf) {
+        if constexpr (sums_in_memory<T, Op>) {
+          leaves[leaf] = fold_split_sums<T>(own_op, rounded, start + leaf * leaf_size);
+        } else {
+          leaves[leaf] = fold_split_leaf<T>(own_op, rounded, start + leaf * leaf_size);
+        }
+      }
     } else {
       WEFT_AROUND_LANES
       for (int leaf = 0; leaf < whole; ++leaf)

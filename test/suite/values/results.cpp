@@ -49,11 +49,20 @@ TEST_CASE("results convert one by one, and one operator may serve them all") {
 
 TEST_CASE_IF("each member of a Vec gets the bits of its own sum", support::strict_math, "strict math") {
   constexpr int n = 20011;
-  const auto x = weft::from_host(support::random_values(n + 2, 5, -1.0F, 1.0F));
-  using V = weft::Vec<float, 3>;
-  const V sums = weft::reduce(n, V{}, weft::plus, WEFT_KERNEL(int i) { return V{x(i), x(i + 1), x(i + 2)}; });
-  for (int k = 0; k < 3; ++k)
-    CHECK(sums[k] == weft::reduce(n, 0.0F, weft::plus, WEFT_KERNEL(int i) { return x(i + k); }));
+  const auto x = weft::from_host(support::random_values(n + 4, 5, -1.0F, 1.0F));
+  // A CPU's registers hold the lanes of three sums, but not of five.
+  using Three = weft::Vec<float, 3>;
+  using Five = weft::Vec<float, 5>;
+  const Three three =
+      weft::reduce(n, Three{}, weft::plus, WEFT_KERNEL(int i) { return Three{x(i), x(i + 1), x(i + 2)}; });
+  const Five five = weft::reduce(
+      n, Five{}, weft::plus,
+      WEFT_KERNEL(int i) { return Five{x(i), x(i + 1), x(i + 2), x(i + 3), x(i + 4)}; });
+  for (int k = 0; k < 5; ++k) {
+    const float own = weft::reduce(n, 0.0F, weft::plus, WEFT_KERNEL(int i) { return x(i + k); });
+    CHECK(five[k] == own);
+    if (k < 3) CHECK(three[k] == own);
+  }
 }
 
 TEST_CASE_IF("an Indexed tie goes to the lower index, and a NaN wins", support::strict_math, "strict math") {
