@@ -34,6 +34,11 @@ struct Pack {
   }
 };
 
+// The same flags, with no branch in the use.
+struct Ranks : Offsets<int> {
+  static Sum value(int in) { return in < 8; }
+};
+
 // How many copies a resampling makes of each particle.
 struct Copies {
   using Out = int;
@@ -99,6 +104,7 @@ const bench::Registration rows{
     {"kernel_scan/int64", "64-bit offsets of 2^20 int32", scan<Offsets<Index>, 20>},
     {"kernel_scan/double", "running sums of 2^20 doubles", scan<Offsets<double>, 20>},
     {"kernel_scan/computed", "offsets of 2^20 computed counts", scan<Copies, 20>},
+    {"kernel_scan/ranks", "numbering a random half of 2^20 items", scan<Ranks, 20>},
     {"kernel_scan/pack", "keeping a random half of 2^20 items", scan<Pack, 20>}};
 
 }  // namespace

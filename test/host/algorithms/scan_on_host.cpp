@@ -1,6 +1,7 @@
 // The one-pass scans and selections of the host, at lengths that take many threads.
 #include <numeric>
 #include <thread>
+#include <weft/algorithms/scans/kernel_scan.hpp>
 #include <weft/algorithms/scans/scan.hpp>
 #include <weft/algorithms/scans/select.hpp>
 
@@ -128,6 +129,26 @@ TEST_CASE_TEMPLATE("host scan: sums of floats at every alignment, between guards
     }
   });
   CHECK(wrong == 0);
+}
+
+TEST_CASE_TEMPLATE("host scan of kernels: flags, and other values among them, are each used once", T, int,
+                   Index) {
+  constexpr int n = 300'001;
+  const support::OnHost on_host(2);
+  std::vector<T> values = support::random_values<T>(n, 1, 0, 2), expected(n);
+  std::fill_n(values.begin() + 20'000, 200, 0);
+  std::fill_n(values.begin() + 40'000, 200, 1);
+  values[100'031] = 2;
+  values[200'063] = -1;
+  std::exclusive_scan(values.begin(), values.end(), expected.begin(), T{-7});
+  support::at_every_vector_level([&] {
+    const weft::Array<T> out(n);
+    const T total = weft::scan(
+        weft::host(), weft::Range({-3}, {n - 3}), T{-7}, weft::plus, [&](int i) { return values[i + 3]; },
+        [=](int i, T before) { out(i + 3) += before; });
+    CHECK(total == expected.back() + values.back());
+    CHECK(weft::to_vector(out) == expected);
+  });
 }
 
 TEST_CASE("host scan: several host threads at once") {

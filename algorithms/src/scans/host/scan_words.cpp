@@ -21,6 +21,35 @@ Word sum(Words in) {
 }
 
 template <class Word>
+bool to_bits(Words in, std::uint64_t* bits) {
+  return with_vectors([in, bits](auto width) WEFT_IN_VECTORS {
+    using V = Vector<Word, decltype(width)::value>;
+    constexpr int word_bits = 8 * sizeof(Word);
+    const auto* from = static_cast<const std::byte*>(in.data);
+    V places{};
+    for (int lane = 0; lane < lanes_of<V>; ++lane) places[lane] = static_cast<Word>(lane);
+    for (Index first = 0; first < in.count; first += word_bits) {
+      V seen{}, spread{};
+#pragma GCC unroll 16
+      for (int k = 0; k < word_bits; k += lanes_of<V>, from += sizeof(V)) {
+        const V values = load_vector<V>(from);
+        seen |= values;
+        spread |= values << k;
+      }
+      spread <<= places;
+      Word any = 0, packed = 0;
+      for (int lane = 0; lane < lanes_of<V>; ++lane) {
+        any |= seen[lane];
+        packed |= spread[lane];
+      }
+      if (any > 1) return false;
+      bits[first / 64] = first % 64 == 0 ? packed : bits[first / 64] | std::uint64_t{packed} << 32;
+    }
+    return true;
+  });
+}
+
+template <class Word>
 Word scan_plainly(const std::byte* in, std::byte* out, Index bytes, Word running, Word leave_out) {
   for (Index at = 0; at < bytes; at += Index{sizeof running}) {
     const auto value = load_vector<Word>(in + at);
@@ -87,6 +116,10 @@ Word scan(Words in, std::byte* out, Word running, bool exclusive, Streaming stre
 }  // namespace
 
 std::uint64_t sum_words(Words in) { return in.size == 4 ? sum<std::uint32_t>(in) : sum<std::uint64_t>(in); }
+
+bool pack_flags(Words in, std::uint64_t* bits) {
+  return in.size == 4 ? to_bits<std::uint32_t>(in, bits) : to_bits<std::uint64_t>(in, bits);
+}
 
 std::uint64_t scan_words(Words in, void* out, std::uint64_t start, bool exclusive, Streaming streaming) {
   auto* const to = static_cast<std::byte*>(out);

@@ -4,6 +4,7 @@
 
 #include <new>
 #include <weft/algorithms/layer/plans.hpp>
+#include <weft/algorithms/scans/host/faster_of_two.hpp>
 #include <weft/algorithms/scans/host/prefix.hpp>
 #include <weft/algorithms/scans/kernel_prefix.hpp>
 
@@ -72,12 +73,55 @@ struct KernelSteps : KernelPrefix<T, ValueKernel, UseKernel, Op> {
   }
 
   void finish(Index chunk, const T& before, Index next, Memory& memory) const {
+    if constexpr (may_count_flags) {
+      // The last chunk, which may be short and gives the total, goes the usual way.
+      std::uint64_t flags[host_staged_bytes / sizeof(T) / 64];
+      if ((chunk + 1) * length < this->size &&
+          pack_flags({memory.values(length), length, sizeof(T)}, flags)) {
+        static thread_local FasterOfTwo ways;
+        if (ways.start()) {
+          use_by_flags(chunk, before, flags);
+        } else {
+          use_in_order(chunk, before, next, memory);
+        }
+        return ways.stop();
+      }
+    }
+    use_in_order(chunk, before, next, memory);
+  }
+
+ private:
+  static constexpr bool may_count_flags =
+      std::is_same_v<Op, Plus> && std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+  void use_in_order(Index chunk, const T& before, Index next, Memory& memory) const {
     const T through = inner(chunk, memory).finish(chunk, before, next, memory.inner);
     run<UseResults<T, UseKernel>>(this->write, chunk, memory);
     if ((chunk + 1) * length >= this->size) this->total(0) = through;
   }
 
- private:
+  // Values of 0 and 1 mostly pack a list, by a use that branches on the same test. Of every 64 items, those
+  // with a 1 go first, so the processor guesses that branch right. That gains 4 times on a random half, and
+  // loses on a use without a branch.
+  [[gnu::noinline, gnu::flatten]] void use_by_flags(Index chunk, T start, const std::uint64_t* flags) const {
+    using Parameter = typename UseResults<T, UseKernel>::Parameter;
+    UseKernel use = this->write.kernel;
+    auto count = static_cast<std::make_unsigned_t<T>>(start);
+    const Index begin = this->write.begin + chunk * length, end = begin + length;
+    for (Index first = begin; first < end; first += 64, ++flags) {
+      auto base = count;  // less one for each 0 so far
+      for (std::uint64_t ones = *flags; ones != 0; ones &= ones - 1) {
+        auto before = static_cast<T>(count++);
+        use(static_cast<Parameter>(first + __builtin_ctzll(ones)), before);
+      }
+      for (std::uint64_t zeros = ~*flags; zeros != 0; zeros &= zeros - 1) {
+        const auto k = static_cast<unsigned>(__builtin_ctzll(zeros));
+        auto before = static_cast<T>(base-- + k);
+        use(static_cast<Parameter>(first + k), before);
+      }
+    }
+  }
+
   Inner inner(Index chunk, Memory& memory) const {
     const Window<T> window{memory.values(length), chunk * length};
     return {{{window, {window}, this->op, this->size, this->initial, {}}, length, false}};

@@ -18,6 +18,8 @@ struct Words {
 std::uint64_t sum_words(Words in);
 // Running sums from `start`, which `out` may receive in place. Returns the total.
 std::uint64_t scan_words(Words in, void* out, std::uint64_t start, bool exclusive, Streaming streaming);
+// Turns a multiple of 64 words into a bit each. Returns false at once if one is neither 0 nor 1.
+bool pack_flags(Words in, std::uint64_t* bits);
 // Copies the words whose flags are 1, and writes nothing beyond them. The other flags are 0.
 void compress_words(Words in, const unsigned char* flags, void* out, Streaming streaming);
 
