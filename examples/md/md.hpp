@@ -68,7 +68,8 @@ class Cells {
         const double half = weft::sqrt(left);
         const int row = ((z - lap(z) * rows_) * rows_ + y - lap(y) * rows_) * slices_;
         const auto add = [&](double x) {
-          found.runs[found.count++] = {row + part(x - half, slices_), row + part(x + half, slices_) + 1,
+          found.runs[found.count++] = {row + part(x - half, slices_),
+                                       row + part(x + half, slices_) + 1,
                                        {x, place[1] - side_ * lap(y), place[2] - side_ * lap(z)}};
         };
         add(place[0]);

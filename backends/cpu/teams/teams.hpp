@@ -130,17 +130,18 @@ struct Teams {
     return index;
   }
 
-  // A scan that counts the indices that pass a test, and whose `use` is likely to branch on the same test. The tests
-  // are made in vectors. Then come the uses of the indices that passed, and those of the others, so the processor
-  // guesses that branch right. Told each outcome, the compiler drops the branch, and often the second loop.
+  // A scan that counts the indices that pass a test, and whose `use` is likely to branch on the same test.
+  // The tests are made in vectors. Then come the uses of the indices that passed, and those of the others, so
+  // the processor guesses that branch right. Told each outcome, the compiler drops the branch, and often the
+  // second loop.
   template <class T, class Test, class Use>
   WEFT_IN_LOOP static T count_passes(const auto& members, const TeamLoop<1>& loop, T total, const Test& test,
                                      const Use& use) {
     const auto end = static_cast<Counter<Test>>(loop.end[0]);
     for (auto first = static_cast<Counter<Test>>(loop.begin[0]); first < end;) {
       const int count = Index{end} - first < 64 ? static_cast<int>(end - first) : 64;
-      const std::uint64_t passed =
-          passes_among(count, [&](int k) WEFT_LAMBDA_IN_LOOP { return test(members, known<Test>(first + k)); });
+      const std::uint64_t passed = passes_among(
+          count, [&](int k) WEFT_LAMBDA_IN_LOOP { return test(members, known<Test>(first + k)); });
 
       const T before = total;
       for (std::uint64_t left = passed; left != 0; left &= left - 1) {
@@ -160,7 +161,8 @@ struct Teams {
     return total;
   }
 
-  // A bit for each of up to 64 tests. The last row of lanes overlaps the one before, and so leaves no remainder.
+  // A bit for each of up to 64 tests. The last row of lanes overlaps the one before, and so leaves no
+  // remainder.
   template <class Test>
   WEFT_IN_LOOP static std::uint64_t passes_among(int count, const Test& test) {
     constexpr int lanes = 8;
@@ -176,7 +178,8 @@ struct Teams {
       WEFT_ONE_ROW_A_STEP;
       const int first = next < count - lanes ? next : count - lanes;
       const auto shift = static_cast<std::uint64_t>(first);
-      across<lanes>([&](int lane) WEFT_LAMBDA_IN_LOOP { bits[lane] |= std::uint64_t{test(first + lane)} << shift; });
+      across<lanes>([&](int lane)
+                        WEFT_LAMBDA_IN_LOOP { bits[lane] |= std::uint64_t{test(first + lane)} << shift; });
     }
     for (int lane = 0; lane < lanes; ++lane) passed |= bits[lane] << lane;
     return passed;

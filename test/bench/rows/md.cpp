@@ -142,7 +142,8 @@ class KokkosAtoms {
           const int last = static_cast<int>(near_.extent(1)) - 1;
           int found = 0;
           for (const md::Cells::Run run : cells_.around(position_(i))) {
-            const int first = Kind == Form::half_lists ? Kokkos::max(starts_(run.first), i + 1) : starts_(run.first);
+            const int first =
+                Kind == Form::half_lists ? Kokkos::max(starts_(run.first), i + 1) : starts_(run.first);
             for (int j = first, end = starts_(run.end); j < end; ++j) {
               const Vector d = run.image - position_(j);
               near_(i, Kokkos::min(found, last)) = j;

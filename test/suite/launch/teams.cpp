@@ -13,7 +13,7 @@ using weft::Range;
 using weft::Team;
 
 constexpr int team_sizes[] = {1, 3, 8, 32, 48, 1000};
-const std::vector<int> inner_counts{0, 1, 2, 15, 16, 21, 31, 32, 33, 47, 64, 255, 257, 1000};
+const std::vector<int> inner_counts{0, 1, 2, 7, 8, 15, 16, 21, 31, 32, 33, 47, 64, 65, 255, 257, 1000};
 
 // x -> scale * x + shift. Composing these is associative, but not commutative.
 struct Affine {
@@ -104,6 +104,28 @@ void check_scans(int size) {
       expected.push_back(k <= count ? before : Affine{});
   }
   CHECK(weft::to_vector(maps) == expected);
+}
+
+// None of a row's indices passes, all do, or some. Each use overwrites what its test read.
+void check_counted_passes(int size, int one_in) {
+  const auto counts = weft::from_host(inner_counts);
+  const Array<int, 2> marks(counts.size(), 1001);
+  const auto passes = WEFT_KERNEL(int k) { return one_in != 0 && (k * k + k / 7) % one_in == 0; };
+  weft::for_each(
+      weft::with_team_size(counts.size(), size), WEFT_KERNEL(Team team, int i) {
+        team.each(counts(i), [&](int k) { marks(i, k) = passes(k); });
+        const auto is_marked = [&](int k) { return marks(i, k + 9) == 1; };
+        const int total =
+            team.scan(Range({-9}, {counts(i) - 9}), 5, weft::plus, is_marked,
+                      [&](int k, int before) { marks(i, k + 9) = is_marked(k) ? before : -before; });
+        team.once([&] { marks(i, counts(i)) = total; });
+      });
+  std::vector<int> expected;
+  for (const int count : inner_counts) {
+    for (int k = 0, before = 5; k <= 1000; before += passes(k++) ? 1 : 0)
+      expected.push_back(k > count ? 0 : k == count || passes(k) ? before : -before);
+  }
+  CHECK(weft::to_vector(marks) == expected);
 }
 
 template <class Order>
@@ -223,6 +245,16 @@ TEST_CASE("a team's scan gives the serial result, in place, by an operator that 
   for (const int size : team_sizes) {
     CAPTURE(size);
     check_scans(size);
+  }
+}
+
+TEST_CASE("a team's scan of a test numbers the indices that pass, and calls the use of the others too") {
+  for (const int size : {1, 8, 48}) {
+    for (const int one_in : {0, 1, 3}) {
+      CAPTURE(size);
+      CAPTURE(one_in);
+      check_counted_passes(size, one_in);
+    }
   }
 }
 
