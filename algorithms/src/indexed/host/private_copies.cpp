@@ -152,6 +152,11 @@ PrivateCopies::~PrivateCopies() {
   for (const Depositor* depositor : depositors_) delete depositor;
 }
 
+void* const* PrivateCopies::none_in_use() {
+  static void* const none[most_threads] = {};
+  return none;
+}
+
 void* PrivateCopies::claim() noexcept {
   static thread_local const NumberLease lease;
   const RunningLaunch launch = RunningLaunch::here();

@@ -33,6 +33,18 @@ WEFT_INLINE void add_components(T& target, const T& value) {
   }
 }
 
+// A deposit by a thread that has no copy in use. Out of line and cold, so that a kernel keeps its values in
+// registers around the usual one.
+template <class T>
+[[gnu::noinline, gnu::cold]] void deposit_without_copy(PrivateCopies* copies, T* in_grid, Index offset,
+                                                       T value) noexcept {
+  if (T* const own = copies == nullptr ? nullptr : static_cast<T*>(copies->claim())) {
+    add_components<false>(own[offset], value);
+  } else {
+    add_components<true>(*in_grid, value);
+  }
+}
+
 // Adds a stretch of every private copy to the grid, and clears it for the next use.
 template <class T, int Rank>
 struct MergeCopies {
@@ -108,16 +120,24 @@ class Scatter {
 
    private:
     friend class Scatter;
-    WEFT_INLINE Cell(T* element, bool shared) : element_(element), shared_(shared) {}
+    using Copies = detail::expressions::PrivateCopies;
+
+    WEFT_INLINE Cell(T* in_grid, Index offset, Copies* copies, void* const* in_use)
+        : in_grid_(in_grid), offset_(offset), copies_(copies), in_use_(in_use) {}
     WEFT_INLINE void add(const T& value) const {
-      if (shared_) {
-        detail::expressions::add_components<true>(*element_, value);
-      } else {
-        detail::expressions::add_components<false>(*element_, value);
-      }
+      WEFT_ON_DEVICE_ELSE(detail::expressions::add_components<true>(*in_grid_, value), add_on_host(value));
     }
-    T* element_;
-    bool shared_;
+    [[gnu::always_inline]] void add_on_host(const T& value) const {
+      T* const own = static_cast<T*>(in_use_[detail::expressions::thread_number]);
+      if (own == nullptr) [[unlikely]]
+        return detail::expressions::deposit_without_copy<T>(copies_, in_grid_, offset_, value);
+      detail::expressions::add_components<false>(own[offset_], value);
+    }
+
+    T* in_grid_;
+    Index offset_;  // in a private copy
+    Copies* copies_;
+    void* const* in_use_;
   };
 
   /// The same for each lane of a pack.
@@ -138,9 +158,8 @@ class Scatter {
    private:
     template <bool Subtracts, class Value, int... Axes>
     WEFT_INLINE void deposit(const Value& value, std::integer_sequence<int, Axes...> /*axes*/) const {
-      T* const own = scatter.own_copy();
       const auto in_lane = [&](const auto& one, auto... at) {
-        scatter.cell_in(own, at...).add(Subtracts ? T{} - static_cast<T>(one) : static_cast<T>(one));
+        scatter.cell_at(at...).add(Subtracts ? T{} - static_cast<T>(one) : static_cast<T>(one));
       };
       detail::act_per_lane(in_lane, value, detail::member<Axes>(indices)...);
     }
@@ -164,8 +183,8 @@ class Scatter {
     }
     deposits_ = new Deposits(
         std::is_same_v<Layout, ColMajor> ? Operand(weft::transposed(grid)) : Operand(grid), most_bytes);
-    owner_ = Hold::of_object(host(), "a Scatter's private copies",
-                             static_cast<expressions::PrivateCopies*>(deposits_), Deposits::release);
+    in_use_ = deposits_->in_use();
+    owner_ = Hold::of_object(host(), "a Scatter's private copies", deposits_, Deposits::release);
   }
 
   /// For this rank's part of a DistributedGrid, with its halos. `add_halos` brings those sums to their
@@ -176,7 +195,7 @@ class Scatter {
 
   template <class... Indices>
   WEFT_INLINE Cell operator()(Indices... indices) const {
-    return cell_in(own_copy(), indices...);
+    return cell_at(indices...);
   }
 
   template <class... Indices>
@@ -197,27 +216,22 @@ class Scatter {
   }
 
  private:
-  WEFT_INLINE T* own_copy() const {
-    return WEFT_ON_DEVICE_ELSE(nullptr, static_cast<T*>(deposits_ == nullptr ? nullptr : deposits_->own()));
-  }
-
   template <class... Indices>
-  WEFT_INLINE Cell cell_in(T* own, Indices... indices) const {
-    T* const shared = &grid_(indices...);
-    if (own == nullptr) return {shared, true};
+  WEFT_INLINE Cell cell_at(Indices... indices) const {
     Index offset = -copy_shift_;
     int axis = 0;
     ((offset +=
       static_cast<Index>(indices) * (axis == detail::unit_axis<Layout, Rank> ? 1 : copy_strides_[axis]),
       ++axis),
      ...);
-    return {own + offset, false};
+    return {&grid_(indices...), offset, deposits_, in_use_};
   }
 
   OffsetArray<T, Rank, Layout> grid_;
   Extents<Rank> copy_strides_;
   Index copy_shift_ = 0;  // the origin's offset in a private copy
-  Deposits* deposits_ = nullptr;
+  detail::expressions::PrivateCopies* deposits_ = nullptr;
+  void* const* in_use_ = detail::expressions::PrivateCopies::none_in_use();
   detail::Hold owner_;
 };
 

@@ -24,12 +24,14 @@ class PrivateCopies {
   PrivateCopies(const PrivateCopies&) = delete;
   PrivateCopies& operator=(const PrivateCopies&) = delete;
 
+  // By `thread_number`, the copies that threads have claimed for their present work, or null.
+  void* const* in_use() const { return in_use_; }
+  // The same for a grid that has no copies.
+  static void* const* none_in_use();
+
   // This thread's copy, or null if it is to add to the grid atomically. The thread that uses a copy touches
   // it first.
-  void* own() {
-    void* const copy = in_use_[thread_number];
-    return __builtin_expect(copy != nullptr, 1) ? copy : claim();
-  }
+  void* claim() noexcept;
 
   static constexpr int most_threads = 1024;
 
@@ -37,7 +39,6 @@ class PrivateCopies {
   class Depositor;
 
   virtual void merge(const Used& used) const = 0;
-  void* claim() noexcept;
 
   void* in_use_[most_threads] = {};
   Depositor* depositors_[most_threads] = {};
