@@ -1,4 +1,5 @@
 // Loads, stores and atomics with packs among their indices.
+#include <algorithm>
 #include <ostream>
 
 #include "../pack_support.hpp"
@@ -30,6 +31,42 @@ struct Accesses {
     weft::store(i % 3 == 0, out, 7, i / 3, 5);
   }
 };
+
+// Each item reads through its index, and leaves a sum of products there.
+template <class T, class I, int N>
+std::vector<T> products_through(const std::vector<I>& indices) {
+  constexpr int count = 64;
+  const auto values = support::random_values<T>(3 * count, 1, -1, 1);
+  std::vector<weft::Vec<T, 2>> both(count);
+  for (int at = 0; at < count; ++at) both[at] = {values[count + at], values[2 * count + at]};
+  const auto x = weft::with_origin(weft::from_host(values), -3);
+  const Array<const weft::Vec<T, 2>> pairs = weft::from_host(both);
+  const Array<I> at = weft::from_host(indices);
+  const Array<T> out(count);
+  weft::for_packs<N>(
+      at.size(), WEFT_KERNEL(PackIndex<N> i) {
+        const Pack<I, N> j = at(i);
+        const Pack<T, N> first = x(j - 3) * x(j);
+        out(j) = first + x(j + 1) * pairs(j)[0] - pairs(j)[1] * x(j + 2);
+      });
+  const std::vector<T> found = weft::to_vector(out);
+  for (const I j : indices) {
+    const T expected = values[j] * values[j + 3] + values[j + 4] * both[j][0] - both[j][1] * values[j + 5];
+    CHECK(weft::abs(found[j] - expected) < 1e-5);
+  }
+  return found;
+}
+
+template <class T, class I, int N>
+void check_runs() {
+  std::vector<I> indices = counting<I>(3 * N + 3);
+  const std::vector<T> in_order = products_through<T, I, N>(indices);
+  std::swap(indices[1], indices[2]);  // a pack whose ends are those of a run
+  std::swap(indices[N], indices.back());
+  CHECK(products_through<T, I, N>(indices) == in_order);
+  std::reverse(indices.begin(), indices.end());
+  CHECK(products_through<T, I, N>(indices) == in_order);
+}
 
 template <class V, int N>
 void check_reversing() {
@@ -115,6 +152,11 @@ TEST_CASE("runs of Vec of each length keep their parts apart") {
   check_reversing<weft::Vec<float, 3>, weft::pack_size<float>>();
   check_reversing<weft::Vec<int, 4>, 4>();
   check_reversing<weft::Vec<short, 5>, 4>();
+}
+
+TEST_CASE("indices that rise by one give the bits that scattered ones do") {
+  check_runs<double, int, 4>();
+  check_runs<float, Index, 8>();
 }
 
 TEST_CASE("a mask that is all false loads and stores nothing") {

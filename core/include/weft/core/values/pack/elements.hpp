@@ -177,6 +177,8 @@ WEFT_INLINE auto place_in(const A& array, std::integer_sequence<int, Axes...> /*
   constexpr bool on_a_line = !(PackOfIndices<Indices> || ...);
   constexpr bool narrow =
       varying == 1 && ((PackOfIndices<Indices> && std::is_same_v<Common<Indices, int>, int>) || ...);
+  [[maybe_unused]] constexpr bool along_unit_axis =
+      varying == 1 && ((PackLike<Indices> && Axes == unit_axis<typename A::layout, A::rank>) || ...);
   using Offset = std::conditional_t<narrow, int, Index>;
   if constexpr (lanes == 1 || !(SameWidth<N, width_of<Indices>>::value && ...)) {
     if constexpr (AccessHooks<A>::present) AccessHooks<A>::lanes_may_idle();
@@ -190,13 +192,12 @@ WEFT_INLINE auto place_in(const A& array, std::integer_sequence<int, Axes...> /*
         if constexpr (is_pack_index<std::remove_cvref_t<decltype(index)>>) count = index.weft_count;
       };
       (note(indices), ...);
-      return SpacedElements<lanes>{
-          data + array.offset(shared_part(indices)...) * size,
-          (... + (PackLike<Indices> ? array.stride(Axes) : 0)) * size, count,
-          varying == 1 && ((PackLike<Indices> && Axes == unit_axis<typename A::layout, A::rank>) || ...)};
+      return SpacedElements<lanes>{data + array.offset(shared_part(indices)...) * size,
+                                   (... + (PackLike<Indices> ? array.stride(Axes) : 0)) * size, count,
+                                   along_unit_axis};
     } else {
       Scattered<Offset, lanes> place{data + array.offset(Index{0 * Axes}...) * size, size,
-                                     broadcast<Offset, lanes>(0)};
+                                     broadcast<Offset, lanes>(0), along_unit_axis};
       const auto add = [&](const auto& index, Index stride) WEFT_DETAIL_PART {
         if constexpr (!PackLike<std::remove_cvref_t<decltype(index)>>) {
           place.base += static_cast<Index>(index) * stride * size;
@@ -234,11 +235,11 @@ WEFT_INLINE decltype(auto) weft_elements(const A& array, const Indices&... indic
     const auto place = place_in<width>(array, std::make_integer_sequence<int, A::rank>{}, indices...);
     if constexpr (std::is_const_v<typename A::element_type>) {
       using ReadOnly = const Packed<T, width>;
-      return ReadOnly(read_elements<T, width>(place));
+      return ReadOnly(read_whole_elements<T, width>(place));
     } else {
       // The compiler drops the load where nothing uses it.
       return Elements<T, width, std::remove_const_t<decltype(place)>>(place, 0,
-                                                                      read_elements<T, width>(place));
+                                                                      read_whole_elements<T, width>(place));
     }
   }
 }

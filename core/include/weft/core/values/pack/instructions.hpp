@@ -168,6 +168,15 @@ WEFT_INLINE Lanes<T, L> hidden(Lanes<T, L> values) {
   }
 }
 
+// The same for an integer that decides a branch, which neither copy may then drop.
+template <class T>
+WEFT_INLINE T hidden_number(T value) {
+#ifdef WEFT_DETAIL_IN_REGISTER
+  asm("" : "+r"(value));
+#endif
+  return value;
+}
+
 template <class T, int L>
 WEFT_INLINE Lanes<T, L> as_loaded(const Lanes<T, L>& values) {
 #ifdef __clang__

@@ -1,5 +1,6 @@
 // Where the elements of a pack's items lie, and how they move to and from registers.
-// No access holds a branch that is left at run time, as the compiler fuses no product with a sum across one.
+// The compiler fuses no product with a sum across a branch. So an access holds none that is left at run time,
+// or else the same one in a whole pack as in a row's last.
 #pragma once
 
 #include "choices.hpp"
@@ -155,6 +156,22 @@ struct Scattered {
   char* base;
   Index stride;  // in bytes
   Lanes<I, L> indices;
+  bool adjacent;  // whether the stride is known at compile time to be an element
+
+  // Whether the indices rise by one, as a mesh's often do. It takes them one by one, as the other way of
+  // reading does. A test in vectors would make that way half as slow again.
+  WEFT_INLINE bool is_run() const {
+    const auto first = static_cast<std::uint64_t>(lane<0>(indices));
+    if (L > 4 && hidden_number(static_cast<std::uint64_t>(lane<L - 1>(indices)) - first) != L - 1)
+      return false;
+    std::uint64_t strays = 0;
+    visit_lanes<L>([&](auto at) WEFT_DETAIL_PART {
+      constexpr int step = decltype(at)::value;
+      strays |= (static_cast<std::uint64_t>(lane<step>(indices)) - step) ^ first;
+    });
+    return hidden_number(strays) == 0;
+  }
+  WEFT_INLINE SpacedElements<L> run(Index size) const { return {address(LaneNumber<0>{}), size, L, true}; }
 
   template <int At>
   WEFT_INLINE char* address(LaneNumber<At> /*lane*/) const {
@@ -169,6 +186,9 @@ struct Scattered {
     write_one_by_one(*this, offset, values);
   }
 };
+
+template <class Place>
+concept MayBeRun = requires(const Place& place) { place.is_run(); };
 
 // What an array may hold for packs to use it.
 template <class T>
@@ -204,6 +224,11 @@ WEFT_INLINE void write_run_of(char* first, const Values& values, std::integer_se
     write_interleaved(first, parts, as_stored(values.real().weft_lanes), as_stored(values.imag().weft_lanes));
   }
 }
+
+// Whether a run of such elements moves faster than its elements one by one.
+template <class T, int N>
+inline constexpr bool moves_as_run = N > 2 && (std::is_arithmetic_v<T> ||
+                                               interleaved_parts<T, N, SpacedElements<N>>() != 0);
 
 template <class T, int N, class Place>
 WEFT_INLINE Packed<T, N> read_elements(const Place& place, std::size_t offset = 0) {
@@ -249,6 +274,17 @@ WEFT_INLINE void write_elements(const Place& place, const Packed<T, N>& values, 
     note_pack(PackEvent::read, &values);
     place.write(offset, as_stored(values.weft_lanes));
   }
+}
+
+// `read_elements` for an array's whole elements, which are read as one run if their indices turn out to be
+// one.
+template <class T, int N, class Place>
+WEFT_INLINE Packed<T, N> read_whole_elements(const Place& place) {
+  if constexpr (MayBeRun<Place> && moves_as_run<T, N>) {
+    if (__builtin_expect(place.adjacent && place.is_run(), 1))
+      return read_elements<T, N>(place.run(sizeof(T)));
+  }
+  return read_elements<T, N>(place);
 }
 
 }  // namespace weft::detail::packs
