@@ -44,6 +44,8 @@ class ItemLoop {
   using Parameter = typename IndexFor<Body, Rank, Axis>::type;
   using Along = LoopCounter<Parameter<Rank - 1>>;
   using Counter = typename Along::type;
+  // Such a loop cannot reach the greatest index, so another must be there to take it.
+  static constexpr bool by_index = counts_by_index && !Along::may_wrap && (Rank > 1 || !Along::covers_all);
 
   template <int... Axes>
   static auto copy_for(std::integer_sequence<int, Axes...>)
@@ -148,6 +150,10 @@ class ItemLoop {
           // The vectors are in the team's own loops, and an Escape would slow short ones.
           WEFT_INDEPENDENT
           for (Counter step = 0; step < count; ++step) one(step);
+        } else if constexpr (by_index) {
+          along_row(first, static_cast<Counter>(first + count), [&](Counter index) WEFT_LAMBDA_IN_LOOP {
+            item(place + (Index{index} - first), outer..., static_cast<P>(index));
+          });
         } else {
           along_row(Counter{0}, count, one);
         }
@@ -198,7 +204,7 @@ class ItemLoop {
   }
 
   static constexpr Loops choose() {
-    Loops chosen{nullptr, Along::least, Along::greatest, nullptr};
+    Loops chosen{nullptr, Along::least, Along::greatest - (by_index ? 1 : 0), nullptr};
     // The rows of a box seldom start on a cache line, and then the widest vectors would each straddle two.
     if constexpr (Rank == 1) {
       chosen.by_rows = by_wide_rows;

@@ -116,6 +116,14 @@ inline constexpr bool flattens_deeply = false;
 inline constexpr bool flattens_deeply = true;
 #endif
 
+// Whether a row's loop should count in the kernel's own index. From a count that starts at 0, clang builds
+// the vector for `double(j)` lane by lane.
+#ifdef __clang__
+inline constexpr bool counts_by_index = true;
+#else
+inline constexpr bool counts_by_index = false;
+#endif
+
 // Whether a multiply in one function may fuse with an add in another.
 #if defined(__FP_FAST_FMA) && !defined(__clang__)
 inline constexpr bool fuses_across_calls = true;

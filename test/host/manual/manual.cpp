@@ -96,6 +96,31 @@ TEST_CASE("the pages on kernels and groups") {
   CHECK(weft::to_vector(counts) == std::vector{0, 2});
 }
 
+TEST_CASE("the page on packs") {
+  const int elements = 9;
+  const auto x = weft::from_host(support::counting<double>(elements + 7));
+  // [mesh]
+  constexpr int width = weft::pack_size<double>;
+  const int blocks = (elements + width - 1) / width;
+  const weft::Array<int, 3> node(blocks, 8, width);       // was (elements, 8)
+  const weft::Array<double, 3> offset(blocks, 8, width);  // element e is (e / width, corner, e % width)
+  // [/mesh]
+  weft::for_each(
+      weft::indices(node), WEFT_KERNEL(int block, int corner, int lane) {
+        node(block, corner, lane) = weft::min(block * width + lane, elements - 1) + corner;
+      });
+  // [corners]
+  weft::for_packs<width>(
+      weft::Range{blocks, width}, WEFT_KERNEL(int block, weft::PackIndex<width> lane) {
+        weft::Pack<double, width> at[8], centre = 0;
+        for (int c = 0; c < 8; ++c) centre += (at[c] = x(node(block, c, lane))) / 8;
+        for (int c = 0; c < 8; ++c) offset(block, c, lane) = at[c] - centre;
+      });
+  // [/corners]
+  CHECK(weft::to_vector(weft::eval(weft::abs(offset.slice(weft::all, 7, weft::all) - 3.5))) ==
+        std::vector<double>(static_cast<std::size_t>(blocks * width), 0.0));
+}
+
 TEST_CASE("the page on GPUs") {
   const weft::Array<float, 2> u(5, 70);
   // [hints]

@@ -136,6 +136,21 @@ WEFT_INLINE auto converted(const Vector& x, std::integer_sequence<int, At...> /*
   return typename VectorOf<To, sizeof...(At)>::type{static_cast<To>(x[First + At])...};
 }
 
+#if defined(__AVX2__) && !defined(__AVX512F__) && !defined(__clang__) && !defined(__CUDACC__) && \
+    __GNUC__ >= 12
+template <class Vector>
+using ElementOfVector = std::remove_cvref_t<decltype(std::declval<Vector>()[0])>;
+
+// g++ would narrow integers to bytes and shorts two at a time.
+template <class To, int First, class Vector, int... At>
+  requires(std::is_integral_v<ElementOfVector<Vector>> && std::is_integral_v<To> && sizeof(To) <= 2 &&
+           sizeof(ElementOfVector<Vector>) >= 4 && sizeof...(At) > 1)
+WEFT_INLINE auto converted(const Vector& x, std::integer_sequence<int, At...> /*lanes*/) {
+  const auto parts = __builtin_bit_cast(typename VectorOf<To, sizeof x / sizeof(To)>::type, x);
+  return __builtin_shufflevector(parts, parts, ((First + At) * int{sizeof x[0] / sizeof(To)})...);
+}
+#endif
+
 // L lanes from `First` on, each converted as by `static_cast`.
 template <class To, int L, int First, class From, int All>
 WEFT_INLINE Lanes<To, L> convert_part(const Lanes<From, All>& x) {
