@@ -67,12 +67,12 @@ constexpr Index patch_height(Index left, int parts) {
   return left == 5 ? 3 : left == 7 || left == 8 ? 4 : std::min<Index>(left, 6);
 }
 
-struct Shape {
+struct BatchShape {
   Index count, rows, columns;
 };
 
 template <class T, int Parts>
-void copy_matrices(const Batch<T>& to, const Batch<T>& from, const Shape& shape) {
+void copy_matrices(const Batch<T>& to, const Batch<T>& from, const BatchShape& shape) {
   for (Index p = 0; p < shape.count; ++p) {
     for (Index i = 0; i < shape.rows; ++i) {
       T* const out = to.from(p, i, 0).data;
@@ -91,7 +91,7 @@ void copy_matrices(const Batch<T>& to, const Batch<T>& from, const Shape& shape)
 template <class T, int Parts>
 class Room {
  public:
-  Batch<T> take(const Shape& shape) {
+  Batch<T> take(const BatchShape& shape) {
     const Index row = shape.columns * Parts, size = shape.count * shape.rows * row;
     if (size > size_) {
       lines_ = std::make_unique_for_overwrite<Line[]>(static_cast<std::size_t>(size) * sizeof(T) / 64 + 1);
@@ -100,7 +100,7 @@ class Room {
     return {reinterpret_cast<T*>(lines_.get()), shape.count == 1 ? 0 : shape.rows * row, row, Parts};
   }
 
-  Batch<T> copy_of(const Batch<T>& matrices, Shape shape) {
+  Batch<T> copy_of(const Batch<T>& matrices, BatchShape shape) {
     if (matrices.product == 0) shape.count = 1;
     const Batch<T> copy = take(shape);
     copy_matrices<T, Parts>(copy, matrices, shape);
@@ -116,11 +116,11 @@ class Room {
 };
 
 template <class T, int Parts>
-class Product {
+class BlockedProduct {
   static constexpr Index element_bytes = Parts * sizeof(T), block_depth = block_depth_bytes / element_bytes;
 
  public:
-  Product(const View& a, const View& b, const View& c)
+  BlockedProduct(const View& a, const View& b, const View& c)
       : a_(batch_of(a)),
         b_(batch_of(b)),
         c_(batch_of(c)),
@@ -149,7 +149,8 @@ class Product {
         static_cast<float>(std::min(block_.count, whole_.count) * block_.rows * block_.columns);
     const auto some = [](const void* context, Index begin, Index end) {
       Rooms rooms;
-      for (Index block = begin; block < end; ++block) static_cast<const Product*>(context)->run(block, rooms);
+      for (Index block = begin; block < end; ++block)
+        static_cast<const BlockedProduct*>(context)->run(block, rooms);
     };
     task.share(blocks_.count * blocks_.rows * blocks_.columns,
                elements * (1 + static_cast<float>(depth_ * Parts * Parts) / 4), some, this);
@@ -179,8 +180,8 @@ class Product {
       i = block / blocks_.columns % blocks_.rows * block_.rows;
       p = block / blocks_.columns / blocks_.rows * block_.count;
     }
-    const Shape shape{std::min(block_.count, whole_.count - p), std::min(block_.rows, whole_.rows - i),
-                      std::min(block_.columns, whole_.columns - j)};
+    const BatchShape shape{std::min(block_.count, whole_.count - p), std::min(block_.rows, whole_.rows - i),
+                           std::min(block_.columns, whole_.columns - j)};
     const Batch<T> a = a_.from(p, i, 0), b = b_.from(p, 0, j), c = c_.from(p, i, j);
     if (is_interleaved_ && shape.count == block_.count) {
       const Interleaved<T> lanes{a, b, c, shape.rows, shape.columns, depth_};
@@ -197,8 +198,8 @@ class Product {
     if (out.data != c.data) copy_matrices<T, Parts>(c, out, shape);
   }
 
-  static void add_layer(Batch<T> a, const Batch<T>& b, const Batch<T>& c, const Shape& shape, Index depth,
-                        bool continues, Rooms& rooms) {
+  static void add_layer(Batch<T> a, const Batch<T>& b, const Batch<T>& c, const BatchShape& shape,
+                        Index depth, bool continues, Rooms& rooms) {
     // A copy repays where it is read many times, and the original would crowd a few sets of the cache.
     constexpr Index many = 48, far = 512 / sizeof(T);
     if (shape.columns >= many && a.column >= far) a = rooms.a.copy_of(a, {shape.count, shape.rows, depth});
@@ -220,9 +221,9 @@ class Product {
   }
 
   Batch<T> a_, b_, c_;
-  Shape whole_;
+  BatchShape whole_;
   Index depth_;
-  Shape block_{}, blocks_{};
+  BatchShape block_{}, blocks_{};
   bool is_interleaved_ = false;
 };
 
@@ -232,13 +233,13 @@ class Product {
 void multiply_in_patches(Task& task, Gemm::Element element, const View& a, const View& b, const View& c) {
   switch (element) {
     case Gemm::Element::real32:
-      return cpu::Product<float, 1>(a, b, c).run(task);
+      return cpu::BlockedProduct<float, 1>(a, b, c).run(task);
     case Gemm::Element::real64:
-      return cpu::Product<double, 1>(a, b, c).run(task);
+      return cpu::BlockedProduct<double, 1>(a, b, c).run(task);
     case Gemm::Element::complex32:
-      return cpu::Product<float, 2>(a, b, c).run(task);
+      return cpu::BlockedProduct<float, 2>(a, b, c).run(task);
     case Gemm::Element::complex64:
-      return cpu::Product<double, 2>(a, b, c).run(task);
+      return cpu::BlockedProduct<double, 2>(a, b, c).run(task);
   }
 }
 
