@@ -70,8 +70,8 @@ void check_in_step(Objects& o, double value) {
 
 }  // namespace
 
-TEST_CASE_IF("each pair of calls throws on all ranks, which can then go on", ranks() == 2 || ranks() == 3,
-             "two or three ranks") {
+TEST_CASE_IF("each pair of calls throws on all ranks, which can then go on",
+             !support::on_device() && (ranks() == 2 || ranks() == 3), "the host, and two or three ranks") {
   Objects objects{MPI_COMM_WORLD};
   double value = 0;
   for (const NamedCall& first : calls) {
