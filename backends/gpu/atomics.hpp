@@ -28,14 +28,16 @@ WEFT_INLINE T atomic_compare_exchange(T& target, T expected, T desired) {
       atomicCAS(reinterpret_cast<Word*>(&target), same_bits<Word>(expected), same_bits<Word>(desired)));
 }
 
-// A minimum, a maximum or a bit operation. One that would change nothing writes nothing.
+// A sum of floats, a minimum, a maximum or a bit operation. One that would change nothing writes nothing.
 template <AtomicOperation Operation, class T>
 WEFT_INLINE T update_by_exchange(T& target, T value) {
   using Word = UnsignedWord<T>;
   T old = vendor::load_relaxed(target);
   for (;;) {
     T next = old;
-    if constexpr (Operation == AtomicOperation::min || Operation == AtomicOperation::max) {
+    if constexpr (Operation == AtomicOperation::add) {
+      next = old + value;
+    } else if constexpr (Operation == AtomicOperation::min || Operation == AtomicOperation::max) {
       if (displaces<Operation>(value, old)) next = value;
     } else {
       next = Operation == AtomicOperation::bit_and  ? old & value
@@ -58,6 +60,7 @@ WEFT_INLINE T atomic_update(T& target, T value) {
   } else if constexpr (Operation == AtomicOperation::add && std::is_integral_v<T>) {
     return same_bits<T>(atomicAdd(word, bits));
   } else if constexpr (Operation == AtomicOperation::add) {
+    if (!vendor::has_all_atomics(word)) return update_by_exchange<Operation>(target, value);
     return vendor::add_float(&target, value);
   } else if constexpr (Operation != AtomicOperation::min && Operation != AtomicOperation::max) {
     if (!vendor::has_all_atomics(word)) return update_by_exchange<Operation>(target, value);

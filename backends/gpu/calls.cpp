@@ -36,6 +36,7 @@ void fail(Status status, const std::string& action, int device) {
     throw DeviceLost(
         text +
         " The cause may be any kernel launched before, and only a new process can use the GPU again. "
+        "A WEFT_ASSERT that fails in a kernel that weft did not launch is one. "
         "To find the kernel, build with -DWEFT_BACKEND=checked or run under " +
         vendor::debugger + ".");
   }

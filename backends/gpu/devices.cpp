@@ -12,6 +12,7 @@ namespace {
 
 struct DeviceState {
   std::atomic<bool> known{false};
+  std::atomic<bool> has_run_a_kernel{false};
   DeviceLimits limits;
   std::vector<bool> peers_tried;
 };
@@ -120,6 +121,10 @@ const DeviceLimits& limits_of(int device) {
     state.known.store(true, std::memory_order_release);
   }
   return state.limits;
+}
+
+std::atomic<bool>& has_run_a_kernel(int device) {
+  return machine().devices[static_cast<std::size_t>(device)].has_run_a_kernel;
 }
 
 void connect_peers(int first, int second) {

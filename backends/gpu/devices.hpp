@@ -1,6 +1,7 @@
 // Which GPUs there are, and what each can do. The runtime is asked once.
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <weft/runtime/driver.hpp>
 
@@ -19,6 +20,8 @@ struct DeviceLimits {
 int count_devices();
 std::string why_no_device();
 const DeviceLimits& limits_of(int device);
+// For launches to set.
+std::atomic<bool>& has_run_a_kernel(int device);
 
 // All but the parts that the library's own build decides.
 DriverFacts runtime_facts();

@@ -1,6 +1,7 @@
 // The run-time half of the contract, for CUDA and HIP.
 #include "driver.hpp"
 
+#include <utility>
 #include <weft/runtime/process.hpp>
 #include <weft_vendor_kernel.hpp>
 
@@ -70,13 +71,23 @@ class GpuDriver final : public Driver {
     forget(kind == MemoryKind::pinned ? vendor::release_pinned(address) : WEFT_VENDOR(Free)(address));
   }
 
-  // The first round is a number that new memory will not hold by chance.
+  // The word is zeroed on a stream of its own, since the queue's may be another's, and in a capture.
   void prepare(int device, FaultRecord& record) override {
     const DeviceGuard guard(device);
-    void* word = nullptr;
-    check(WEFT_VENDOR(Malloc)(&word, sizeof record.round), "creating a queue", device);
-    record.claimed_round = static_cast<unsigned long long*>(word);
-    record.round = 0x9e3779b97f4a7c15;
+    struct Made {
+      void* word = nullptr;
+      Stream stream{};
+      ~Made() {
+        if (stream.handle != nullptr) forget(WEFT_VENDOR(StreamDestroy)(native(stream)));
+        if (word != nullptr) forget(WEFT_VENDOR(Free)(word));
+      }
+    } made;
+    check(WEFT_VENDOR(Malloc)(&made.word, sizeof record.round), "creating a queue", device);
+    made.stream = create_stream(device);
+    zero(made.stream, made.word, sizeof record.round);
+    wait(made.stream);
+    record.claimed_round = static_cast<unsigned long long*>(std::exchange(made.word, nullptr));
+    record.round = 1;
   }
 
   Stream create_stream(int device) override {

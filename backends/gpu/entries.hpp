@@ -4,6 +4,7 @@
 #include <weft/core/contract/contract.hpp>
 #include <weft_vendor_kernel.hpp>
 
+#include "captures.hpp"
 #include "grid.hpp"
 #include "position.hpp"
 
@@ -63,8 +64,10 @@ WEFT_DEVICE_ONLY inline __attribute__((always_inline)) void run_item(const GridP
   }
 }
 
-template <int Rank, class Body, class Block>
-__global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(GridPiece piece, Body body) {
+template <int Rank, class Body, class Block, std::size_t Bytes>
+__global__ void __launch_bounds__(Block::threads, Block::occupancy)
+    run_items(GridPiece piece, BodyOf<Body, Bytes> body) {
+  refuse_host_containers(body);
   const unsigned first = blockIdx.x * (Rank > 1 || Block::is_light ? piece.block[0] : Block::threads);
   unsigned x = first + threadIdx.x;
   const unsigned y = Rank > 1 ? blockIdx.y * piece.block[1] + threadIdx.y : 0;
@@ -85,8 +88,10 @@ __global__ void __launch_bounds__(Block::threads, Block::occupancy) run_items(Gr
 
 // The body finds its team from the block's shape. What is assumed here leaves it the code of one kind of
 // team.
-template <int Rank, class Body, bool IsWide, unsigned Occupancy>
-__global__ void __launch_bounds__(widest_team, Occupancy) run_teams(GridPiece piece, Body body) {
+template <int Rank, class Body, bool IsWide, unsigned Occupancy, std::size_t Bytes>
+__global__ void __launch_bounds__(widest_team, Occupancy)
+    run_teams(GridPiece piece, BodyOf<Body, Bytes> body) {
+  refuse_host_containers(body);
   if ((blockDim.x > row_lanes) != IsWide) __builtin_unreachable();
   const unsigned x = IsWide ? blockIdx.x : blockIdx.x * piece.block[0] + threadIdx.y;
   const unsigned y = Rank == 1 ? 0 : IsWide ? blockIdx.y : blockIdx.y * piece.block[1] + threadIdx.z;
@@ -95,8 +100,10 @@ __global__ void __launch_bounds__(widest_team, Occupancy) run_teams(GridPiece pi
   run_item<Rank>(piece, body, x, y, Rank > 2 ? blockIdx.z : 0);
 }
 
-template <class Shape, class Body, unsigned Occupancy>
-__global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(GridPiece piece, Body body) {
+template <class Shape, class Body, unsigned Occupancy, std::size_t Bytes>
+__global__ void __launch_bounds__(Shape::size, Occupancy)
+    run_groups(GridPiece piece, BodyOf<Body, Bytes> body) {
+  refuse_host_containers(body);
   WEFT_DYNAMIC_SHARED(weft_scratch);
   vendor::keep_fault_route(piece.route.fault);
   const auto offsets = offsets_at<Shape::rank>(piece, blockIdx.x, blockIdx.y, blockIdx.z);
@@ -114,20 +121,13 @@ __global__ void __launch_bounds__(Shape::size, Occupancy) run_groups(GridPiece p
   body.run(place, weft_scratch);
 }
 
-template <class Body>
-void* as_parameter(Body& body) {
-  static_assert(sizeof(GridPiece) + sizeof(Body) <= vendor::parameter_bytes,
-                "This kernel captures too much for a GPU, whose parameters hold 4 KB (32 KB from CUDA 12.1). "
-                "Put large tables in a weft::Array, or launch on weft::host().");
-  return const_cast<void*>(static_cast<const void*>(__builtin_addressof(body)));
-}
-
 template <int Rank, class Body, class Hints = NoHints>
 GridLaunch item_grid(const Box<Rank>& box, Body& body, Hints /*hints*/ = {}) {
   constexpr unsigned threads = Hints::x == 0 ? item_block_size : Hints::x * Hints::y * Hints::z;
   constexpr bool is_light = Rank == 1 && Hints::x == 0 && sizeof(Body) <= light_kernel_bytes;
   using Block = ItemBlock<threads, vendor::occupancy_bound(threads, Hints::least_blocks), is_light>;
-  const void* const entry = WEFT_KERNEL_ADDRESS(&run_items<Rank, std::remove_const_t<Body>, Block>);
+  const void* const entry =
+      WEFT_KERNEL_ADDRESS(&run_items<Rank, std::remove_const_t<Body>, Block, sizeof(Body)>);
   return {.entry = entry,
           .body = as_parameter(body),
           .rank = Rank,
@@ -143,8 +143,9 @@ GridLaunch team_grid(const Box<Rank>& box, Body& body) {
   constexpr unsigned occupancy = vendor::occupancy_bound(widest_team, LeastBlocks);
   GridLaunch grid{nullptr, as_parameter(body), Rank, box.begin.values, box.extent.values};
   shape_teams(grid, request_in(body));
-  grid.entry = grid.team_size > row_lanes ? WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, true, occupancy>)
-                                          : WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, false, occupancy>);
+  grid.entry = grid.team_size > row_lanes
+                   ? WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, true, occupancy, sizeof(Body)>)
+                   : WEFT_KERNEL_ADDRESS(&run_teams<Rank, Plain, false, occupancy, sizeof(Body)>);
   return grid;
 }
 
@@ -154,7 +155,8 @@ GridLaunch group_grid(GroupShape<Sizes...> /*shape*/, const Box<Rank>& groups, s
   using Shape = GroupShape<Sizes...>;
   static constexpr int sizes[] = {Sizes...};
   constexpr unsigned occupancy = vendor::occupancy_bound(Shape::size, LeastBlocks);
-  const void* const entry = WEFT_KERNEL_ADDRESS(&run_groups<Shape, std::remove_const_t<Body>, occupancy>);
+  const void* const entry =
+      WEFT_KERNEL_ADDRESS(&run_groups<Shape, std::remove_const_t<Body>, occupancy, sizeof(Body)>);
   const GroupItems items{sizes, body.items.extent.values};
   return {entry,       as_parameter(body), Rank, groups.begin.values, groups.extent.values,
           Shape::size, scratch_bytes,      items};

@@ -7,6 +7,8 @@ namespace weft::detail::gpu {
 
 WEFT_FUNCTION void record_fault(const Fault& fault) {
   const FaultRoute route = vendor::fault_route();
+  // No queue would report it.
+  if (route.record == nullptr) return vendor::trap();
   unsigned& state = route.record->state;
   if (vendor::load_relaxed(state) != FaultRecord::empty) return;
   const unsigned long long round = vendor::load_relaxed(route.record->round);

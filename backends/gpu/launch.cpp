@@ -80,6 +80,16 @@ void reserve_scratch(int device, const Label& label, const GridLaunch& grid) {
   usage.opted_in = true;
 }
 
+// Some releases of ROCm 6 crash in the launch of a kernel that has no code for the card, but answer this.
+void require_code_for(int device, const Label& label, const GridLaunch& grid) {
+  std::atomic<bool>& known = has_run_a_kernel(device);
+  if (known.load(std::memory_order_relaxed)) return;
+  WEFT_VENDOR(FuncAttributes) attributes{};
+  const Status status = WEFT_VENDOR(FuncGetAttributes)(&attributes, grid.entry);
+  if (status != success) fail(status, "launching " + label.describe(), device);
+  known.store(true, std::memory_order_relaxed);
+}
+
 // Kernels number their groups in 32 bits.
 void check_group_counts(const Label& label, const GridLaunch& grid) {
   for (int axis = 0; axis < grid.rank; ++axis) {
@@ -156,6 +166,7 @@ std::size_t shared_scratch_limit(int device) { return limits_of(device).shared_b
 void start(Stream stream, const Label& label, const vendor::KernelRoute& route, const GridLaunch& grid) {
   const DeviceLimits& limits = limits_of(stream.device);
   const DeviceGuard guard(stream.device);
+  require_code_for(stream.device, label, grid);
   if (grid.group_size > 0) check_group_counts(label, grid);
   if (grid.scratch_bytes > 0) reserve_scratch(stream.device, label, grid);
 

@@ -5,7 +5,10 @@
 
 namespace weft::detail::gpu {
 
-// Where a kernel reports a failed assertion.
+// Tells a route from what a kernel that weft did not launch has in its place.
+inline constexpr std::uint64_t route_seal = 0xc6a4'a793'5bd1'e995;
+
+// Where a kernel reports a failed assertion. In a kernel that weft did not launch, the record is null.
 struct FaultRoute {
   FaultRecord* record;
   std::uint64_t ticket;
@@ -20,6 +23,7 @@ struct OwnMemory {
 // `Known` is how many of its arrays a kernel can be told to lie in such memory.
 template <int Known>
 struct Route {
+  std::uint64_t seal = route_seal;
   FaultRoute fault;
   OwnMemory own[static_cast<unsigned>(Known)];  // up to the first of no bytes
 

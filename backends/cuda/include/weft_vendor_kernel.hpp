@@ -47,6 +47,29 @@ WEFT_DEVICE_ONLY inline void compute_here([[maybe_unused]] Index value) {
 #endif
 }
 
+// Never called. nvcc ends the code at a std::vector's call to release its elements, so the label goes
+// missing.
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#define WEFT_DETAIL_LABEL \
+  "weft_a_kernel_for_a_gpu_captures_a_std_vector__copy_it_to_an_Array_or_keep_it_in_a_HostOnly"
+template <class Body>
+WEFT_DEVICE_ONLY __attribute__((noinline, used)) void try_to_destroy() {
+  alignas(Body) unsigned char image[sizeof(Body)];
+  __builtin_memset(image, 1, sizeof image);
+  asm volatile("bra " WEFT_DETAIL_LABEL ";");
+  reinterpret_cast<Body*>(image)->~Body();
+  asm volatile(WEFT_DETAIL_LABEL ":");
+}
+#undef WEFT_DETAIL_LABEL
+#endif
+
+template <class Body>
+WEFT_DEVICE_ONLY inline void refuse_if_it_releases(Body& /*body*/) {
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+  static_cast<void>(&try_to_destroy<Body>);
+#endif
+}
+
 // An assertion may fail at any depth of calls, where no parameter is in reach. So every thread stores the
 // same route in shared memory before it starts. nvcc drops the stores from a file without assertions,
 // provided that the slots are integers of the file's own; code that is linked across files needs slots in
@@ -54,21 +77,44 @@ WEFT_DEVICE_ONLY inline void compute_here([[maybe_unused]] Index value) {
 #if defined(__CUDACC__) && !defined(__CUDACC_RDC__)
 static __shared__ std::uint64_t record_slot;
 static __shared__ std::uint64_t ticket_slot;
+static __shared__ std::uint64_t seal_slot;
+#define WEFT_DETAIL_SLOT(name) name##_slot
+#else
+struct RouteSlots {
+  std::uint64_t record, ticket, seal;
+};
+WEFT_DEVICE_ONLY inline RouteSlots& route_slots() {
+  __shared__ RouteSlots slots;
+  return slots;
+}
+#define WEFT_DETAIL_SLOT(name) route_slots().name
+#endif
+
+// A kernel that weft did not launch finds in the slots what an earlier one left, so the seal names the grid.
+WEFT_DEVICE_ONLY inline std::uint64_t seal_of(std::uint64_t record) {
+  std::uint64_t grid = 0;
+#ifdef __CUDA_ARCH__
+  asm("mov.u64 %0, %%gridid;" : "=l"(grid));
+#elif defined(WEFT_GRID_NUMBER)
+  grid = WEFT_GRID_NUMBER;
+#endif
+  return record ^ grid ^ route_seal;
+}
 
 WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& route) {
-  record_slot = reinterpret_cast<std::uint64_t>(route.record);
-  ticket_slot = route.ticket;
+  const auto record = reinterpret_cast<std::uint64_t>(route.record);
+  WEFT_DETAIL_SLOT(record) = record;
+  WEFT_DETAIL_SLOT(ticket) = route.ticket;
+  WEFT_DETAIL_SLOT(seal) = seal_of(record);
 }
 WEFT_DEVICE_ONLY inline FaultRoute fault_route() {
-  return {reinterpret_cast<FaultRecord*>(record_slot), ticket_slot};
+  const std::uint64_t record = WEFT_DETAIL_SLOT(record);
+  if (WEFT_DETAIL_SLOT(seal) != seal_of(record)) return {};
+  return {reinterpret_cast<FaultRecord*>(record), WEFT_DETAIL_SLOT(ticket)};
 }
-#else
-WEFT_DEVICE_ONLY inline FaultRoute& fault_route() {
-  __shared__ FaultRoute route;
-  return route;
-}
-WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& route) { fault_route() = route; }
-#endif
+#undef WEFT_DETAIL_SLOT
+
+WEFT_DEVICE_ONLY inline void trap() { __trap(); }
 #endif
 
 #ifdef WEFT_COMPILES_DEVICE_CODE

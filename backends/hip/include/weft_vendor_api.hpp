@@ -26,7 +26,8 @@ inline constexpr Status unloading = hipErrorDeinitialized;
 // The errors after which every call fails until the process ends.
 inline constexpr Status sticky_errors[] = {hipErrorIllegalAddress, hipErrorLaunchTimeOut, hipErrorAssert,
                                            hipErrorLaunchFailure, hipErrorECCNotCorrectable};
-inline constexpr Status wrong_architecture_errors[] = {hipErrorNoBinaryForGpu, hipErrorInvalidDeviceFunction};
+inline constexpr Status wrong_architecture_errors[] = {hipErrorNoBinaryForGpu, hipErrorInvalidDeviceFunction,
+                                                       hipErrorInvalidKernelFile, hipErrorInvalidImage};
 
 // Coherent, so that the host sees a fault record or a result without a copy.
 inline Status allocate_pinned(void** memory, std::size_t bytes) {

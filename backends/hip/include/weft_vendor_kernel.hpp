@@ -23,7 +23,8 @@ inline constexpr const char* backend_name = "hip";
 inline constexpr std::size_t parameter_bytes = 4096;
 inline constexpr bool copies_small_kernels = false;
 
-using KernelRoute = Route<8>;
+inline constexpr int known_arrays = 8;
+using KernelRoute = Route<known_arrays>;
 
 // The second of a kernel's launch bounds, where 0 is none. AMD counts the wavefronts on each of a compute
 // unit's four SIMDs, which hold up to 8.
@@ -45,18 +46,44 @@ WEFT_DEVICE_ONLY inline void compute_here([[maybe_unused]] Index value) {
 #endif
 }
 
-// Code at any depth of calls can reach the kernel's parameters through its dispatch packet, which HSA lays
-// out.
-WEFT_DEVICE_ONLY inline const KernelRoute& kernel_route() {
-  constexpr int kernarg_address = 40;  // its offset in hsa_kernel_dispatch_packet_t
-  // Only a C cast may leave the constant address space.
-  const char* const packet = (const char*)__builtin_amdgcn_dispatch_ptr();
-  const KernelRoute* route = nullptr;
-  __builtin_memcpy(&route, packet + kernarg_address, sizeof route);
-  return *route;
+// If the destructor does nothing, the optimiser drops the test, and the assembler never sees it.
+template <class Body>
+WEFT_DEVICE_ONLY inline __attribute__((always_inline)) void refuse_if_it_releases(
+    [[maybe_unused]] Body& body) {
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__OPTIMIZE__)
+  int unknown = 0;
+  asm(".error \"A kernel for a GPU captures a host container, such as a std::vector. Copy it to a "
+      "weft::Array, keep it in a weft::HostOnly, or launch on weft::host().\""
+      : "=v"(unknown));
+  if (unknown != 0) body.~Body();
+#endif
 }
+
+// A kernel's parameters may lie in the host's memory. Only in the constant address space are they read by
+// scalar loads, which are cached; a vector load would cross the bus each time.
+#ifdef __HIP_DEVICE_COMPILE__
+#define WEFT_DETAIL_CONSTANT __attribute__((address_space(4)))
+#else
+#define WEFT_DETAIL_CONSTANT
+#endif
+using RouteInParameters = const WEFT_DETAIL_CONSTANT KernelRoute*;
+
+// Code at any depth of calls can reach the kernel's parameters through its dispatch packet, which HSA lays
+// out. They hold a route only if they start with its seal.
+WEFT_DEVICE_ONLY inline __attribute__((always_inline)) RouteInParameters kernel_route() {
+  constexpr int kernarg_address = 5;  // its word in hsa_kernel_dispatch_packet_t
+  // Only a C cast may change the address space.
+  return ((const WEFT_DETAIL_CONSTANT RouteInParameters*)__builtin_amdgcn_dispatch_ptr())[kernarg_address];
+}
+#undef WEFT_DETAIL_CONSTANT
+
 WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& /*route*/) {}
-WEFT_DEVICE_ONLY inline FaultRoute fault_route() { return kernel_route().fault; }
+WEFT_DEVICE_ONLY inline FaultRoute fault_route() {
+  const RouteInParameters route = kernel_route();
+  if (route->seal != route_seal) return {};
+  return {route->fault.record, route->fault.ticket};
+}
+WEFT_DEVICE_ONLY inline void trap() { __builtin_trap(); }
 #endif
 
 #ifdef WEFT_COMPILES_DEVICE_CODE
@@ -102,18 +129,19 @@ WEFT_INLINE void lane_barrier([[maybe_unused]] unsigned lanes) {
 // PCIe carries only integer addition, exchange and compare-exchange. On memory that may lie behind it, such
 // as pinned and fine-grained unified memory, the other atomic instructions silently do nothing.
 WEFT_INLINE bool has_all_atomics(const void* address) {
-  WEFT_KEEP_ROLLED
-  for (const OwnMemory& memory : kernel_route().own) {
-    if (reinterpret_cast<std::uintptr_t>(address) - memory.begin < memory.bytes) return true;
-    if (memory.bytes == 0) break;
+  const RouteInParameters route = kernel_route();
+  if (route->seal != route_seal) return false;
+  WEFT_UNROLL
+  for (int at = 0; at < known_arrays; ++at) {
+    if (reinterpret_cast<std::uintptr_t>(address) - route->own[at].begin < route->own[at].bytes) return true;
   }
   return false;
 }
 
-// The plain function is a loop of compare-exchanges.
+// The hardware's instruction. What atomicAdd does depends on the compiler and its flags.
 template <class T>
 WEFT_INLINE T add_float(T* target, T value) {
-  return has_all_atomics(target) ? unsafeAtomicAdd(target, value) : atomicAdd(target, value);
+  return unsafeAtomicAdd(target, value);
 }
 
 template <class T>

@@ -66,7 +66,8 @@ function(weft_add_gpu_compile_errors vendor)
   set(large_capture ${plain_compiler} -include ${here}/include/weft_sim/prelude.hpp -I${here}/include -I${here}/${vendor}
     -idirafter ${WEFT_SIM_${title}_HEADERS} -D__HIP_PLATFORM_AMD__)
   set(narrow_initial ${large_capture})
-  foreach(name IN ITEMS plain_compiler large_capture narrow_initial)
+  set(captured_pack ${large_capture})
+  foreach(name IN ITEMS plain_compiler large_capture narrow_initial captured_pack)
     set(command ${weft_BINARY_DIR}/test/backends/simulator/${name}.txt)
     file(GENERATE OUTPUT ${command} CONTENT "${${name}}")
     add_test(NAME sim.compile_error.${name} COMMAND ${CMAKE_COMMAND} -DCOMMAND_FILE=${command}

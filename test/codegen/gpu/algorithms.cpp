@@ -1,4 +1,4 @@
-// The algorithms whose kernels `check` reads, and a kernel that adds floats atomically.
+// The algorithms whose kernels `check` reads.
 #include <weft/weft.hpp>
 
 using weft::Array;
@@ -16,8 +16,4 @@ double call_algorithms(Array<float> x, Array<float> y, Array<float, 2> table, Ar
   weft::histogram(x, 256, 0.0F, 1.0F);
   weft::sort(x);
   return weft::sum(x);
-}
-
-void weft_deposit(Array<float> grid, Array<const int> cells) {
-  weft::for_each(cells.size(), WEFT_KERNEL(int i) { weft::atomic_add(grid(cells(i)), 1); });
 }

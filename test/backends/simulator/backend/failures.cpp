@@ -156,6 +156,38 @@ ISOLATED_CASE("a fault names its kernel among others, on its own queue alone") {
   EXPECT(all_are(first, 1));
 }
 
+ISOLATED_CASE("a card that was not compiled for gets the advice to rebuild") {
+  sim::settings().has_code = false;
+  EXPECT(!weft::detail::backend_runtime().driver->facts(0).compiled_for);
+  EXPECT(throws([] { add(Array<int>(5), 1); }, {"'add'", "no code for this GPU", "_ARCHITECTURES"}));
+}
+
+ISOLATED_CASE("an assertion in a kernel that weft did not launch traps if it fails, and blames no queue") {
+  sim::settings().faults_abort = false;
+  const Array<int> values(10);
+  add(values, 1);
+  weft::wait();
+  const std::uint64_t words[24] = {0x1000, 0x1000, 0x1000, 0, ~std::uint64_t{0}};
+  const auto own_kernel = [&](int* sum, std::uint64_t expected) {
+    return sim::testing::run(1, 1, [=] {
+      if (WEFT_ASSERT(words[0] == expected, "unexpected")) weft::atomic_max(*sum, 7);
+    });
+  };
+  int* const sum = sim::testing::managed_ints(1);
+  OK(own_kernel(sum, 0x1000));
+  EXPECT(*sum == 7);
+  GIVES(launch_failure, own_kernel(sum, 0));
+  EXPECT(throws<weft::DeviceLost>([&] { add(values, 1); }, {"did not launch"}));
+}
+
+ISOLATED_CASE("the word by which kernels claim a new fault record holds no round") {
+  weft::detail::FaultRecord record{};
+  weft::detail::backend_runtime().driver->prepare(0, record);
+  unsigned long long word = 1;
+  OK(GPU(Memcpy)(&word, record.claimed_round, sizeof word, GPU(MemcpyDefault)));
+  EXPECT(word == 0 && record.round != 0);
+}
+
 ISOLATED_CASE("without a driver, the error says so and the host still works") {
   sim::settings().driver = false;
   EXPECT(weft::device_count() == 0);

@@ -67,6 +67,17 @@ ISOLATED_CASE("atomics on the device's own memory are the hardware's, not loops"
          sim::tally.hardware_float_sums == (sim::testing::is_cuda ? 0 : 100));
 }
 
+ISOLATED_CASE("no sum of floats is lost in memory behind the bus") {
+  const Array<float> pinned(weft::pinned, 1);
+  const Array<double> unified(weft::unified, 1);
+  weft::for_each(
+      weft::device(0), 100, WEFT_KERNEL(int) {
+        weft::atomic_add(pinned(0), 1);
+        weft::atomic_add(unified(0), 2);
+      });
+  EXPECT(weft::to_vector(pinned)[0] == 100 && weft::to_vector(unified)[0] == 200);
+}
+
 ISOLATED_CASE("faults are recorded, one after another, over a bus that carries no atomics") {
   sim::settings().atomics_cross_bus = false;
   const weft::Graph graph = weft::record(

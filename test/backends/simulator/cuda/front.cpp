@@ -11,6 +11,7 @@ const sim::Vendor sim::vendor{.lanes = 32,
                               .parameter_bytes = 4096,
                               .shared_bytes = 48 << 10,
                               .shared_bytes_after_opt_in = 227 << 10,
+                              .without_code = Status::no_kernel_image,
                               .without_driver = Status::insufficient_driver,
                               .threads_per_axis_fit_32_bits = false,
                               .launch_needs_current_device = true,
@@ -35,6 +36,7 @@ const char* cudaGetErrorName(cudaError_t error) {
   WEFT_SIM_NAME(no_device, cudaErrorNoDevice);
   WEFT_SIM_NAME(invalid_device, cudaErrorInvalidDevice);
   WEFT_SIM_NAME(peer_access_unsupported, cudaErrorPeerAccessUnsupported);
+  WEFT_SIM_NAME(no_kernel_image, cudaErrorNoKernelImageForDevice);
   WEFT_SIM_NAME(invalid_handle, cudaErrorInvalidResourceHandle);
   WEFT_SIM_NAME(not_ready, cudaErrorNotReady);
   WEFT_SIM_NAME(illegal_address, cudaErrorIllegalAddress);

@@ -11,6 +11,7 @@ const sim::Vendor sim::vendor{.lanes = 64,
                               .parameter_bytes = 4096,
                               .shared_bytes = 64 << 10,
                               .shared_bytes_after_opt_in = 64 << 10,
+                              .without_code = Status::invalid_kernel_file,
                               .without_driver = Status::no_device,
                               .threads_per_axis_fit_32_bits = true,
                               .launch_needs_current_device = false,
@@ -35,6 +36,7 @@ const char* hipGetErrorName(hipError_t error) {
   WEFT_SIM_NAME(no_device, hipErrorNoDevice);
   WEFT_SIM_NAME(invalid_device, hipErrorInvalidDevice);
   WEFT_SIM_NAME(peer_access_unsupported, hipErrorPeerAccessUnsupported);
+  WEFT_SIM_NAME(invalid_kernel_file, hipErrorInvalidKernelFile);
   WEFT_SIM_NAME(invalid_handle, hipErrorInvalidHandle);
   WEFT_SIM_NAME(not_ready, hipErrorNotReady);
   WEFT_SIM_NAME(illegal_address, hipErrorIllegalAddress);

@@ -183,6 +183,10 @@ const char* describe(Status status) {
       return "invalid device number";
     case Status::peer_access_unsupported:
       return "these devices have no peer access";
+    case Status::no_kernel_image:
+      return "no kernel image is available for execution on the device";
+    case Status::invalid_kernel_file:
+      return "invalid kernel file";
     case Status::invalid_handle:
       return "invalid stream or event";
     case Status::not_ready:

@@ -14,6 +14,7 @@ struct Vendor {
   std::size_t parameter_bytes;
   std::size_t shared_bytes;
   std::size_t shared_bytes_after_opt_in;
+  Status without_code;  ///< From asking about a kernel that was not compiled for the device.
   Status without_driver;
   bool threads_per_axis_fit_32_bits;
   bool launch_needs_current_device;

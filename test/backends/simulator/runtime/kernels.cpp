@@ -89,6 +89,7 @@ int launch(const Kernel& kernel, Triple grid, Triple block, void* const* argumen
     Stream& queue = stream_of(stream);
     const int device = queue.device;
     require(!vendor.launch_needs_current_device || device == current_device(), Status::invalid_handle);
+    if (!settings().has_code) violation("a kernel without code is launched, which crashes some of ROCm 6");
     require_shape(grid, block);
     require(shared_bytes <= shared_limit(reinterpret_cast<const void*>(kernel.entry), device),
             Status::invalid_value);
@@ -113,6 +114,7 @@ Status allow_shared_bytes(const void* entry, int bytes) {
 
 Status get_kernel_limits(const void* entry, int* threads, int* shared_bytes) {
   return call("FuncGetAttributes", CallKind::ordinary, [&] {
+    require(settings().has_code, vendor.without_code);
     *threads = static_cast<int>(settings().threads_that_fit);
     *shared_bytes = static_cast<int>(shared_limit(entry, current_device()));
     return Status::success;

@@ -63,6 +63,7 @@ inline const void* __builtin_amdgcn_dispatch_ptr() {
   return &packet;
 }
 
+#define __builtin_trap() ::weft_sim::trap()
 #define WEFT_LANES_MEET(lanes) ::weft_sim::meet_in_row(lanes)
 
 inline void __builtin_amdgcn_wave_barrier() { weft_sim::vote(weft_sim::active_lanes, 0); }

@@ -17,7 +17,9 @@ enum class Status {
   insufficient_driver = 35,
   no_device = 100,
   invalid_device = 101,
+  no_kernel_image = 209,
   peer_access_unsupported = 217,
+  invalid_kernel_file = 218,  ///< HIP's name; CUDA has another use for the number.
   invalid_handle = 400,
   illegal_state = 401,
   not_ready = 600,
@@ -46,6 +48,7 @@ struct Settings {
   int multiprocessors = 4;
   std::size_t memory = std::size_t{1} << 30;  ///< Bytes on each device.
   std::size_t memory_of_others = 0;           ///< The part of it that other processes hold.
+  bool has_code = true;                       ///< Whether the program was compiled for the devices.
   bool peer_access = true;
   bool concurrent_managed_access = true;
   bool atomics_cross_bus = true;  ///< Without, any atomic on pinned or managed memory is a violation.

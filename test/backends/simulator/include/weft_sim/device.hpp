@@ -17,6 +17,7 @@ struct Place {
   Triple thread, block, block_size, grid_size;
   int lanes;
   const void* first_parameter;
+  std::uint64_t grid_number;
 };
 inline Place place{};
 
@@ -138,7 +139,10 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
   T name##_block(T* address, weft_sim::Operand<T> value) {                          \
     return name(address, value);                                                    \
   }
-WEFT_SIM_ATOMIC(atomicAdd, weft_sim::wrapping_sum(old, value))
+// On AMD it is what -munsafe-fp-atomics makes of it.
+WEFT_SIM_ATOMIC(atomicAdd, (std::is_floating_point_v<T> && weft_sim::is_lost_on_bus(address)
+                                ? old
+                                : weft_sim::wrapping_sum(old, value)))
 WEFT_SIM_ATOMIC(atomicSub, weft_sim::wrapping_sum(old, T{} - value))
 WEFT_SIM_ATOMIC(atomicMin, (value < old && !weft_sim::is_lost_on_bus(address) ? value : old))
 WEFT_SIM_ATOMIC(atomicMax, (old < value && !weft_sim::is_lost_on_bus(address) ? value : old))

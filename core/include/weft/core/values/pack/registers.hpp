@@ -14,6 +14,14 @@
 #define WEFT_DETAIL_PACK_ABI [[gnu::abi_tag(WEFT_DETAIL_REGISTERS)]]
 #endif
 
+// On the destructor of a type that is smaller in the device's pass. It stays trivial, and all that holds the
+// type inherits the mark, by which a launch on a GPU refuses it.
+#ifdef WEFT_GPU_COMPILER
+#define WEFT_DETAIL_NOT_FOR_CAPTURE noexcept(false)
+#else
+#define WEFT_DETAIL_NOT_FOR_CAPTURE
+#endif
+
 // No name shows the packs inside a user's struct, so files that launch pack kernels must agree on the width.
 // The linker keeps one such section for each width, and two of them define one symbol twice.
 #define WEFT_DETAIL_NEEDS_ONE_WIDTH()                                                                    \

@@ -84,7 +84,7 @@ class Pack : public detail::packs::Operand {
 
   Pack(const Pack&) = default;
   Pack& operator=(const Pack&) & = default;
-  ~Pack() = default;
+  ~Pack() WEFT_DETAIL_NOT_FOR_CAPTURE = default;
 
   template <detail::Arithmetic To>
   WEFT_INLINE explicit operator To() const {
@@ -114,7 +114,7 @@ class Mask : public detail::packs::Operand {
 
   Mask(const Mask&) = default;
   Mask& operator=(const Mask&) & = default;
-  ~Mask() = default;
+  ~Mask() WEFT_DETAIL_NOT_FOR_CAPTURE = default;
 
   template <std::same_as<bool> To>
   WEFT_INLINE explicit operator To() const {
