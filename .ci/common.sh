@@ -24,7 +24,7 @@ for_other_languages=(gfortran libdlpack-dev python3-numpy python3-dev pybind11-d
 
 # After the preset of `./run test`, the slowest come first.
 # shellcheck disable=SC2034
-matrix_presets=(openmp cuda release checked cuda-sim hip sanitize openmp-clang tsan aarch64 gcc-latest hip-sim cuda12
+matrix_presets=(openmp cuda release checked cuda-sim hip6 sanitize openmp-clang tsan aarch64 gcc-latest hip-sim cuda12
   clang-latest kokkos fast-math minimal)
 
 # Gives compilers their memory in huge pages, as cmake/developer.cmake does for the presets.
@@ -99,14 +99,21 @@ packages_of() {
   esac
 }
 
-# Installs the compiler of a preset that takes one from conda-forge, in build/toolchains. Where that cannot be done,
-# it fails and leaves the reason in `missing`.
+# shellcheck source=.ci/rocm.sh
+source "$root/.ci/rocm.sh"
+
+# Installs the compiler of a preset that has its own, in build/toolchains. Where that cannot be done, it fails and
+# leaves the reason in `missing`.
 try_to_get_toolchain() {
   local prefix=$root/build/toolchains/$1 packages=()
   case $1 in
     gcc-latest) packages=(gxx dlpack) ;;
     clang-latest) packages=(clangxx libhwy dlpack) ;;
     cuda12) packages=('cuda-nvcc-impl=12.*' 'cuda-cudart-dev=12.*' 'cuda-cccl=12.*') ;;
+    hip6)
+      try_to_get_rocm
+      return
+      ;;
     *) return 0 ;;
   esac
   [[ -f $prefix/complete ]] && return
@@ -140,7 +147,7 @@ configure() {
     # CMake would keep the Kokkos that it found first.
     [[ $(cat "$stamp" 2>/dev/null) == "${Kokkos_ROOT:-}" ]] || extra+=(--fresh)
   fi
-  output=$(cmake -S "$root" --preset "$preset" "$@" "${extra[@]}" 2>&1) || {
+  output=$(with_tools_of "$preset" cmake -S "$root" --preset "$preset" "$@" "${extra[@]}" 2>&1) || {
     echo "$output" >&2
     return 1
   }
@@ -149,10 +156,10 @@ configure() {
 }
 
 # build PRESET [TARGETS]
-build() { cmake --build "$root/build/$1" -j "$jobs" --target "${2:-all}" "${@:3}" >&2; }
+build() { with_tools_of "$1" cmake --build "$root/build/$1" -j "$jobs" --target "${2:-all}" "${@:3}" >&2; }
 
 # run_tests PRESET [CTEST ARGUMENTS]
-run_tests() { (cd "$root" && ctest -j "$jobs" --preset "$@"); }
+run_tests() { (cd "$root" && with_tools_of "$1" ctest -j "$jobs" --preset "$@"); }
 
 # Prints the files of the project that match the patterns, whether or not git knows them yet.
 project_files() {

@@ -30,7 +30,10 @@ jobs:
             conda: true
           - command: matrix sanitize tsan
           - command: matrix checked kokkos
-          - command: matrix hip-sim hip
+          - command: matrix hip-sim
+          - command: matrix hip6
+            image: debian:forky
+            packages: hipcc libamdhip64-dev librocprim-dev
           - command: matrix cuda-sim cuda
             image: nvidia/cuda:13.0.0-devel-ubuntu24.04
           - command: mutations --few
@@ -43,7 +46,7 @@ jobs:
       CCACHE_DIR: /tmp/ccache
       CCACHE_MAXSIZE: 400M
     steps:
-      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends git ca-certificates bzip2
+      - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends git ca-certificates bzip2 ${{ matrix.packages }}
       - uses: actions/checkout@v4
       - if: matrix.conda
         uses: mamba-org/setup-micromamba@v2
