@@ -30,61 +30,11 @@ attempt() {
   ((status == 0)) && result=passed
 }
 
+# has_program NAME [FOLDER]
 has_program() {
-  [[ -x $folder/bin/$1 ]] && return
+  [[ -x ${2:-$folder}/bin/$1 ]] && return
   result=FAILED detail="$1 was not built"
-  [[ $1 == weft_tests ]] && detail+="; it needs doctest, installed or as .cache/doctest.h"
   return 1
-}
-
-is_chosen() { [[ " ${stages[*]} " =~ \ ($1)\  ]]; }
-
-# Sets `configured` if there is anything to run, as there may be after a build that failed in part.
-stage_build() {
-  local log=$logs/build.log generator=Ninja keep_going=(-k 0) options targets=() extra architectures tool
-  configured=0
-  has_command ninja || generator="Unix Makefiles" keep_going=(-k)
-  for tool in cmake "$compiler" "$(has_command ninja && echo ninja || echo make)"; do
-    has_command "$tool" && continue
-    result=FAILED detail="${tool/#make/ninja or make} is not on PATH"
-    return
-  done
-
-  # Batches save work but leave cores idle. A newer compiler's warning should not cost the run.
-  options=(-DWEFT_TEST_BATCH=$((jobs < 8 ? 8 : 1)) -DWEFT_LIBRARY_BATCH=$((jobs < 8 ? 16 : 1))
-    -DWEFT_WARNINGS_AS_ERRORS=OFF -DWEFT_BENCH_FILES=none
-    -DWEFT_BUILD_BENCH="$(is_chosen bench && echo ON || echo OFF)")
-  architectures=$(cut -d' ' -f1 <<<"$gpus" | sort -u | paste -sd';')
-  if [[ $backend == cuda ]]; then
-    options+=("-DCMAKE_CUDA_ARCHITECTURES=${architectures:=90}" -DCMAKE_CUDA_FLAGS=-lineinfo -DWEFT_PROGRAM_FLAGS=-O1)
-  else
-    # The preset's -O1 would reach the kernels too.
-    options+=("-DCMAKE_HIP_ARCHITECTURES=${architectures:=gfx90a}" -DWEFT_PROGRAM_FLAGS=)
-  fi
-  # The folder may come from another machine, with other tools or at another path.
-  if [[ -f $folder/CMakeCache.txt ]] && (($(grep -cxF -e "CMAKE_GENERATOR:INTERNAL=$generator" \
-    -e "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt") != 2)); then options+=(--fresh); fi
-  read -ra extra <<<"${WEFT_CMAKE_ARGS:-}"
-
-  is_chosen doctor && targets+=(weft-doctor)
-  is_chosen bench && targets+=(weft_gpu_bench)
-  is_chosen 'memcheck|racecheck' && targets+=(weft_tests)
-  is_chosen tests && targets=(all)
-
-  if ! attempt "$log" cmake -S "$root" --preset "$backend" -B "$folder" -G "$generator" "${options[@]}" "${extra[@]}"; then
-    detail="configuring: $detail"
-    tail -n 60 "$log"
-    return
-  fi
-  configured=1
-  # A program of an earlier build must not stand in for one that fails to build now.
-  rm -f "$folder"/bin/{weft-doctor,weft_gpu_bench,weft_tests}
-  if attempt "$log" cmake --build "$folder" -j "$jobs" --target "${targets[@]}" -- "${keep_going[@]}"; then
-    detail="${targets[*]}, for architecture $architectures"
-  else
-    grep -m 20 -A 3 -E '(^|: )(fatal )?error|undefined reference' "$log" | cut -c 1-300
-    tail -n 5 "$log" | cut -c 1-300
-  fi
 }
 
 stage_doctor() {
@@ -93,38 +43,99 @@ stage_doctor() {
   cat "$logs/doctor.log"
 }
 
-stage_tests() {
-  local log=$logs/tests.log passed
-  has_program weft_tests || return
-  OMP_WAIT_POLICY=passive attempt "$log" ctest --test-dir "$folder" -j "$gpu_jobs" --output-on-failure \
-    --no-tests=error --timeout $((limit * 3 / 4 + 1))
+stage_tour() {
+  has_program tour || return
+  attempt "$logs/tour.log" "$folder/bin/tour" && detail="it ran to its end"
+  cat "$logs/tour.log"
+}
+
+# run_ctest STAGE JOBS OPTION...: the stage is skipped if all its tests are.
+run_ctest() {
+  local log=$logs/$1.log passed
+  OMP_WAIT_POLICY=passive attempt "$log" ctest --test-dir "$folder" -j "$2" --output-on-failure --no-tests=error \
+    --timeout $((limit * 3 / 4 + 1)) "${@:3}"
   [[ $result == passed ]] && detail='' || detail="; $detail"
   passed=$(grep -cE 'Test +#[0-9]+: .* Passed +[0-9.]+ sec$' "$log")
+  [[ $result == passed && $passed == 0 ]] && result=skipped
   detail="$passed passed, $(grep -E 'Test +#[0-9]+: .*\*\*\*' "$log" | grep -cvF '***Skipped') failed, $(
     grep -cE 'Test +#[0-9]+: .*\*\*\*Skipped' "$log") skipped$detail"
   grep -vE '^ +Start +[0-9]+: ' "$log" | cut -c 1-300 | head -n 2000
 }
 
-# Sets `speed` to the verdict.
-stage_bench() {
-  local log=$logs/bench.log counts met missed
+has_tests() { ctest --test-dir "$folder" -N "$@" 2>/dev/null | grep -E '^Total Tests: [1-9]' >/dev/null; }
+
+stage_launches() { has_program weft_tests && run_ctest launches "$gpu_jobs" -R '^suite\.'; }
+stage_tests() { has_program weft_tests && run_ctest tests "$gpu_jobs" -LE '^(mpi|gpu_arrays)$'; }
+
+# The ranks take turns on the GPUs, so the tests run one at a time.
+stage_mpi() {
+  result=skipped detail="MPI was not found"
+  ! has_tests -L '^mpi$' || run_ctest mpi 1 -L '^mpi$'
+}
+
+stage_python() {
+  result=skipped detail="neither CuPy nor PyTorch was found"
+  [[ -n $python ]] || return
+  result=incomplete detail="$python lacks NumPy or its own headers, or those of pybind11 or DLPack were not found"
+  has_tests -L '^gpu_arrays$' || return
+  run_ctest python 1 -L '^gpu_arrays$' --verbose
+  [[ $result != skipped ]] || result=incomplete detail="neither CuPy nor PyTorch sees a GPU"
+}
+
+# count_targets LOG sets `met` and `missed`, and fails if the benchmarks compared nothing.
+count_targets() {
+  read -r met missed < <(sed -nE 's/^Targets met: ([0-9]+), missed: ([0-9]+)\..*/\1 \2/p' "$1")
+  ((${met:=0} + ${missed:=0} > 0)) && return
+  result=FAILED detail="no comparison was reported"
+  return 1
+}
+
+# run_rows STAGE OPTION... sets `speed` to the verdict.
+run_rows() {
+  local log=$logs/$1.log met missed targets="The targets, 0.97 of hand-written speed and 0.95 of the vendor's libraries,"
   has_program weft_gpu_bench || return
-  attempt "$log" "$folder/bin/weft_gpu_bench"
+  attempt "$log" "$folder/bin/weft_gpu_bench" "${@:2}"
   cat "$log"
-  [[ $result == passed ]] || return
-  counts=$(sed -nE 's/^Targets met: ([0-9]+), missed: ([0-9]+)\..*/\1 \2/p' "$log")
-  read -r met missed <<<"${counts:-0 0}"
+  [[ $result == passed ]] && count_targets "$log" || return
   detail="$met of $((met + missed)) comparisons reach their targets"
-  if ((met + missed == 0)); then
-    result=FAILED detail="no comparison was reported"
-  elif ((missed == 0)); then
-    speed="The targets, 0.97 of hand-written speed and 0.95 of the vendor's libraries, are met in all $met comparisons."
+  if ((missed == 0)); then
+    speed="$targets are met in all $met comparisons of the stage $1."
   else
     result=missed
-    speed="The targets, 0.97 of hand-written speed and 0.95 of the vendor's libraries, are missed in $missed of $((met + missed)) comparisons: $(awk '
+    speed="$targets are missed in $missed of $((met + missed)) comparisons of the stage $1: $(awk '
       /^[a-z]+\/[a-z_]+: / { row = substr($1, 1, length($1) - 1) }
       /^  / && $NF == "missed" { printf "%s%s at %s of %s", gap, row, $(NF - 2), $1; gap = ", " }' "$log")."
   fi
+}
+
+stage_bandwidth() { run_rows bandwidth --filter=kernel/{saxpy,triad,assign,dot}; }
+stage_bench() { run_rows bench; }
+
+# Prints 1, 2, 4 and so on, and last the number of cores that this process may use.
+thread_counts() {
+  local cores count
+  cores=$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)
+  ((cores < jobs)) || cores=$jobs
+  for ((count = 1; count < cores; count *= 2)); do echo $count; done
+  echo "$cores"
+}
+
+stage_host() {
+  local threads log met missed measured=() slow=()
+  has_program weft_bench "$host_folder" || return
+  for threads in $(thread_counts); do
+    log=$logs/host.$threads.log
+    OMP_NUM_THREADS=$threads attempt "$log" "$host_folder/bin/weft_bench" --samples 7 --filter everyday/int/ --filter hydro/
+    printf 'Threads: %s\n\n%s\n\n' "$threads" "$(<"$log")"
+    if [[ $result != passed ]] || ! count_targets "$log"; then
+      detail="on $threads threads: $detail"
+      return
+    fi
+    measured+=("$threads")
+    ((missed == 0)) || slow+=("$missed of $((met + missed)) on $threads")
+  done
+  detail="measured on ${measured[*]} threads"
+  ((${#slow[@]} == 0)) || result=missed detail+="; targets missed$(printf ', %s' "${slow[@]}")"
 }
 
 # sanitize TOOL TESTS-TO-LEAVE-OUT FILE...: a process for each file of the suite, a few at a time.

@@ -1,7 +1,11 @@
 # <weft/distributed.hpp> under the MPI launcher, on a CPU, the checked back end and a simulated GPU.
 
-if(NOT WEFT_SELECTED_BACKEND MATCHES "^(openmp|checked|cuda-sim)$" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize"
-   OR CMAKE_CROSSCOMPILING)
+option(WEFT_BUILD_GPU_MPI_TESTS "Build the MPI tests for the cuda and hip back ends too" OFF)
+set(backends "openmp|checked|cuda-sim")
+if(WEFT_BUILD_GPU_MPI_TESTS)
+  string(APPEND backends "|cuda|hip")
+endif()
+if(NOT WEFT_SELECTED_BACKEND MATCHES "^(${backends})$" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 weft_find_mpi()
@@ -20,7 +24,8 @@ list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 weft_batch_sources(sources mpi ${WEFT_TEST_BATCH} ${sources})
 weft_add_program(weft_mpi_tests ${sources})
 add_library(weft_mpi_main OBJECT main.cpp)
-target_compile_options(weft_mpi_main PRIVATE -O0)
+weft_plain_cxx_options(plain)
+target_compile_options(weft_mpi_main PRIVATE -O0 ${plain})
 target_link_libraries(weft_mpi_main PUBLIC weft_doctest MPI::MPI_CXX)
 target_link_libraries(weft_mpi_tests PRIVATE weft_mpi_main)
 foreach(ranks IN ITEMS 1 2 3 4 6)
