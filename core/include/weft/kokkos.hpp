@@ -34,11 +34,15 @@ Device kokkos_device(const Space& space) {
     static_assert(
         backend_has_devices && (KokkosCuda<Space> || KokkosHip<Space>),
         "To share a GPU with Kokkos, use weft's cuda back end with Kokkos::Cuda, or hip with Kokkos::HIP.");
+    Device found;
     if constexpr (KokkosCuda<Space>) {
-      return device(space.cuda_device());
+      found = device(space.cuda_device());
     } else {
-      return device(space.hip_device());
+      found = device(space.hip_device());
     }
+    if (!found.is_host()) return found;
+    throw WrongDevice(std::string("Kokkos's space ") + Space::name() +
+                      " is on a GPU, but WEFT_DEVICE=host keeps weft on the host. Unset WEFT_DEVICE.");
   }
 }
 

@@ -12,6 +12,12 @@ using HostRange = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
 template <class Data, class Layout = Kokkos::LayoutRight>
 using HostView = Kokkos::View<Data, Layout, Kokkos::HostSpace>;
 
+// Kokkos's default space may be a GPU.
+template <class... Layout, class Array>
+auto host_view(const Array& array) {
+  return weft::kokkos_view<Layout..., Kokkos::HostSpace>(array);
+}
+
 template <class View, class Array>
 void check_same_memory(const View& view, const Array& array) {
   CHECK(view.data() == array.data());
@@ -68,29 +74,29 @@ TEST_CASE("the View of an array keeps its layout, strides and label") {
       std::is_same_v<decltype(weft::kokkos_view(rows)), Kokkos::View<double***, Kokkos::LayoutRight>>);
   static_assert(std::is_same_v<decltype(weft::kokkos_view(columns.as_const())),
                                Kokkos::View<const double**, Kokkos::LayoutLeft>>);
-  check_same_memory(weft::kokkos_view(rows), rows);
+  check_same_memory(host_view(rows), rows);
   check_same_memory(weft::kokkos_view<Kokkos::HostSpace>(columns.as_const()), columns);
 
   const auto padded_columns = columns.slice(weft::Span{1, 4}, weft::Span{2, 6});
   const auto padded_rows = rows.slice(1, weft::all, weft::Span{1, 3});
   const auto strided = rows.slice(weft::all, weft::StepSpan{0, 4, 2}, 1);
-  check_same_memory(weft::kokkos_view(padded_columns), padded_columns);
-  check_same_memory(weft::kokkos_view(padded_rows), padded_rows);
-  check_same_memory(weft::kokkos_view(strided), strided);
-  CHECK(&weft::kokkos_view(padded_rows)(3, 1) == &rows(1, 3, 2));
-  CHECK(&weft::kokkos_view(strided)(2, 1) == &rows(2, 2, 1));
+  check_same_memory(host_view(padded_columns), padded_columns);
+  check_same_memory(host_view(padded_rows), padded_rows);
+  check_same_memory(host_view(strided), strided);
+  CHECK(&host_view(padded_rows)(3, 1) == &rows(1, 3, 2));
+  CHECK(&host_view(strided)(2, 1) == &rows(2, 2, 1));
 }
 
 TEST_CASE("gaps that a layout cannot describe are refused, and the remedy works") {
   const weft::Array<double, 3> u(weft::host(), "u", 4, 5, 6);
   const auto interior = u.slice(weft::Span{1, 3}, weft::Span{1, 4}, weft::Span{1, 5});
   CHECK_THROWS_WITH_AS(
-      weft::kokkos_view(interior),
+      host_view(interior),
       "weft::kokkos_view: 'u' (2 x 3 x 4) has the stride 30 along axis 0, where the View's layout "
       "needs 12. Use kokkos_view<Kokkos::LayoutStride>(a).",
       weft::Error);
-  check_same_memory(weft::kokkos_view<Kokkos::LayoutStride>(interior), interior);
-  CHECK_THROWS_WITH_AS(weft::kokkos_view<Kokkos::LayoutLeft>(u.slice(0, weft::all, weft::all)),
+  check_same_memory(host_view<Kokkos::LayoutStride>(interior), interior);
+  CHECK_THROWS_WITH_AS(host_view<Kokkos::LayoutLeft>(u.slice(0, weft::all, weft::all)),
                        Contains("has the stride 6 along axis 0"), weft::Error);
 }
 
@@ -98,7 +104,7 @@ TEST_CASE("empty Views and arrays convert") {
   CHECK(weft::wrap(HostView<int*>()).empty());
   CHECK(weft::wrap(HostView<int**>("none", 3, 0)).extents() == weft::Extents<2>{3, 0});
   CHECK(weft::kokkos_view(weft::Array<int>()).size() == 0);
-  CHECK(weft::kokkos_view(weft::Array<int, 2>(weft::host(), 0, 3)).extent(1) == 3);
+  CHECK(host_view(weft::Array<int, 2>(weft::host(), 0, 3)).extent(1) == 3);
 }
 
 TEST_CASE("an array keeps its View alive") {
@@ -121,7 +127,7 @@ TEST_CASE("a View keeps its array alive") {
   const std::size_t before = live();
   {
     const auto tail =
-        Kokkos::subview(weft::kokkos_view(weft::Array<int>(weft::host(), "kept", 1000)), Part(990, 1000));
+        Kokkos::subview(host_view(weft::Array<int>(weft::host(), "kept", 1000)), Part(990, 1000));
     CHECK(live() >= before + 4000);
     CHECK(tail.label() == "kept");
     Kokkos::parallel_for(HostRange(0, 10), [=](int i) { tail(i) += i; });
