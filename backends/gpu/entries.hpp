@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(Block::threads, Block::occupancy)
   const unsigned y = Rank > 1 ? blockIdx.y * piece.block[1] + threadIdx.y : 0;
   const unsigned z = Rank > 2 ? blockIdx.z * piece.block[2] + threadIdx.z : 0;
   if (x >= piece.count[0] || (Rank > 1 && y >= piece.count[1]) || (Rank > 2 && z >= piece.count[2])) return;
-  vendor::keep_fault_route(piece.route.fault);
+  vendor::keep_route(piece.route);
   if constexpr (Block::is_light) {
     const unsigned end = first + piece.block[0] < piece.count[0] ? first + piece.block[0] : piece.count[0];
     // Unrolling would gain nothing: an item's loads may not pass the stores of the one before.
@@ -96,7 +96,7 @@ __global__ void __launch_bounds__(widest_team, Occupancy)
   const unsigned x = IsWide ? blockIdx.x : blockIdx.x * piece.block[0] + threadIdx.y;
   const unsigned y = Rank == 1 ? 0 : IsWide ? blockIdx.y : blockIdx.y * piece.block[1] + threadIdx.z;
   if (!IsWide && (x >= piece.count[0] || (Rank > 1 && y >= piece.count[1]))) return;
-  vendor::keep_fault_route(piece.route.fault);
+  vendor::keep_route(piece.route);
   run_item<Rank>(piece, body, x, y, Rank > 2 ? blockIdx.z : 0);
 }
 
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(Shape::size, Occupancy)
     run_groups(GridPiece piece, BodyOf<Body, Bytes> body) {
   refuse_host_containers(body);
   WEFT_DYNAMIC_SHARED(weft_scratch);
-  vendor::keep_fault_route(piece.route.fault);
+  vendor::keep_route(piece.route);
   const auto offsets = offsets_at<Shape::rank>(piece, blockIdx.x, blockIdx.y, blockIdx.z);
   typename Body::Place place;
   WEFT_UNROLL

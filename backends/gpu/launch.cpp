@@ -216,8 +216,7 @@ void start(Stream stream, const Label& label, const vendor::KernelRoute& route, 
 }
 
 void start(Launch& launch, const GridLaunch& grid) {
-  vendor::KernelRoute route{};
-  route.fault = {launch.device_fault(), launch.ticket()};
+  vendor::KernelRoute route({launch.device_fault(), launch.ticket()});
   for (int at = 0; at < launch.array_count(); ++at) {
     const Allocation& memory = *launch.arrays()[at].allocation();
     if (memory.pool != nullptr && !memory.is_shared() && !launch.arrays()[at].is(Reference::read_only))

@@ -1,4 +1,4 @@
-// What every kernel is told besides its indices and its body.
+// What every kernel is told besides its indices and its body. Each vendor packs it into a KernelRoute.
 #pragma once
 
 #include <weft/core/launch/launch_state.hpp>
@@ -18,28 +18,6 @@ struct FaultRoute {
 struct OwnMemory {
   std::uintptr_t begin;
   std::size_t bytes;
-};
-
-// `Known` is how many of its arrays a kernel can be told to lie in such memory.
-template <int Known>
-struct Route {
-  std::uint64_t seal = route_seal;
-  FaultRoute fault;
-  OwnMemory own[static_cast<unsigned>(Known)];  // up to the first of no bytes
-
-  void add(OwnMemory memory) {
-    for (OwnMemory& slot : own) {
-      if (slot.bytes != 0 && slot.begin != memory.begin) continue;
-      slot = memory;
-      return;
-    }
-  }
-};
-
-template <>
-struct Route<0> {
-  FaultRoute fault;
-  void add(OwnMemory /*memory*/) {}
 };
 
 }  // namespace weft::detail::gpu

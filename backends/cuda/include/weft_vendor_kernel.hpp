@@ -28,8 +28,24 @@ inline constexpr bool copies_small_kernels = true;
 inline constexpr bool copies_small_kernels = false;
 #endif
 
-// Every atomic works on every kind of memory.
-using KernelRoute = Route<0>;
+// A kernel that weft did not launch finds anything where the route should be. So the host fills the 16 spare
+// bits of the record's address with a mark, and those of the ticket with a checksum. Every atomic works on
+// every kind of memory, so no arrays are listed.
+struct KernelRoute {
+  static constexpr std::uint64_t mark = route_seal >> 48 << 48;
+  WEFT_INLINE static std::uint64_t checksum(std::uint64_t word) {
+    return (word ^ word >> 16 ^ word >> 32) & 0xffff;
+  }
+
+  KernelRoute() = default;
+  explicit KernelRoute(FaultRoute fault)
+      : record(reinterpret_cast<std::uint64_t>(fault.record) ^ mark),
+        ticket((fault.ticket << 17 | fault.ticket >> 63 << 16) ^ checksum(record)) {}
+  void add(OwnMemory /*memory*/) {}
+
+  std::uint64_t record = 0;
+  std::uint64_t ticket = 0;  // turned by 17 bits: only its highest and its lowest 47 are in use
+};
 
 // The second of a kernel's launch bounds, where 0 is none.
 constexpr unsigned occupancy_bound(unsigned /*threads*/, unsigned least_blocks) { return least_blocks; }
@@ -77,11 +93,10 @@ WEFT_DEVICE_ONLY inline void refuse_if_it_releases(Body& /*body*/) {
 #if defined(__CUDACC__) && !defined(__CUDACC_RDC__)
 static __shared__ std::uint64_t record_slot;
 static __shared__ std::uint64_t ticket_slot;
-static __shared__ std::uint64_t seal_slot;
 #define WEFT_DETAIL_SLOT(name) name##_slot
 #else
 struct RouteSlots {
-  std::uint64_t record, ticket, seal;
+  std::uint64_t record, ticket;
 };
 WEFT_DEVICE_ONLY inline RouteSlots& route_slots() {
   __shared__ RouteSlots slots;
@@ -90,27 +105,16 @@ WEFT_DEVICE_ONLY inline RouteSlots& route_slots() {
 #define WEFT_DETAIL_SLOT(name) route_slots().name
 #endif
 
-// A kernel that weft did not launch finds in the slots what an earlier one left, so the seal names the grid.
-WEFT_DEVICE_ONLY inline std::uint64_t seal_of(std::uint64_t record) {
-  std::uint64_t grid = 0;
-#ifdef __CUDA_ARCH__
-  asm("mov.u64 %0, %%gridid;" : "=l"(grid));
-#elif defined(WEFT_GRID_NUMBER)
-  grid = WEFT_GRID_NUMBER;
-#endif
-  return record ^ grid ^ route_seal;
-}
-
-WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& route) {
-  const auto record = reinterpret_cast<std::uint64_t>(route.record);
-  WEFT_DETAIL_SLOT(record) = record;
+WEFT_DEVICE_ONLY inline void keep_route(const KernelRoute& route) {
+  WEFT_DETAIL_SLOT(record) = route.record;
   WEFT_DETAIL_SLOT(ticket) = route.ticket;
-  WEFT_DETAIL_SLOT(seal) = seal_of(record);
 }
+// Another's kernel may find the route of an earlier launch, whose queue then reports the fault.
 WEFT_DEVICE_ONLY inline FaultRoute fault_route() {
-  const std::uint64_t record = WEFT_DETAIL_SLOT(record);
-  if (WEFT_DETAIL_SLOT(seal) != seal_of(record)) return {};
-  return {reinterpret_cast<FaultRecord*>(record), WEFT_DETAIL_SLOT(ticket)};
+  const std::uint64_t record = WEFT_DETAIL_SLOT(record) ^ KernelRoute::mark;
+  const std::uint64_t ticket = WEFT_DETAIL_SLOT(ticket);
+  if (record >> 48 != 0 || (ticket & 0xffff) != KernelRoute::checksum(record)) return {};
+  return {reinterpret_cast<FaultRecord*>(record), ticket >> 17 | ticket >> 16 << 63};
 }
 #undef WEFT_DETAIL_SLOT
 

@@ -23,8 +23,24 @@ inline constexpr const char* backend_name = "hip";
 inline constexpr std::size_t parameter_bytes = 4096;
 inline constexpr bool copies_small_kernels = false;
 
+// A kernel can be told that so many of its arrays lie in the device's own memory.
 inline constexpr int known_arrays = 8;
-using KernelRoute = Route<known_arrays>;
+
+struct KernelRoute {
+  KernelRoute() = default;
+  explicit KernelRoute(FaultRoute to) : seal(route_seal), fault(to) {}
+  void add(OwnMemory memory) {
+    for (OwnMemory& slot : own) {
+      if (slot.bytes != 0 && slot.begin != memory.begin) continue;
+      slot = memory;
+      return;
+    }
+  }
+
+  std::uint64_t seal = 0;
+  FaultRoute fault{};
+  OwnMemory own[known_arrays]{};
+};
 
 // The second of a kernel's launch bounds, where 0 is none. AMD counts the wavefronts on each of a compute
 // unit's four SIMDs, which hold up to 8.
@@ -77,7 +93,7 @@ WEFT_DEVICE_ONLY inline __attribute__((always_inline)) RouteInParameters kernel_
 }
 #undef WEFT_DETAIL_CONSTANT
 
-WEFT_DEVICE_ONLY inline void keep_fault_route(const FaultRoute& /*route*/) {}
+WEFT_DEVICE_ONLY inline void keep_route(const KernelRoute& /*route*/) {}
 WEFT_DEVICE_ONLY inline FaultRoute fault_route() {
   const RouteInParameters route = kernel_route();
   if (route->seal != route_seal) return {};

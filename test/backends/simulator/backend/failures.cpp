@@ -162,10 +162,9 @@ ISOLATED_CASE("a card that was not compiled for gets the advice to rebuild") {
   EXPECT(throws([] { add(Array<int>(5), 1); }, {"'add'", "no code for this GPU", "_ARCHITECTURES"}));
 }
 
-ISOLATED_CASE("an assertion in a kernel that weft did not launch traps if it fails, and blames no queue") {
+ISOLATED_CASE("an assertion in a kernel that weft did not launch traps if it fails") {
   sim::settings().faults_abort = false;
   const Array<int> values(10);
-  add(values, 1);
   weft::wait();
   const std::uint64_t words[24] = {0x1000, 0x1000, 0x1000, 0, ~std::uint64_t{0}};
   const auto own_kernel = [&](int* sum, std::uint64_t expected) {

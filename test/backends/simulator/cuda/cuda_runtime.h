@@ -67,7 +67,5 @@ inline int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask,
 inline int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate == 0) == 0; }
 inline void __syncwarp(unsigned mask = 0xffffffff) { weft_sim::vote(mask, 0); }
 inline void __nanosleep(unsigned /*nanoseconds*/) { weft_sim::yield_thread(); }
-#define WEFT_GRID_NUMBER ::weft_sim::place.grid_number
-
 [[noreturn]] inline void __trap() { weft_sim::trap(); }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

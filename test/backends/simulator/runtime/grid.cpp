@@ -163,7 +163,6 @@ void run_grid(const Grid& grid) {
   place.grid_size = grid.blocks;
   place.lanes = settings().lanes;
   place.first_parameter = grid.kernel.parameter_sizes[0] != 0 ? grid.arguments[0] : nullptr;
-  ++place.grid_number;
   run.grid = &grid;
   run.random = draw();
   run.blocks = order_blocks(grid);

@@ -17,7 +17,6 @@ struct Place {
   Triple thread, block, block_size, grid_size;
   int lanes;
   const void* first_parameter;
-  std::uint64_t grid_number;
 };
 inline Place place{};
 
