@@ -1,5 +1,6 @@
 // Molecular dynamics: a crystal of Lennard-Jones atoms melts. Teams build the lists of neighbours, and sum
-// the forces. test-args: --cells 4 --steps 20
+// the forces.
+// test-args: --cells 4 --steps 20
 #include <cstdio>
 
 #include "../options.hpp"
