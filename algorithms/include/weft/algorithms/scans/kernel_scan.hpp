@@ -48,10 +48,10 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
                  const Op& op, ValueCallable& value, UseCallable& use,
                  const Array<Initial>* target = nullptr) {
   using Value = Held<ValueCallable>;
-  using Use = Held<UseCallable>;
+  using UseKernel = Held<UseCallable>;
   using T = ScanValue<Initial, Value>;
   require_launchable<Where, Value>();
-  require_launchable<Where, Use>();
+  require_launchable<Where, UseKernel>();
   static_assert(std::is_trivially_copyable_v<T>, "The value of a scan must be trivially copyable.");
   constexpr bool is_line = requires { Range<1>(range, RowMajor{}); };
   static_assert(is_line, "weft::scan takes a count or a Range of rank 1.");
@@ -65,8 +65,8 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     }
   }();
   static_assert(gives, "The first kernel of a scan takes an index, and returns that item's value.");
-  using UseIndex = IndexAt<Use, 0, Index, T&>;
-  constexpr bool uses = takes<Use, UseIndex, T&>();
+  using UseIndex = IndexAt<UseKernel, 0, Index, T&>;
+  constexpr bool uses = takes<UseKernel, UseIndex, T&>();
   static_assert(uses,
                 "The second kernel of a scan takes an index, and the combination of all values before it.");
   const T total = starting_value<T, Op>(initial);
@@ -74,8 +74,8 @@ auto launch_scan(const Where& where, const Label& label, const Items& range, con
     check_indices<Value>(label, range);
     check_indices<void (*)(UseIndex)>(label, range);
     if (target == nullptr) before_waiting("A scan that returns its total");
-    if (is_borrowed<Value> || is_borrowed<Use>) before_waiting("A scan whose kernel cannot be copied");
-    KernelPrefix<T, Value, Use, Op> prefix{
+    if (is_borrowed<Value> || is_borrowed<UseKernel>) before_waiting("A scan whose kernel cannot be copied");
+    KernelPrefix<T, Value, UseKernel, Op> prefix{
         {hold(value), range.begin(0)}, {hold(use), range.begin(0)}, op, range.size(), stored<T>(total), {}};
     const Array<Initial> wanted = target != nullptr ? *target : Array<Initial>();
     const Device device = device_for(where, label, Both{prefix, wanted});
