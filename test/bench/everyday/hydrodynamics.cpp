@@ -1,5 +1,5 @@
 // Kernels of compressible and shallow flow on a 2-D grid.
-#include "kernels.hpp"
+#include "choices.hpp"
 
 namespace EVERYDAY_NAMESPACE {
 namespace {
@@ -60,26 +60,21 @@ Workload acceleration() {
   return {run, values_of(u, v)};
 }
 
-Workload donor_cell() {
-  const Int ny = sizes().ny, nx = sizes().nx;
-  const Field flow = noise(1, -0.4, 0.4, ny, nx), density = noise(2, 1, 2, ny, nx), flux("flux", ny, nx);
-  const auto run = [=] {
-    weft::for_each(
-        "donor cell", Range({0, 2}, {ny, nx - 1}), WEFT_KERNEL(Int i, Int j) {
-          Int upwind = j + 1, donor = j, downwind = j - 1;
-          if (flow(i, j) > 0) {
-            upwind = j - 2;
-            donor = j - 1;
-            downwind = j;
-          }
-          const double behind = density(i, donor) - density(i, upwind);
-          const double ahead = density(i, downwind) - density(i, donor);
-          double slope = 0;
-          if (behind * ahead > 0) slope = (1 - weft::abs(flow(i, j))) * behind * ahead / (behind + ahead);
-          flux(i, j) = flow(i, j) * (density(i, donor) + slope);
-        });
-  };
-  return {run, values_of(flux)};
+void donor_cell(const DonorCell& d) {
+  weft::for_each(
+      "donor cell", Range({0, 2}, {d.ny, d.nx - 1}), WEFT_KERNEL(Int i, Int j) {
+        Int upwind = j + 1, donor = j, downwind = j - 1;
+        if (d.flow(i, j) > 0) {
+          upwind = j - 2;
+          donor = j - 1;
+          downwind = j;
+        }
+        const double behind = d.density(i, donor) - d.density(i, upwind);
+        const double ahead = d.density(i, downwind) - d.density(i, donor);
+        double slope = 0;
+        if (behind * ahead > 0) slope = (1 - weft::abs(d.flow(i, j))) * behind * ahead / (behind + ahead);
+        d.out(i, j) = d.flow(i, j) * (d.density(i, donor) + slope);
+      });
 }
 
 Workload limiter() {
@@ -174,7 +169,7 @@ const everyday::Registration recipes{
     {{"ideal-gas", "pressure and speed of sound", ideal_gas},
      {"viscosity", "artificial viscosity, under an if", viscosity},
      {"acceleration", "nodes pushed by the cells around them", acceleration},
-     {"donor-cell", "upwind advection, by chosen indices", donor_cell},
+     {"donor-cell", "upwind advection, by chosen indices", workload_of<DonorCell, donor_cell>},
      {"limiter", "superbee slopes, as a chain of ?:", limiter},
      {"riemann", "HLL fluxes, in three branches", riemann},
      {"time-step", "the least step over the interior", time_step},

@@ -70,11 +70,4 @@ struct MatrixProduct {
   Array<double, 2> a = noise(1, -1, 1, n, n), b = noise(2, -1, 1, n, n), out{"c", n, n};
 };
 
-/// The workload that calls `Run` on new data.
-template <class Data, void (*Run)(const Data&)>
-Workload workload_of() {
-  const Data data;
-  return {[data] { Run(data); }, values_of(data.out)};
-}
-
 }  // namespace EVERYDAY_NAMESPACE

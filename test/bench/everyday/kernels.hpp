@@ -50,4 +50,11 @@ auto values_of(Arrays... arrays) {
   };
 }
 
+/// The workload that calls `Run` on new data.
+template <class Data, void (*Run)(const Data&)>
+Workload workload_of() {
+  const Data data;
+  return {[data] { Run(data); }, values_of(data.out)};
+}
+
 }  // namespace EVERYDAY_NAMESPACE

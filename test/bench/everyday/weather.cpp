@@ -1,5 +1,5 @@
 // Kernels of a weather model, on levels of a grid.
-#include "kernels.hpp"
+#include "choices.hpp"
 
 namespace EVERYDAY_NAMESPACE {
 namespace {
@@ -22,23 +22,16 @@ Workload saturation() {
   return {run, values_of(cloud)};
 }
 
-Workload rain() {
-  const Int nz = sizes().levels, ny = sizes().rows, nx = sizes().columns;
-  const auto water = noise<float>(1, -1e-3, 3e-3, nz, ny, nx);
-  const auto density = noise<float>(2, 0.4, 1.2, nz);
-  const Array<float, 3> speed("speed", nz, ny, nx);
-  const auto run = [=] {
-    weft::for_each(
-        "fall speed", Range{nz, ny, nx}, WEFT_KERNEL(Int k, Int i, Int j) {
-          if (water(k, i, j) > 1e-6F) {
-            speed(k, i, j) =
-                14.34F * weft::pow(density(k) * water(k, i, j), 0.1346F) * weft::sqrt(1.15F / density(k));
-          } else {
-            speed(k, i, j) = 0;
-          }
-        });
-  };
-  return {run, values_of(speed)};
+void rain(const Rain& d) {
+  weft::for_each(
+      "fall speed", Range{d.nz, d.ny, d.nx}, WEFT_KERNEL(Int k, Int i, Int j) {
+        if (d.water(k, i, j) > 1e-6F) {
+          d.out(k, i, j) =
+              14.34F * weft::pow(d.density(k) * d.water(k, i, j), 0.1346F) * weft::sqrt(1.15F / d.density(k));
+        } else {
+          d.out(k, i, j) = 0;
+        }
+      });
 }
 
 Workload hyperdiffusion() {
@@ -65,7 +58,7 @@ Workload hyperdiffusion() {
 const everyday::Registration recipes{
     EVERYDAY_VARIANT,
     {{"saturation", "condensation, with an exp", saturation},
-     {"rain", "fall speeds, with a pow under an if, in floats", rain},
+     {"rain", "fall speeds, with a pow under an if, in floats", workload_of<Rain, rain>},
      {"hyperdiffusion", "fourth order with limited fluxes, in floats", hyperdiffusion}}};
 
 }  // namespace

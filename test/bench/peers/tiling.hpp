@@ -1,4 +1,4 @@
-// Finds the best tile for one of Kokkos's kernels, by timing the first launches of each size.
+// Finds the fastest policy for one of Kokkos's kernels, by timing the first launches of each size.
 #pragma once
 
 #include <algorithm>
@@ -14,10 +14,13 @@ class TilingSearch {
   // Sizes along the last three axes. 0 is Kokkos's own choice.
   static constexpr long tiles[][3] = {{0, 0, 0},      {1, 1, whole},    {4, 4, whole}, {2, 16, whole},
                                       {1, 64, whole}, {1, half, whole}, {8, 8, 128},   {2, 32, 32}};
-  static constexpr int candidates = std::size(tiles);
+  static constexpr int tilings = std::size(tiles), candidates = tilings + 2;
 
  public:
-  /// After so many launches of one size, a kernel keeps the tile that was fastest.
+  /// An MDRangePolicy, or a RangePolicy with plain loops inside: over the first axis, or over all rows.
+  enum class Form { tiled, over_first_axis, over_rows };
+
+  /// After so many launches of one size, a kernel keeps the policy that was fastest.
   static constexpr int launches = 4 * candidates;
 
   /// One launch, which is timed for as long as this lives.
@@ -39,13 +42,18 @@ class TilingSearch {
     Trial(const Trial&) = delete;
     Trial& operator=(const Trial&) = delete;
 
+    Form form() const {
+      return chosen() < tilings ? Form::tiled : chosen() == tilings ? Form::over_first_axis : Form::over_rows;
+    }
+
     long tile(int axis) const {
-      const int chosen = search_.tried_ < launches ? search_.tried_ % candidates : search_.best_;
-      const long size = tiles[chosen][3 - rank_ + axis], extent = search_.extents_[axis];
+      const long size = tiles[chosen()][3 - rank_ + axis], extent = search_.extents_[axis];
       return size == whole ? extent : size == half ? (extent + 1) / 2 : std::min(size, extent);
     }
 
    private:
+    int chosen() const { return search_.tried_ < launches ? search_.tried_ % candidates : search_.best_; }
+
     TilingSearch& search_;
     int rank_;
     Clock::time_point start_;

@@ -1,4 +1,4 @@
-// weft's names as Kokkos's Views, policies and math. Each kernel of rank 2 or 3 finds its best tiling.
+// weft's names as Kokkos's Views, policies and math. Each kernel of rank 2 or 3 finds its fastest policy.
 #pragma once
 
 #include <Kokkos_Core.hpp>
@@ -52,18 +52,63 @@ OffsetArray<T, 2> with_origin(const Array<T, 2>& base, Index i, Index j) {
   return {base, i, j};
 }
 
-// Calls launch(policy).
-template <class Kernel, int Rank, class Launch>
-void with_policy(const Range<Rank>& range, const Launch& launch) {
-  using I = CounterOf<Kernel>;
+// A RangePolicy's functor, which holds plain loops over the last axis, and at rank 3 over a plane's rows or
+// one. The kernel's text ends up in the loop, as if it had been written there.
+template <class Body, int Rank, class I>
+struct PlainLoops {
+  Body body;
+  I first[Rank], last[Rank];
+  bool by_planes;
+
+  // A reduction adds to a local, which no store can change.
+  template <class... Result>
+  [[gnu::flatten]] void operator()(I outer, Result&... result) const {
+    [&](auto... own) {
+      if constexpr (Rank == 2) {
+        row([&](I j) { body(outer, j, own...); });
+      } else {
+        const I rows = last[1] - first[1], k = by_planes ? outer : first[0] + outer / rows;
+        const I top = by_planes ? first[1] : first[1] + outer % rows, bottom = by_planes ? last[1] : top + 1;
+        for (I i = top; i < bottom; ++i) row([&](I j) { body(k, i, j, own...); });
+      }
+      ((result = own), ...);
+    }(result...);
+  }
+
+  // A program's loop over the axes of space has a constant count.
+  template <class Item>
+  void row(const Item& item) const {
+    const I from = first[Rank - 1], to = last[Rank - 1];
+    if (Rank == 2 && from == 0 && to == 3) {
+      for (I j = 0; j < 3; ++j) item(j);
+    } else {
+      for (I j = from; j < to; ++j) item(j);
+    }
+  }
+};
+
+// Calls launch(policy, functor).
+template <class I, int Rank, class Body, class Launch>
+void with_policy(const Range<Rank>& range, const Body& body, const Launch& launch) {
+  using Line = Kokkos::RangePolicy<Kokkos::IndexType<I>>;
+  const Line first_axis(static_cast<I>(range.first[0]), static_cast<I>(range.last[0]));
   if constexpr (Rank == 1) {
-    launch(Kokkos::RangePolicy<Kokkos::IndexType<I>>(static_cast<I>(range.first[0]),
-                                                     static_cast<I>(range.last[0])));
+    launch(first_axis, body);
   } else {
     using Policy = Kokkos::MDRangePolicy<Kokkos::Rank<Rank, Kokkos::Iterate::Right, Kokkos::Iterate::Right>,
                                          Kokkos::IndexType<I>>;
+    using Form = bench::TilingSearch::Form;
     static bench::TilingSearch search;
     const bench::TilingSearch::Trial trial(search, Rank, range.first, range.last);
+    if (trial.form() != Form::tiled) {
+      PlainLoops<Body, Rank, I> loops{body, {}, {}, Rank == 2 || trial.form() == Form::over_first_axis};
+      for (int axis = 0; axis < Rank; ++axis) {
+        loops.first[axis] = static_cast<I>(range.first[axis]);
+        loops.last[axis] = static_cast<I>(range.last[axis]);
+      }
+      const I rows = (loops.last[0] - loops.first[0]) * (loops.last[1] - loops.first[1]);
+      return launch(loops.by_planes ? first_axis : Line(0, rows), loops);
+    }
     typename Policy::point_type begin, end;
     typename Policy::tile_type tile;
     for (int axis = 0; axis < Rank; ++axis) {
@@ -71,13 +116,15 @@ void with_policy(const Range<Rank>& range, const Launch& launch) {
       end[axis] = range.last[axis];
       tile[axis] = trial.tile(axis);
     }
-    launch(Policy(begin, end, tile));
+    launch(Policy(begin, end, tile), body);
   }
 }
 
 template <class Items, class Kernel>
 void for_each(const char* /*label*/, const Items& items, const Kernel& kernel) {
-  with_policy<Kernel>(as_range(items), [&](const auto& policy) { Kokkos::parallel_for(policy, kernel); });
+  with_policy<CounterOf<Kernel>>(as_range(items), kernel, [](const auto& policy, const auto& functor) {
+    Kokkos::parallel_for(policy, functor);
+  });
 }
 
 template <class T, class Op, class Kernel, class I = CounterOf<Kernel>>
@@ -101,8 +148,8 @@ T reduce(const char* /*label*/, const Items& items, T initial, Op /*op*/, const 
   using Body = Accumulate<T, Op, Kernel>;
   using Reducer = std::conditional_t<std::is_same_v<Op, Plus>, Kokkos::Sum<T>, Kokkos::Min<T>>;
   T result{};
-  with_policy<Kernel>(as_range(items), [&](const auto& policy) {
-    Kokkos::parallel_reduce(policy, Body{kernel}, Reducer(result));
+  with_policy<CounterOf<Kernel>>(as_range(items), Body{kernel}, [&](const auto& policy, const auto& functor) {
+    Kokkos::parallel_reduce(policy, functor, Reducer(result));
   });
   Body::join_to(result, initial);
   return result;
