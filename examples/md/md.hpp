@@ -52,7 +52,7 @@ class Cells {
   };
   /// The runs that may hold atoms within reach of a place: one in each of nine rows, or two where it wraps.
   struct Runs {
-    Run runs[18];
+    Run runs[19];
     int count = 0;
     WEFT_FUNCTION const Run* begin() const { return runs; }
     WEFT_FUNCTION const Run* end() const { return runs + count; }
@@ -61,16 +61,20 @@ class Cells {
   WEFT_FUNCTION Runs around(const Vector& place) const {
     Runs found;
     const int own_y = part(place[1], rows_), own_z = part(place[2], rows_);
-    for (int z = own_z - 1; z <= own_z + 1; ++z) {
-      for (int y = own_y - 1; y <= own_y + 1; ++y) {
-        const double left = reach * reach - gap_squared(place[1], y) - gap_squared(place[2], z);
-        if (left <= 0) continue;
-        const double half = weft::sqrt(left);
+    const double below_y = place[1] - own_y * width_, below_z = place[2] - own_z * width_;
+    const double gaps_y[] = {below_y, 0, width_ - below_y}, gaps_z[] = {below_z, 0, width_ - below_z};
+    for (int up = 0; up < 3; ++up) {
+      for (int aside = 0; aside < 3; ++aside) {
+        const int y = own_y - 1 + aside, z = own_z - 1 + up;
+        const double left = reach * reach - gaps_y[aside] * gaps_y[aside] - gaps_z[up] * gaps_z[up];
+        const double half = weft::sqrt(weft::abs(left));
         const int row = ((z - lap(z) * rows_) * rows_ + y - lap(y) * rows_) * slices_;
+        // A row that is too far is overwritten by the next. A branch for it would often be guessed wrongly.
         const auto add = [&](double x) {
-          found.runs[found.count++] = {row + part(x - half, slices_),
-                                       row + part(x + half, slices_) + 1,
-                                       {x, place[1] - side_ * lap(y), place[2] - side_ * lap(z)}};
+          found.runs[found.count] = {row + part(x - half, slices_),
+                                     row + part(x + half, slices_) + 1,
+                                     {x, place[1] - side_ * lap(y), place[2] - side_ * lap(z)}};
+          found.count += left > 0 ? 1 : 0;
         };
         add(place[0]);
         if (place[0] < half) add(place[0] + side_);
@@ -86,10 +90,6 @@ class Cells {
     return weft::min(weft::max(static_cast<int>(coordinate * per_side_ * parts), 0), parts - 1);
   }
   WEFT_FUNCTION int lap(int row) const { return row < 0 ? -1 : row < rows_ ? 0 : 1; }
-  WEFT_FUNCTION double gap_squared(double coordinate, int row) const {
-    const double gap = weft::max(weft::max(row * width_ - coordinate, coordinate - (row + 1) * width_), 0.0);
-    return gap * gap;
-  }
 
   double side_, per_side_ = 1 / side_;
   int rows_, slices_;
@@ -100,10 +100,15 @@ struct Atoms {
   int count = 0;
   double side = 0;
   weft::Array<Vector> position, velocity, force{"force", count};
-  weft::Array<Vector> listed_at{"listed at", count};  // the positions when the lists were made
-  weft::Array<int> neighbours{"neighbours", count};   // how many each atom has
-  weft::Array<int, 2> near{};                         // and which they are
+  // The positions when the lists were made, by axis and atom, so that a team's lanes load them side by side.
+  weft::Array<double, 2> listed_at{"listed at", 3, count};
+  weft::Array<int> neighbours{"neighbours", count};  // how many each atom has
+  weft::Array<int, 2> near{};                        // and which they are
 };
+
+WEFT_FUNCTION Vector listed_position(const weft::Array<double, 2>& listed_at, int i) {
+  return {listed_at(0, i), listed_at(1, i), listed_at(2, i)};
+}
 
 /// Atoms in a cube whose side is more than twice the reach, with their lists and forces.
 Atoms atoms_at(double side, const weft::Array<Vector>& position, const weft::Array<Vector>& velocity);

@@ -23,20 +23,24 @@ weft::Array<int> sort_by_cell(Atoms& atoms, const Cells& cells) {
   const auto order = weft::argsort(cell);
   atoms.position = weft::gather(atoms.position, order);
   atoms.velocity = weft::gather(atoms.velocity, order);
+  weft::for_each(
+      "note positions", atoms.count, WEFT_KERNEL(int i) {
+        for (int axis = 0; axis < 3; ++axis) atoms.listed_at(axis, i) = atoms.position(i)[axis];
+      });
   return starts;
 }
 
 // Returns the most neighbours that an atom has. Those beyond the lists' room are only counted.
 int fill_lists(const Atoms& atoms, const Cells& cells, const weft::Array<const int>& starts) {
-  const auto position = atoms.position, listed_at = atoms.listed_at;
+  const auto listed_at = atoms.listed_at;
   const auto neighbours = atoms.neighbours;
   const auto near = atoms.near;
   return weft::reduce(
       "list neighbours", atoms.count, 0, weft::max, WEFT_KERNEL(weft::Team team, int i) {
         int found = 0;
-        for (const Cells::Run run : cells.around(position(i))) {
+        for (const Cells::Run run : cells.around(listed_position(listed_at, i))) {
           const auto is_near = [&](int j) {
-            const Vector d = run.image - position(j);
+            const Vector d = run.image - listed_position(listed_at, j);
             return weft::select(j == i, reach * reach, weft::dot(d, d)) < reach * reach;
           };
           found = team.scan(weft::Range({starts(run.first)}, {starts(run.end)}), found, weft::plus, is_near,
@@ -44,10 +48,7 @@ int fill_lists(const Atoms& atoms, const Cells& cells, const weft::Array<const i
                               if (is_near(j) && before < near.extent(1)) near(i, before) = j;
                             });
         }
-        team.once([&] {
-          neighbours(i) = found;
-          listed_at(i) = position(i);
-        });
+        team.once([&] { neighbours(i) = found; });
         return found;
       });
 }

@@ -59,7 +59,7 @@ bool advance(Atoms& atoms) {
       "kick and drift", atoms.count, 0.0, weft::max, WEFT_KERNEL(int i) {
         atoms.velocity(i) += dt / 2 * atoms.force(i);
         atoms.position(i) += dt * atoms.velocity(i);
-        const Vector moved = atoms.position(i) - atoms.listed_at(i);
+        const Vector moved = atoms.position(i) - listed_position(atoms.listed_at, i);
         return weft::dot(moved, moved);
       });
   const bool is_stale = furthest_squared > skin * skin / 4;

@@ -150,7 +150,9 @@ struct Teams {
         use.with(total, index);
         total = static_cast<T>(total + 1);
       }
-      for (std::uint64_t left = ~passed << (64 - count) >> (64 - count); left != 0; left &= left - 1) {
+      // It has a count, since g++ keeps an empty loop that it cannot see the end of.
+      std::uint64_t left = ~passed;
+      for (int others = count - __builtin_popcountll(passed); others > 0; --others, left &= left - 1) {
         const int k = __builtin_ctzll(left);
         if (test(members, first + k)) __builtin_unreachable();
         const auto earlier = static_cast<T>(__builtin_popcountll(passed & ((std::uint64_t{1} << k) - 1)));

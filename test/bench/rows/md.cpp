@@ -158,15 +158,16 @@ class KokkosAtoms {
   }
 
   int count_;
+  std::size_t size_ = static_cast<std::size_t>(count_);
   double side_, per_side_ = 1 / side_;
   md::Cells cells_{side_};
-  View<Vector*> position_{"position", count_}, velocity_{"velocity", count_}, spare_{"spare", count_},
-      listed_at_{"listed at", count_};
-  Kokkos::View<double* [3]> force_{"force", count_};
+  View<Vector*> position_{"position", size_}, velocity_{"velocity", size_}, spare_{"spare", size_},
+      listed_at_{"listed at", size_};
+  Kokkos::View<double* [3]> force_{"force", size_};
   Kokkos::Experimental::ScatterView<double* [3]> shares_{force_};
-  View<int*> neighbours_{"neighbours", count_}, place_in_cell_{"place", count_},
-      starts_{"starts", cells_.size() + 1};
-  View<int**> near_{"near", count_, 1};
+  View<int*> neighbours_{"neighbours", size_}, place_in_cell_{"place", size_},
+      starts_{"starts", static_cast<std::size_t>(cells_.size()) + 1};
+  View<int**> near_{"near", size_, 1};
 };
 
 template <Form Kind, class Agrees>
