@@ -225,6 +225,15 @@ struct Visit {
   }
 };
 
+// The same by a team, whose kernel must spell its parameters out.
+template <class A, bool Reads, class... Indices>
+struct VisitInTeam {
+  Visit<A, Reads> visit;
+  WEFT_FUNCTION auto operator()(weft::Team team, Indices... at) const {
+    return team.once([&] { return visit(at...); });
+  }
+};
+
 template <class A>
 struct AddBefore {
   A cells;
@@ -271,6 +280,13 @@ void launch_along(const Items& range, const A& cells, const A& result, const Whe
   CHECK((to_vector(cells) == Values{4, 8, 12, 16, 20, 24} && to_vector(result) == Values{24}));
 }
 
+// The range covers six cells of 0.
+template <class... Indices, class Items, class A, class... Where>
+void launch_teams(const Items& range, const A& cells, const Where&... where) {
+  weft::for_each(where..., range, VisitInTeam<A, false, Indices...>{{cells}});
+  CHECK(weft::reduce(where..., range, Index{0}, weft::plus, VisitInTeam<A, true, Indices...>{{cells}}) == 6);
+}
+
 template <class... Where>
 void launch_all(Device device, const Where&... where) {
   const Maker<Plain> plain{device};
@@ -283,6 +299,8 @@ void launch_all(Device device, const Where&... where) {
   launch_over(weft::with_blocks<64>(6), plain(Values(6)), plain({0}), where...);
   launch_over(weft::Range<2, weft::ColMajor>(2, 3), with_gaps.table(Values(6), 2), with_gaps({0}), where...);
   launch_over(weft::indices(list), list, plain({0}), where...);
+  launch_teams<Index>(weft::with_team_size(weft::indices(line), 4), with_origin(Values(6)), where...);
+  launch_teams<int, int>(weft::Range<2, weft::ColMajor>(2, 3), with_gaps.table(Values(6), 2), where...);
 }
 
 TEST_CASE("every form of launch runs in every place, over every kind of range") {
