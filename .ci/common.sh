@@ -108,6 +108,8 @@ try_to_get_toolchain() {
   local prefix=$root/build/toolchains/$1 packages=()
   case $1 in
     gcc-latest) packages=(gxx dlpack) ;;
+    # The modules are built for the system's Python, whose NumPy is old.
+    numpy-latest) packages=(numpy "python=$(/usr/bin/python3 -c 'import sys; print("%d.%d" % sys.version_info[:2])')") ;;
     clang-latest) packages=(clangxx libhwy dlpack) ;;
     cuda12) packages=('cuda-nvcc-impl=12.*' 'cuda-cudart-dev=12.*' 'cuda-cccl=12.*') ;;
     hip6)
