@@ -1,7 +1,7 @@
 """The compiler launcher of -DWEFT_EXPLAIN=ON: explain COMPILER_ID SKIPPED [LAUNCHER...] COMPILER ARGUMENTS...
 
-It runs the command as it is. Then it compiles the file again, without the SKIPPED words of other launchers and with
-the compiler's records on, and prints a line for each kernel.
+It runs the command as it is. Meanwhile it compiles the file again, without the SKIPPED words of other launchers and
+with the compiler's records on, and then prints a line for each kernel.
 """
 
 import platform
@@ -15,6 +15,7 @@ import assembly
 import read_clang
 import read_gcc
 import verdicts
+from remedies import Build
 
 
 def without_outputs(command: list[str]) -> list[str]:
@@ -28,28 +29,36 @@ def without_outputs(command: list[str]) -> list[str]:
     return kept
 
 
-def explain(is_gcc: bool, command: list[str]) -> list[str]:
-    levels = [word for word in command if word.startswith("-O")]
-    if not levels or levels[-1] in ("-O0", "-Og"):
-        source = Path(command[-1]).name
-        return [f"{source}: it is not optimised, so every kernel is scalar. Set -DCMAKE_BUILD_TYPE=Release."]
+def compile_and_explain(is_gcc: bool, command: list[str], skipped: int) -> int:
     flags, read = (read_gcc.FLAGS, read_gcc.read) if is_gcc else (read_clang.FLAGS, read_clang.read)
     with tempfile.TemporaryDirectory() as folder:
         output = Path(folder) / "kernels.s"
-        subprocess.run([*without_outputs(command), *flags, "-w", "-S", "-o", str(output)], check=True)
-        text = output.read_text(errors="replace")
+        again = [*without_outputs(command[skipped:]), *flags, "-w", "-S", "-o", str(output)]
+        with subprocess.Popen(command) as compiler:
+            recorded = subprocess.run(again, check=False, capture_output=True, text=True, errors="replace")
+        if compiler.returncode != 0:
+            return compiler.returncode
+        if recorded.returncode != 0:
+            print(f"{Path(command[-1]).name}: WEFT_EXPLAIN could not compile it with records:\n{recorded.stderr}")
+            return recorded.returncode
         without_fma = platform.machine() == "x86_64" and not any(re.match("-march=|-mfma", word) for word in command)
-        return verdicts.report(read(Path(folder)), assembly.read(text), without_fma)
+        loops = assembly.read(output.read_text(errors="replace"))
+        for line in verdicts.report(read(Path(folder)), loops, Build(is_gcc, without_fma)):
+            print(line)
+    return 0
 
 
 def main() -> int:
     compiler_id, skipped, *command = sys.argv[1:]
-    status = subprocess.run(command, check=False).returncode
     # Only a file that holds kernels has this flag.
-    if status == 0 and "-DWEFT_DETAIL_EXPLAIN" in command:
-        for line in explain(compiler_id == "GNU", command[int(skipped) :]):
-            print(line)
-    return status
+    if "-DWEFT_DETAIL_EXPLAIN" in command:
+        levels = [word for word in command if word.startswith("-O")]
+        if levels and levels[-1] not in ("-O0", "-Og"):
+            return compile_and_explain(compiler_id == "GNU", command, int(skipped))
+        print(
+            f"{Path(command[-1]).name}: it is not optimised, so every kernel is scalar. Set -DCMAKE_BUILD_TYPE=Release."
+        )
+    return subprocess.run(command, check=False).returncode
 
 
 if __name__ == "__main__":

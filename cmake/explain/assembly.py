@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 
 from records import LOOP
 
@@ -27,6 +28,7 @@ class Code:
     moves_one_by_one: bool = False
 
 
+@cache
 def readable(symbol: str) -> str:
     if symbol.startswith("*"):
         return "a function through a pointer"

@@ -1,6 +1,7 @@
 """Reads the remarks of clang's -fsave-optimization-record, which are YAML of one fixed shape."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from records import LOOP, Attempt, Callee, Place, Records
@@ -26,9 +27,16 @@ def value_of(key: str, remark: str) -> str:
     return plain(found[1]) if found else ""
 
 
+@cache
+def whole_path(file: str) -> str:
+    """Clang leaves out the folders that a path shares with the working directory."""
+    paths = (folder / file for folder in (Path.cwd(), *Path.cwd().parents))
+    return next((str(path) for path in paths if path.exists()), file)
+
+
 def place_after(start: str, remark: str) -> Place | None:
     found = re.search(start + LOCATION, remark)
-    return Place(plain(found["file"]), int(found["line"])) if found else None
+    return Place(whole_path(plain(found["file"])), int(found["line"])) if found else None
 
 
 def read(folder: Path) -> Records:
@@ -40,9 +48,8 @@ def read(folder: Path) -> Records:
     for remark in remarks:
         function, name = value_of("Function", remark), value_of("Name", remark)
         if callee := value_of("Callee", remark):
-            is_call = bool(re.search(r"cl[EI]", callee)) and not re.search(r"[CD][012]E(v|[RO]K?S\w*_)$", callee)
             declared = place_after(r"Callee: .*\s+", remark) or places.get(callee)
-            result.inlined[function].append(Callee(callee, declared, is_call))
+            result.inlined[function].append(Callee(callee, declared))
         if not LOOP.match(function) or callee:
             continue
         place = place_after(r"\n", remark)

@@ -1,84 +1,87 @@
-"""Reads the JSON of g++'s -fsave-optimization-record."""
+"""Reads g++'s dumps. Its -fsave-optimization-record would keep every note too: hundreds of MB for one long kernel."""
 
-import gzip
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from records import LOOP, Attempt, Callee, Place, Records
 
-Json = dict[str, Any]
+FLAGS = [
+    "-fdump-tree-einline-optimized-missed",
+    "-fdump-ipa-clones",
+    "-fdump-tree-ldist-optimized",
+    "-fdump-tree-vect-optimized-missed",
+    # Equal kernels would share one loop, and a loop that is copied for a stride of 1 would count as vectorised.
+    "-fno-ipa-icf",
+    "-fno-version-loops-for-strides",
+    # Only the first width that suits a loop is tried, as each attempt is slow to record.
+    "--param=vect-epilogues-nomask=0",
+    "-DWEFT_DETAIL_WITHOUT_EPILOGUES",
+    # The code is never run, so the last passes may take less care.
+    "--param=max-combine-insns=2",
+    "--param=max-cselib-memory-locations=20",
+    "-fira-algorithm=priority",
+    *(f"-fno-{name}" for name in ("schedule-insns2", "gcse", "dse", "cprop-registers", "rerun-cse-after-loop")),
+    "-g0",
+]
 
-# Equal kernels would share one record, and a loop that is copied for a stride of 1 would count as vectorised.
-FLAGS = ["-fsave-optimization-record", "-fno-ipa-icf", "-fno-version-loops-for-strides"]
-
-
-def with_children(nodes: list[Json]) -> Iterator[Json]:
-    for node in nodes:
-        yield node
-        yield from with_children(node.get("children", []))
-
-
-def place_of(node: Json) -> Place | None:
-    location = node.get("location")
-    return Place(location["file"], location["line"]) if location else None
-
-
-def text_of(record: Json) -> str:
-    return "".join(part for part in record["message"] if isinstance(part, str))
-
-
-def read_inlining(records: list[Json], into: Records) -> None:
-    """Inlining records name functions by their text and a number, and only the caller by its symbol."""
-    symbols: dict[str, str] = {}
-    edges: list[tuple[str, Json]] = []
-    for record in records:
-        nodes = [part for part in record["message"] if isinstance(part, dict) and "symtab_node" in part]
-        if len(nodes) != 2 or record["kind"] == "note":
-            continue
-        callee, caller = nodes if record["kind"] == "success" else reversed(nodes)
-        if "function" in record:
-            symbols.setdefault(record["function"], caller["symtab_node"])
-        edges.append((record.get("function", caller["symtab_node"]), callee))
-    keys = {text: symbol for symbol, text in symbols.items()}
-    for owner, node in edges:
-        text = node["symtab_node"]
-        name = re.sub(r"( \[with .*\])?/\d+$", "", text)
-        is_call = bool(re.search(r"<lambda\(.*\)>( mutable)?$|::operator\(\)\([^{}]*\)[ a-z&]*$", name))
-        into.inlined[keys.get(owner, owner)].append(Callee(keys.get(text, text), place_of(node), is_call))
+HEADING = re.compile(r"^;; Function .* \(([^\s,]+), funcdef_no=.*symbol_order=(\d+)\)", re.MULTILINE)
+MESSAGE = re.compile(r"^(.+?):(\d+):\d+: (?:optimized|missed): +(.*)", re.MULTILINE)
+CALLEE = re.compile(r"^Inlining .*?/(\d+) into |^(?:not inlinable|will not early inline): .*-> ?.*/(\d+), ")
+DECLARED = re.compile(r";([^;\s]+);\d+;([^;\n]+);(\d+);\d+")
+# A lane that is taken out of a vector of floats, and added to the sum of those before.
+SUM_IN_ORDER = re.compile(r"^  (?:float|double) (stmp_\S+);$(?=.*^  \1_\d+ = \S+ [-+*] )", re.MULTILINE | re.DOTALL)
 
 
-def read_loop(record: Json, reasons: str) -> Attempt | None:
-    text = text_of(record)
-    if "couldn't vectorize loop" in text:
-        return Attempt(place_of(record), "", reasons)
-    if re.search(r"split to 0 loops", text):
-        return Attempt(place_of(record), "as a copy or a fill")
-    if width := re.search(r"loop vectorized using (.*) vectors", text):
-        # A sum that keeps its order is no faster for it.
-        result = "" if "fold-left" in reasons else f"with {width[1].replace(' byte', '-byte')} vectors"
-        return Attempt(place_of(record), result, reasons)
-    return None
+def dump(folder: Path, name: str) -> str:
+    return "".join(path.read_text(errors="replace") for path in folder.glob(f"*.{name}"))
+
+
+def functions_in(text: str) -> Iterator[tuple[str, str, str]]:
+    """The symbol, the number and the part of a dump for each function."""
+    parts = HEADING.split(text)
+    return zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
+
+
+def read_inlining(folder: Path, into: Records) -> None:
+    places = {symbol: Place(file, int(line)) for symbol, file, line in DECLARED.findall(dump(folder, "ipa-clones"))}
+    functions = list(functions_in(dump(folder, "einline")))
+    symbols = {number: symbol for symbol, number, _ in functions}
+    for caller, _, text in functions:
+        for _, _, message in MESSAGE.findall(text):
+            if (found := CALLEE.match(message)) and (symbol := symbols.get(found[1] or found[2])):
+                into.inlined[caller].append(Callee(symbol, places.get(symbol)))
+
+
+def read_loops(text: str) -> Iterator[Attempt]:
+    """The reasons against a loop come both before its verdict and, in sum, straight after."""
+    reasons: dict[str, None] = {}
+    failed = None
+    in_order = bool(SUM_IN_ORDER.search(text))
+    for file, line, message in MESSAGE.findall(text):
+        place = Place(file, int(line))
+        if failed:
+            failed.reasons += message
+            failed = None
+        elif "couldn't vectorize loop" in message:
+            yield (failed := Attempt(place, "", " ".join(reasons)))
+            reasons = {}
+        elif "split to 0 loops" in message:
+            yield Attempt(place, "as a copy or a fill")
+        elif width := re.search(r"loop vectorized using (.*) vectors", message):
+            # A sum that keeps its order is no faster for it.
+            gains = not (in_order and place.is_users)
+            yield Attempt(place, f"with {width[1].replace(' byte', '-byte')} vectors" if gains else "")
+            reasons = {}
+        else:
+            reasons[message] = None
 
 
 def read(folder: Path) -> Records:
-    with gzip.open(next(folder.glob("*.opt-record.json.gz")), "rt", errors="replace") as file:
-        _, passes, records = json.load(file)
-    names = {entry["id"]: entry["name"] for entry in with_children(passes)}
     result = Records()
-    read_inlining([record for record in records if names.get(record.get("pass")) in ("einline", "inline")], result)
-
-    reasons: dict[str, str] = {}
-    for record in records:
-        function = record.get("function", "")
-        if names.get(record.get("pass")) not in ("vect", "ldist") or not LOOP.match(function):
-            continue
-        for part in with_children([record]):
-            reasons[function] = reasons.get(function, "") + text_of(part)
-            if attempt := read_loop(part, reasons[function]):
-                result.attempts[function].append(attempt)
-                if not attempt.result and "fold-left" not in attempt.reasons:
-                    reasons[function] = ""
+    read_inlining(folder, result)
+    for name in ("ldist", "vect"):
+        for function, _, text in functions_in(dump(folder, name)):
+            if LOOP.match(function):
+                result.attempts[function].extend(read_loops(text))
     return result

@@ -71,10 +71,12 @@
 
 // Before a loop, with an Escape, whose last few items are too few to matter. g++ compiles the kernel once
 // more for them, in narrower vectors, unless it is still looking for a `simdlen`. No vector has this one.
-#if defined(WEFT_DETAIL_OPENMP_SIMD) && !defined(__clang__) && !defined(WEFT_GPU_COMPILER)
-#define WEFT_IN_ONE_WIDTH(otherwise) _Pragma("omp simd simdlen(512)")
-#else
+#if !defined(WEFT_DETAIL_OPENMP_SIMD) || defined(__clang__) || defined(WEFT_GPU_COMPILER)
 #define WEFT_IN_ONE_WIDTH(otherwise) otherwise
+#elif defined(WEFT_DETAIL_WITHOUT_EPILOGUES)  // WEFT_EXPLAIN says so with a flag
+#define WEFT_IN_ONE_WIDTH(otherwise) _Pragma("omp simd")
+#else
+#define WEFT_IN_ONE_WIDTH(otherwise) _Pragma("omp simd simdlen(512)")
 #endif
 
 // Before a loop whose items lie a row apart. It seldom vectorises, and then counting is much of its cost.
