@@ -89,10 +89,16 @@ WEFT_IN_LOOP void take_rows_from_neutral(T* __restrict lanes, Op& op, const Valu
   }
 }
 
+// The sign must not move into the arithmetic that made the value, which a rounding mode would notice. After
+// a flip of the bit, g++ would choose between integers, and not use the instruction for a minimum.
 template <class T>
 [[gnu::always_inline]] inline T negated(T value) {
+#if !defined(__clang__) && !defined(WEFT_GPU_COMPILER) && __GNUC__ >= 12
+  return -__builtin_assoc_barrier(value);
+#else
   using Bits = cpu_math::Bits<T>;
   return __builtin_bit_cast(T, __builtin_bit_cast(Bits, value) ^ ~(~Bits{0} >> 1));
+#endif
 }
 
 // A whole leaf, whose values are those from value(first) on.
