@@ -58,8 +58,8 @@
 #define WEFT_UNROLL _Pragma("GCC unroll 64")
 #endif
 
-// Before a deduction guide that kernels use.
-#if defined(__HIP__) && __clang_major__ < 18
+// Before a deduction guide that kernels use. Up to clang 21 a guide is otherwise for the host alone.
+#if defined(__HIP__) && __clang_major__ < 22
 #define WEFT_DETAIL_GUIDE WEFT_HOST_DEVICE
 #else
 #define WEFT_DETAIL_GUIDE

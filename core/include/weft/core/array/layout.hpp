@@ -31,7 +31,7 @@ struct Extents {
 };
 
 template <class... Values>
-Extents(Values...) -> Extents<sizeof...(Values)>;
+WEFT_DETAIL_GUIDE Extents(Values...) -> Extents<sizeof...(Values)>;
 
 namespace detail {
 

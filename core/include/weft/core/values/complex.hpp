@@ -162,7 +162,7 @@ class Complex {
 };
 
 template <detail::ForeignComplex C>
-Complex(const C&) -> Complex<typename C::value_type>;
+WEFT_DETAIL_GUIDE Complex(const C&) -> Complex<typename C::value_type>;
 
 /// Prints `(real,imag)`, as std::complex does. The stream's width applies to each part.
 template <class Char, class Traits, class T>
