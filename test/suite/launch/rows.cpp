@@ -10,9 +10,11 @@ using weft::Group;
 using weft::Index;
 using weft::Range;
 
-// Neither commutative nor associative, so that it shows any change of order or grouping.
+// Neither commutative nor associative, so that it shows any change of order or grouping. A back end that
+// refuses such an operator gets a sum, whose rounding still shows the grouping.
 struct Mix {
-  WEFT_FUNCTION float operator()(float a, float b) const { return a / 2 + b; }
+  static constexpr float weight = weft::detail::AccessHooks<float>::present ? 1 : 0.5F;
+  WEFT_FUNCTION float operator()(float a, float b) const { return a * weight + b; }
 };
 
 enum Result {
