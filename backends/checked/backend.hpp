@@ -30,7 +30,7 @@ Captures captures_of(const Body& body) {
 // Calls use(k, value) for each item of a block, where value() calls the kernel. False if a fault cut that
 // short.
 template <int Rank, class Body, class Use>
-[[gnu::noinline, gnu::flatten]] bool run_with(Body& body, ItemBlock& block, const Box<Rank>& box,
+[[gnu::noinline, gnu::flatten]] bool run_with(Body& body, CheckedBlock& block, const Box<Rank>& box,
                                               const Use& use) {
   Extents<Rank> at = box.indices_at(block.first());
   const Index row_end = box.begin[Rank - 1] + box.extent[Rank - 1];
@@ -46,7 +46,7 @@ template <int Rank, class Body, class Use>
 
 // The same, on a copy of a kernel that changes itself if other threads run it too.
 template <int Rank, class Body, class Use, int... Axes>
-bool run_block(Body& body, ItemBlock& block, const Box<Rank>& box, const Use& use,
+bool run_block(Body& body, CheckedBlock& block, const Box<Rank>& box, const Use& use,
                std::integer_sequence<int, Axes...> /*axes*/) {
   if constexpr (std::is_copy_constructible_v<Body> &&
                 changes_itself<Body, typename IndexFor<Body, Rank, Axes>::type...>()) {
@@ -78,13 +78,13 @@ void run_teams(Launch& launch, const Box<Rank>& box, Body& body, const Use& use)
 struct Launches {
   template <int Rank, class Body>
   static void for_each(Launch& launch, const Box<Rank>& box, Body& body) {
-    const auto run = [&](ItemBlock& block) {
+    const auto run = [&](CheckedBlock& block) {
       run_block(
           body, block, box, [](int /*k*/, const auto& call) { call(); },
           std::make_integer_sequence<int, Rank>{});
     };
     run_items(launch, space_of(box, body), block_size / 8, captures_of(body),
-              call_erased<decltype(run), ItemBlock&>, &run);
+              call_erased<decltype(run), CheckedBlock&>, &run);
   }
 
   template <int Rank, RunsInTeams Body>
@@ -127,7 +127,7 @@ struct Launches {
     cpu::Workspace of_blocks(sizeof(T) * static_cast<std::size_t>(blocks));
     T* const results = static_cast<T*>(of_blocks.data());
     __builtin_memset(of_blocks.data(), 0, sizeof(T));
-    const auto run = [&](ItemBlock& block) {
+    const auto run = [&](CheckedBlock& block) {
       cpu::Workspace of_items(sizeof(T) * static_cast<std::size_t>(block.count()));
       T* const values = static_cast<T*>(of_items.data());
       const auto store = [&](int k, const auto& call) {
@@ -139,7 +139,7 @@ struct Launches {
       results[block.first() / block_size] = cpu::finish_tree(values, block.count(), cpu::Level::values, op);
     };
     const bool whole = run_items(launch, space_of(box, body), block_size, captures_of(body),
-                                 call_erased<decltype(run), ItemBlock&>, &run);
+                                 call_erased<decltype(run), CheckedBlock&>, &run);
     // After a fault some results are missing. The value returned then does not matter, as the caller throws.
     return whole ? cpu::finish_tree(results, blocks, cpu::Level::values, op) : results[0];
   }

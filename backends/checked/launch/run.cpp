@@ -77,7 +77,7 @@ bool run_lightly(const CheckedLaunch& work, Index units,
 
 }  // namespace
 
-ItemBlock::ItemBlock(Checker& checker, Index first, int count, const std::uint16_t* order)
+CheckedBlock::CheckedBlock(Checker& checker, Index first, int count, const std::uint16_t* order)
     : checker_(checker),
       cursor_(checker.cursor()),
       order_(order),
@@ -88,19 +88,19 @@ ItemBlock::ItemBlock(Checker& checker, Index first, int count, const std::uint16
   checker.begin_block(first);
 }
 
-bool ItemBlock::review_item() {
+bool CheckedBlock::review_item() {
   checker_.review();
   return !checker_.failed();
 }
 
-void ItemBlock::note_in_dry_run(const void* value, std::size_t bytes) {
+void CheckedBlock::note_in_dry_run(const void* value, std::size_t bytes) {
   checker_.dry_run()->note(value, bytes);
 }
 
 bool run_items(Launch& launch, const AnyBox& items, int light_block, Captures captures,
-               void (*run)(const void*, ItemBlock&), const void* context) {
+               void (*run)(const void*, CheckedBlock&), const void* context) {
   const auto run_some = [&](Checker& checker, Index first, Index count, const std::uint16_t* order) {
-    ItemBlock block(checker, first, static_cast<int>(count), order);
+    CheckedBlock block(checker, first, static_cast<int>(count), order);
     run(context, block);
     if (checker.cursor().needs_review) checker.review();
   };

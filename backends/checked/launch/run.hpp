@@ -38,9 +38,9 @@ struct ItemCursor {
 class Checker;
 
 // Some of a launch's items, which are a block of `reduce` but in a dry run.
-class ItemBlock {
+class CheckedBlock {
  public:
-  ItemBlock(Checker& checker, Index first, int count, const std::uint16_t* order);
+  CheckedBlock(Checker& checker, Index first, int count, const std::uint16_t* order);
 
   Index first() const { return first_; }
   int count() const { return count_; }
@@ -88,7 +88,7 @@ struct Captures {
 // the launch's fault, unless an assertion failed before it, which core will throw instead. It then returns
 // false, and some blocks have not run.
 bool run_items(Launch& launch, const AnyBox& items, int light_block, Captures captures,
-               void (*run)(const void*, ItemBlock&), const void* context);
+               void (*run)(const void*, CheckedBlock&), const void* context);
 
 // The sizes of a group that stands for a team. No usual stride is a multiple of this one, so two indices that
 // race seldom fall to the same member.
