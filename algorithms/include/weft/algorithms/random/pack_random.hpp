@@ -95,7 +95,7 @@ class PackRandom {
     detail::packs::visit_lanes<Count>([&]<int K>(detail::packs::LaneNumber<K>)
                                           WEFT_DETAIL_PART { taken[K] = word_at(position_ + K); });
     if (left < Count) {
-      fill((position_ + left) / 4);
+      fill((position_ + 3) / 4);
       detail::packs::visit_lanes<Count>([&]<int K>(detail::packs::LaneNumber<K>) WEFT_DETAIL_PART {
         if (K >= left) taken[K] = word_at(position_ + K);
       });
