@@ -11,7 +11,7 @@ namespace {
 // [study]
 using V = weft::Vec<double, 3>;  // the amounts of A, B and C, or the three rates
 
-auto study(weft::Array<const V> rates, double yield, std::vector<double> times) {
+weft::ode::Solution<V, double> study(weft::Array<const V> rates, double yield, std::vector<double> times) {
   const auto reactions = WEFT_KERNEL(V u, V k, double /*t*/) {
     const double made = k[0] * u[0], paired = k[1] * u[1] * u[1], undone = k[2] * u[1] * u[2];
     return V{undone - made, made - undone - paired, paired};

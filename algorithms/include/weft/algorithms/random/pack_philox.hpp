@@ -47,9 +47,9 @@ WEFT_INLINE PhiloxBlocks<N> philox_in_lanes(const Vec<std::uint32_t, 4>& counter
   if constexpr (packs::multiplies_low_halves && packs::lanes_in<N> > 1) {
     return philox_in_wide_lanes(counter, streams, key);
   } else {
-    using Words = packs::ByLane<std::uint32_t, N>;
-    const Words low(cast<std::uint32_t>(streams)), high(cast<std::uint32_t>(streams >> 32));
-    Words first, second, third, fourth;
+    using Halves = packs::ByLane<std::uint32_t, N>;
+    const Halves low(cast<std::uint32_t>(streams)), high(cast<std::uint32_t>(streams >> 32));
+    Halves first, second, third, fourth;
     packs::over_lanes<N>([&](int at) WEFT_DETAIL_PART {
       const auto block = philox({counter[0], counter[1], low[at], high[at]}, key);
       first.set(at, block[0]);
