@@ -61,6 +61,7 @@ struct FaultRecord {
     launch = ticket;
     copy_text(message, sizeof message, fault.message);
     const char* base_name = fault.file;
+    WEFT_KEEP_ROLLED
     for (const char* at = fault.file; *at != 0; ++at) {
       if (*at == '/') base_name = at + 1;
     }
@@ -70,6 +71,7 @@ struct FaultRecord {
  private:
   WEFT_FUNCTION static void copy_text(char* to, std::size_t room, const char* from) {
     std::size_t length = 0;
+    WEFT_KEEP_ROLLED
     for (; length + 1 < room && from[length] != 0; ++length) to[length] = from[length];
     to[length] = 0;
   }
