@@ -1,5 +1,6 @@
 # A GPU's back end is tested beside a Kokkos for the same vendor, where Kokkos_ROOT names one.
-if(WEFT_SELECTED_BACKEND MATCHES "^(cuda|hip)$" AND (Kokkos_ROOT OR DEFINED ENV{Kokkos_ROOT}))
+if(WEFT_SELECTED_BACKEND MATCHES "^(cuda|hip)$" AND NOT "${Kokkos_ROOT}$ENV{Kokkos_ROOT}" STREQUAL "")
+  set(Kokkos_ROOT "$ENV{Kokkos_ROOT}" CACHE PATH "The folder in which Kokkos is installed")
   string(TOUPPER ${WEFT_SELECTED_BACKEND} space)
   weft_find_kokkos(obstacle)
   if(obstacle OR NOT Kokkos_ENABLE_${space})
