@@ -15,7 +15,8 @@ struct Ball {
 };
 
 template <class... Method>
-auto drop(V start, Ball ball, const weft::ode::Options<double>& options, Method... method) {
+weft::ode::Solution<V, double> drop(V start, Ball ball, const weft::ode::Options<double>& options,
+                                    Method... method) {
   const auto fall = WEFT_KERNEL(V u, Ball, double) { return V{u[1], -2, 0}; };
   const auto height = WEFT_KERNEL(V u, Ball p, double) { return u[0] - p.floor; };
   const auto bounce = WEFT_KERNEL(V & u, Ball p, double) {

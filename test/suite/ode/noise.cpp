@@ -14,8 +14,8 @@ struct Growth {
   double rate = 0, spread = 0, constant = 0;
 };
 
-auto grow(weft::Array<const double> starts, Growth growth, const weft::ode::Options<double>& options,
-          int seed) {
+weft::ode::Solution<double, double> grow(weft::Array<const double> starts, Growth growth,
+                                         const weft::ode::Options<double>& options, int seed) {
   const auto drift = WEFT_KERNEL(double u, Growth p, double) { return p.rate * u; };
   const auto diffusion = WEFT_KERNEL(double u, Growth p, double) { return p.spread * u + p.constant; };
   return weft::ode::solve(drift, starts, growth, options, weft::ode::Noise{diffusion, seed});

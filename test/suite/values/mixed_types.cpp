@@ -28,8 +28,8 @@ static_assert(weft::min(Pixel{1, 99, 255}, 300) == Pixel{1, 99, 255});
 static_assert(weft::max(Vec<unsigned, 2>{0, 5}, -1) == Vec<unsigned, 2>{0, 5});
 
 struct Mixed {
-  Array<Ints> cells = weft::from_host(std::vector<Ints>(11, {4, 8, 13}));
-  Array<unsigned> sizes = weft::from_host(std::vector<unsigned>(11, 5));
+  Array<Ints> cells;
+  Array<unsigned> sizes;
 
   template <class I>
   WEFT_FUNCTION void operator()(I i, const Array<double, 2>& out) const {
@@ -61,10 +61,12 @@ struct Mixed {
 TEST_CASE_IF("mixed operands lose nothing, in a pack as in a plain kernel", support::strict_math,
              "strict math") {
   const std::vector<double> expected{3.25, 3, 9, 6.5, 2.5, 11.75, 12, 55, 3, 10, 25, 25, 5 + 0x1p-40};
-  const support::BothWays<4, double, Mixed> plain{{}, Array<double, 2>(expected.size(), 11)};
+  const Mixed mixed{weft::from_host(std::vector<Ints>(11, {4, 8, 13})),
+                    weft::from_host(std::vector<unsigned>(11, 5))};
+  const support::BothWays<4, double, Mixed> plain{mixed, Array<double, 2>(expected.size(), 11)};
   weft::for_each(11, plain);
   CHECK(weft::to_vector(plain.out.slice(weft::all, 7)) == expected);
-  support::check_as_plain<4, double>(std::ssize(expected), 11, Mixed{});
+  support::check_as_plain<4, double>(std::ssize(expected), 11, mixed);
 }
 
 TEST_CASE("an atomic's operand is not wrapped or cut before it is used") {
