@@ -8,7 +8,7 @@ function without(text, pair, mark) {
 }
 
 function emit(name) {
-  if (name ~ /^[A-Za-z][A-Za-z0-9_]*$/ && name !~ /_$/ && name != owner[depth] && !seen[FILENAME, owner[depth], name]++)
+  if (name ~ /^[A-Za-z][A-Za-z0-9_]*$/ && name !~ /_$|^requires$/ && name != owner[depth] && !seen[FILENAME, owner[depth], name]++)
     print FILENAME "\t" owner[depth] "\t" name
 }
 
@@ -72,8 +72,9 @@ continued { continued = /\\$/; next }
   next
 }
 
-# A macro that declares a function has the function's name as its first lower-case argument.
+# A macro that declares a function has the function's name as its first lower-case argument, after its result's type.
 visible[depth] && /^WEFT_[A-Z0-9_]+\(/ {
+  sub(/, (auto|void),/, ",")
   if (match($0, /(\(|, )[a-z][a-z0-9_]*[,)]/)) {
     name = substr($0, RSTART, RLENGTH)
     gsub(/[(), ]/, "", name)

@@ -24,7 +24,7 @@ class Library(NamedTuple):
 
 
 def numpy_library() -> Library:
-    return Library("NumPy", np, np.array, np.array, lambda array: array.ctypes.data, contextlib.nullcontext)
+    return Library("NumPy", np, np.array, np.array, lambda array: int(array.ctypes.data), contextlib.nullcontext)
 
 
 def cupy_library() -> Library:
@@ -34,7 +34,7 @@ def cupy_library() -> Library:
         cupy,
         cupy.array,
         cupy.asnumpy,
-        lambda array: array.data.ptr,
+        lambda array: int(array.data.ptr),
         lambda: cupy.cuda.Stream(non_blocking=True),
     )
 
@@ -46,7 +46,7 @@ def torch_library() -> Library:
         torch,
         lambda array: torch.tensor(array, device="cuda"),
         lambda array: array.cpu().numpy(),
-        lambda array: array.data_ptr(),
+        lambda array: int(array.data_ptr()),
         lambda: torch.cuda.stream(torch.cuda.Stream()),
     )
 

@@ -162,7 +162,7 @@ void launch_assignment(Portable version, const char* operation, Assignment<T, No
   }
   const DeviceBricks bricks(walk.space, walk.tracks, Node::operands + 1);
   detail::launch_each(version.device, operation, bricks.total * tuning::device_brick_items,
-                 AssignDeviceBrick<T, Node, Rank>{Work(work), bricks});
+                      AssignDeviceBrick<T, Node, Rank>{Work(work), bricks});
 }
 
 }  // namespace weft::detail::expressions

@@ -139,7 +139,7 @@ void pick(Portable version, const Lines<T>& lines) {
   const Index count = lines.picked.size();
   if (lines.length() <= tuning::device_quantile_short_line) {
     return detail::launch_each(device, "quantile", Range<2>(lines.values.extent(0), lines.values.extent(2)),
-                          PickInShortLine<T>{lines});
+                               PickInShortLine<T>{lines});
   }
   LongLines<T> work{lines, Array<Index, 2>(device, "quantile's counts", count, digits),
                     Array<Index>(device, "quantile's counts", count), 0};

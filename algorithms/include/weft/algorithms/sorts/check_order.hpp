@@ -35,7 +35,7 @@ void check_order([[maybe_unused]] const char* operation, [[maybe_unused]] const 
     if (count == 0) return;
     const Index stride = spread ? keys.size() / count : 1;
     detail::launch_each(device, operation, spread ? weft::min(stride, 8) : keys.size() - count + 1,
-                   TryOrder<Keys, Before>{keys, before, stride, static_cast<int>(count)});
+                        TryOrder<Keys, Before>{keys, before, stride, static_cast<int>(count)});
   }
 }
 
