@@ -21,8 +21,9 @@ struct BothWays {
   }
 };
 
+// Returns the plain kernel's results, row by row.
 template <int N, class T, class Kernel>
-void check_as_plain(weft::Index rows, weft::Index n, const Kernel& kernel) {
+std::vector<T> check_as_plain(weft::Index rows, weft::Index n, const Kernel& kernel) {
   const BothWays<N, T, Kernel> plain{kernel, weft::Array<T, 2>(rows, n)},
       packed{kernel, weft::Array<T, 2>(rows, n)};
   weft::for_each(n, plain);
@@ -35,6 +36,7 @@ void check_as_plain(weft::Index rows, weft::Index n, const Kernel& kernel) {
     FAIL("row ", at / n, ", item ", at % n, ": ", found[at], " is not ", expected[at]);
   }
   CHECK(expected != std::vector<T>(expected.size()));
+  return expected;
 }
 
 }  // namespace support

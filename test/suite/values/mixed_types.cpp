@@ -63,10 +63,8 @@ TEST_CASE_IF("mixed operands lose nothing, in a pack as in a plain kernel", supp
   const std::vector<double> expected{3.25, 3, 9, 6.5, 2.5, 11.75, 12, 55, 3, 10, 25, 25, 5 + 0x1p-40};
   const Mixed mixed{weft::from_host(std::vector<Ints>(11, {4, 8, 13})),
                     weft::from_host(std::vector<unsigned>(11, 5))};
-  const support::BothWays<4, double, Mixed> plain{mixed, Array<double, 2>(expected.size(), 11)};
-  weft::for_each(11, plain);
-  CHECK(weft::to_vector(plain.out.slice(weft::all, 7)) == expected);
-  support::check_as_plain<4, double>(std::ssize(expected), 11, mixed);
+  const std::vector<double> found = support::check_as_plain<4, double>(std::ssize(expected), 11, mixed);
+  for (std::size_t row = 0; row < expected.size(); ++row) CHECK(found[11 * row + 7] == expected[row]);
 }
 
 TEST_CASE("an atomic's operand is not wrapped or cut before it is used") {

@@ -7,7 +7,8 @@
 namespace weft::detail::python {
 
 // The memory that an object has lent, until this ends or an array takes it over.
-class Argument {
+// Hidden, as pybind11's own types are.
+class [[gnu::visibility("hidden")]] Argument {
  public:
   // A buffer comes first, because NumPy before 2.1 gives no tensor of a read-only array.
   explicit Argument(py::handle object) : Argument() {

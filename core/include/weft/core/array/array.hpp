@@ -113,7 +113,8 @@ class Array {
   Array(const Array&) = default;
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): it copies first
   WEFT_INLINE Array& operator=(const Array& other) noexcept { return *this = Array(other); }
-  ~Array() = default;
+  // Not defaulted: in a nested kernel object, nvcc may then take it for a host function.
+  WEFT_FUNCTION ~Array() {}
   /// Leaves `other` empty.
   WEFT_INLINE Array(Array&& other) noexcept
       : Array(static_cast<detail::Handle&&>(other.handle_), other.data_, other.extents_, other.strides_) {
