@@ -16,7 +16,7 @@ struct ByRows {};
 
 // Keeps an object's Ownership alive.
 struct Share {
-  Hold keeper;
+  Hold owner;
   const Ownership* of;
 };
 
@@ -72,7 +72,7 @@ template <class T, int Rank>
 auto as_spread(const DistributedArray<T, Rank>& array) {
   const auto local = expressions::as_expression(cells_of(array));
   return Spread<std::remove_const_t<decltype(local)>, ByRows, 1>{
-      local, {{Inside::keeper(array), &ownership_of(array)}}};
+      local, {{Inside::owner(array), &ownership_of(array)}}};
 }
 // A Spread, and what is not distributed, stay as they are.
 template <class T>

@@ -120,8 +120,8 @@ struct Inside {
     return *array.distribution_;
   }
   template <class A>
-  static const Hold& keeper(const A& array) {
-    return array.keeper_;
+  static const Hold& owner(const A& array) {
+    return array.owner_;
   }
   static auto gather(auto& plan, const auto&... arrays) { return plan.gather(arrays...); }
 };
@@ -159,7 +159,7 @@ class DistributedArray {
     rows_ = made->bounds.back();
 
     distribution_ = made.get();
-    keeper_ = detail::Hold::of_object(local_.device(), {}, made.release(),
+    owner_ = detail::Hold::of_object(local_.device(), {}, made.release(),
                                       [](void* kept) { delete static_cast<Distribution*>(kept); });
   }
 
@@ -201,7 +201,7 @@ class DistributedArray {
   Index offset_ = 0;
   Index rows_ = 0;
   const detail::mpi::Distribution* distribution_ = nullptr;
-  detail::Hold keeper_;
+  detail::Hold owner_;
 };
 
 /// The global indices of this rank's part, for a launch. Not collective.
