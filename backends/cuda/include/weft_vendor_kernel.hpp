@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
+#include <type_traits>
 #include <weft/core/macros.hpp>
 
 #include "../../gpu/route.hpp"
@@ -77,12 +79,20 @@ WEFT_DEVICE_ONLY __attribute__((noinline, used)) void try_to_destroy() {
   asm volatile(WEFT_DETAIL_LABEL ":");
 }
 #undef WEFT_DETAIL_LABEL
+
+// nvcc can take the implicit destructor of a nested functor for the host's, so only likely bodies are tried.
+// It also overlooks const members in `noexcept`, and a lambda has those whenever it captures a constant.
+template <class Body>
+constexpr bool may_hold_a_vector() {
+  return !std::is_nothrow_copy_constructible_v<Body> ||
+         std::string_view(__PRETTY_FUNCTION__).find("lambda ") != std::string_view::npos;
+}
 #endif
 
 template <class Body>
 WEFT_DEVICE_ONLY inline void refuse_if_it_releases(Body& /*body*/) {
 #if defined(__CUDA_ARCH__) && defined(__NVCC__)
-  static_cast<void>(&try_to_destroy<Body>);
+  if constexpr (may_hold_a_vector<Body>()) static_cast<void>(&try_to_destroy<Body>);
 #endif
 }
 

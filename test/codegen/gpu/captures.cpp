@@ -26,6 +26,17 @@ struct Counted {
   void count_down();
 };
 
+struct Inner {
+  Array<float> values;
+};
+
+template <class Member>
+struct Outer {
+  Member member;
+  Array<double, 2> out;
+  WEFT_FUNCTION void operator()(int i) const { out(0, i) = member.values(i); }
+};
+
 void launch(Array<float> x, const Floats& pack, const Tables& tables, Uneven uneven, Counted counted,
             weft::HostOnly<std::string> name) {
 #if defined(PACK)
@@ -35,6 +46,9 @@ void launch(Array<float> x, const Floats& pack, const Tables& tables, Uneven une
 #elif defined(UNEVEN)
   weft::for_each(x.size(), WEFT_KERNEL(int i) { x(i) = uneven.everywhere; });
 #else
+  const Inner inner{weft::from_host(tables.values)};
+  const Outer<Inner> nested{inner, Array<double, 2>(1, x.size())};
+  weft::for_each(x.size(), nested);
   weft::for_packs<2>(weft::host(), x.size(), [=](weft::PackIndex<2> i) { x(i) = pack; });
   weft::for_each(weft::host(), x.size(), [=](int i) { x(i) = tables.values[i] + uneven.everywhere; });
   weft::for_each(

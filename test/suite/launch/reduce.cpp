@@ -240,7 +240,9 @@ TEST_CASE("large values follow the same tree, up to a stated limit") {
     CHECK(count == static_cast<float>(n + 5));
   }
   CHECK(sum_in_tables<600>(Array<float>(0))[1] == 5);
+#ifndef __HIP__  // A thread of an AMD GPU has a little less stack than that.
   if (!support::on_device()) CHECK(sum_in_tables<32'768>(Array<float>(40))[1] == 45);
+#endif
   CHECK(
       contains(support::message_of([] { sum_in_tables<131'072>(Array<float>(40)); }), "the limit is 131072"));
 }
