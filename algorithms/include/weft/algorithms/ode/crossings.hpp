@@ -19,8 +19,8 @@ struct Heights {
 
   // Whether the height stays above zero, or stays at zero or below, by more than rounding could change.
   WEFT_INLINE bool keeps_its_side() const {
-    const T margin = bend() + T(0x1p-10) * (highest() - lowest());
-    return (lowest() > margin) | (highest() <= -margin);
+    const T low = lowest(), high = highest(), margin = bend() + T(0x1p-10) * (high - low);
+    return (low > margin) | (high <= -margin);
   }
 
   WEFT_INLINE bool is_monotone() const {

@@ -13,7 +13,7 @@ struct Unseen {};
 // checks its own indices.
 template <class Lambda>
 struct DeviceOnly {
-  struct weft_traits {
+  struct OwnTraits {
     static constexpr bool is_device_only = true, is_borrowed = false;
     using Parameters = TypeList<>;
     template <int, class...>
@@ -29,6 +29,7 @@ struct DeviceOnly {
       return false;
     }
   };
+  using weft_traits = OwnTraits;
 
   Lambda lambda;
 
@@ -90,9 +91,10 @@ inline constexpr bool runs_in_packs = false;
 // How a launch holds a callable: a copy, or for what cannot be copied (on the host) a reference.
 template <class Callable>
 struct Borrowed {
-  struct weft_traits : TraitsOf<Callable> {
+  struct OwnTraits : TraitsOf<Callable> {
     static constexpr bool is_borrowed = true;
   };
+  using weft_traits = OwnTraits;
 
   Callable& callable;
   template <class... Arguments>
@@ -230,10 +232,11 @@ void check_indices(const Label& label, const Items& items) {
 // Turns a box's indices back into those of a range in another order than RowMajor.
 template <class Kernel, class Order>
 struct Reversed {
-  struct weft_traits : TraitsOf<Kernel> {
+  struct OwnTraits : TraitsOf<Kernel> {
     template <int Position, class... Indices>
     using IndexAt = detail::IndexAt<Kernel, turned<Order, sizeof...(Indices)>(Position), Indices...>;
   };
+  using weft_traits = OwnTraits;
 
   mutable Kernel kernel;
 

@@ -38,7 +38,7 @@ struct LaneKernel {
   using State = std::remove_cvref_t<ResultOf<Start, StartIndex>>;
   using FinishIndex = IndexAt<Finish, 0, Index, State&>;
 
-  struct weft_traits : Calling<Start, StartIndex> {
+  struct OwnTraits : Calling<Start, StartIndex> {
     static constexpr bool is_borrowed =
         detail::is_borrowed<Start> || detail::is_borrowed<Step> || detail::is_borrowed<Finish>;
     template <class...>
@@ -47,6 +47,7 @@ struct LaneKernel {
              detail::changes_itself<Finish, Index, State&>();
     }
   };
+  using weft_traits = OwnTraits;
 
   mutable Start start;
   mutable Step step;

@@ -49,12 +49,13 @@ struct PackKernel {
   using Parameter = typename Call::template Parameter<Axis>;
   using Value = T;
 
-  struct weft_traits : Call::Traits {
+  struct OwnTraits : Call::Traits {
     template <int Position, class...>
     using IndexAt = typename Call::template Integer<Position>;
     template <class...>
     using Result = T;
   };
+  using weft_traits = OwnTraits;
 
   mutable Kernel kernel;
 

@@ -34,7 +34,7 @@ TeamRequest request_of([[maybe_unused]] const Label& label, [[maybe_unused]] con
 
 template <class Kernel, class Asks>
 struct InTeams {
-  struct weft_traits : TraitsOf<Kernel> {
+  struct OwnTraits : TraitsOf<Kernel> {
     static constexpr bool runs_in_teams = true;
     using Parameters = typename AfterTeam<typename TraitsOf<Kernel>::Parameters>::type;
     template <int Position, class...>
@@ -51,6 +51,7 @@ struct InTeams {
       return detail::changes_itself<Kernel, Team&, Indices...>();
     }
   };
+  using weft_traits = OwnTraits;
   struct NoSpill {};
 
   mutable Kernel kernel;
