@@ -5,6 +5,7 @@
 #   vectors    vector code on the host, which differs between compilers and processors
 #   floats     arithmetic that floating-point flags can change
 #   threads    work that the host's threads share
+#   workers    each way of asking for those threads, which is all that another kind of thread changes
 #   atomics    atomic operations, which the thread sanitizer sees as users do only when they are optimised
 #   memory     buffers and lifetimes, in a file outside the suite
 #   portable   what a back end gets by default, where the others have a tuned version
@@ -16,7 +17,7 @@
 # A file has the labels of the longest path below that starts its own, and `suite` or `host`. So a new file has those
 # of its folder, and a new folder of the suite has all that it can use. Give a file a row to narrow them.
 set(weft_test_labels
-  "suite/                        optimiser vectors floats threads atomics portable compilers devices vendors toolkits"
+  "suite/                        optimiser vectors floats threads workers atomics portable compilers devices vendors toolkits"
   "suite/array/                  compilers devices"
   "suite/array/lists             threads portable devices vendors toolkits"
   "suite/array/origins           vectors devices"
@@ -26,12 +27,12 @@ set(weft_test_labels
   "suite/indexed/                floats threads portable devices"
   "suite/launch/                 vectors threads atomics portable compilers devices vendors"
   "suite/launch/captures         threads compilers devices"
-  "suite/launch/chains           threads portable devices"
+  "suite/launch/chains           threads workers portable devices"
   "suite/launch/deferring        threads portable devices"
   "suite/launch/graphs           threads portable devices vendors toolkits"
   "suite/launch/groups           portable devices vendors"
   "suite/launch/lanes            vectors floats portable devices vendors toolkits"
-  "suite/launch/launches         vectors threads portable compilers devices vendors"
+  "suite/launch/launches         vectors threads workers portable compilers devices vendors"
   "suite/launch/packs            optimiser floats threads atomics portable devices vendors toolkits"
   "suite/launch/parameters       vectors compilers devices"
   "suite/launch/reduce           optimiser floats threads portable devices vendors"
@@ -43,12 +44,13 @@ set(weft_test_labels
   "suite/npy/                    devices"
   "suite/ode/                    floats devices"
   "suite/quantiles/              floats threads portable devices vendors"
-  "suite/queues/                 threads devices vendors"
+  "suite/queues/                 threads workers devices vendors"
   "suite/random/                 vectors floats portable devices"
   "suite/reductions/             floats portable devices"
   "suite/scans/                  vectors threads portable devices"
+  "suite/scans/scan              vectors threads workers portable devices"
   "suite/sorts/                  floats threads portable devices"
-  "suite/sorts/numbers           vectors floats threads portable devices vendors"
+  "suite/sorts/numbers           vectors floats threads workers portable devices vendors"
   "suite/values/                 floats compilers devices"
   "suite/values/atomics          vectors threads atomics portable devices vendors toolkits"
   "suite/values/math             optimiser floats devices"
