@@ -22,6 +22,9 @@ class HostOnly {
 
   HostOnly() : shared_(new Shared{T()}) {}
   HostOnly(T value) : shared_(new Shared{static_cast<T&&>(value)}) {}
+// A literal, such as a vector's size, is no constant once it has been forwarded.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion"
   /// From the arguments of a constructor of T.
   template <class First, class... Rest>
     requires(!std::is_base_of_v<HostOnly, std::remove_cvref_t<First>>) &&
@@ -29,6 +32,7 @@ class HostOnly {
             std::is_constructible_v<T, First, Rest...>
   explicit(sizeof...(Rest) > 0 || !std::is_convertible_v<First, T>) HostOnly(First&& first, Rest&&... rest)
       : shared_(new Shared{T(static_cast<First&&>(first), static_cast<Rest&&>(rest)...)}) {}
+#pragma GCC diagnostic pop
 
   WEFT_INLINE HostOnly(const HostOnly& other) noexcept : shared_(other.shared_) {
     WEFT_ON_DEVICE_ELSE(void(), retain(shared_));
