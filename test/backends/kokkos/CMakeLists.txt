@@ -9,10 +9,25 @@ if(WEFT_SELECTED_BACKEND MATCHES "^(cuda|hip)$" AND NOT "${Kokkos_ROOT}$ENV{Kokk
   endif()
   weft_add_program(weft_kokkos_on_gpu gpu_main.cpp on_gpu.cpp views.cpp ONE_ARCHITECTURE)
   target_link_libraries(weft_kokkos_on_gpu PRIVATE weft_doctest Kokkos::kokkos)
+  # Kokkos's flags for linking are nvcc's, and need its launcher.
+  if(space STREQUAL "CUDA" AND TARGET Kokkos::kokkoscore)
+    set_property(TARGET Kokkos::kokkoscore PROPERTY INTERFACE_LINK_OPTIONS "")
+  endif()
   add_test(NAME kokkos.gpu COMMAND weft_kokkos_on_gpu)
   add_test(NAME kokkos.before_gpu COMMAND weft_kokkos_on_gpu --before-kokkos)
   set_tests_properties(kokkos.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: this Kokkos")
   set_tests_properties(kokkos.before_gpu PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 \\|")
+
+  # Kokkos links the driver's library. Without a GPU, the toolkit's stub lets the program start.
+  if(TARGET CUDA::cuda_driver)
+    weft_nvidia_gpus(present)
+    if(NOT present)
+      get_target_property(stub CUDA::cuda_driver IMPORTED_LOCATION)
+      file(CREATE_LINK ${stub} ${CMAKE_CURRENT_BINARY_DIR}/libcuda.so.1 SYMBOLIC)
+      set_tests_properties(kokkos.gpu kokkos.before_gpu PROPERTIES
+        ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_append:${CMAKE_CURRENT_BINARY_DIR})
+    endif()
+  endif()
 endif()
 
 if(NOT WEFT_SELECTED_BACKEND STREQUAL "kokkos")
