@@ -1,5 +1,6 @@
 // How many launches each algorithm makes, and how often it passes over the device's memory.
-// docs/maintainers/architecture.md gives these figures.
+// By its source, CUB has the same counts for sums, row sums, scans, selections and histograms. Its own sort
+// of floats takes 6 launches, besides its fills, and 9 passes.
 #include <cmath>
 #include <weft/weft.hpp>
 
