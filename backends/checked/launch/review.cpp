@@ -113,7 +113,7 @@ void Checker::note_members(const Touch& touch) {
   Halos& halos = *source.halos;
   const Index cell = halos.cell_at(touch.address, touch.element.size);
   if (cell < 0) return;
-  if (touch.did(Access::update) && halos.is_halo(cell)) {
+  if (touch.did(TouchKind::update) && halos.is_halo(cell)) {
     if (!halos.note_deposit(cell)) fail(deposit_on_copy(culprit(), touches_.site_of(touch)));
     return;
   }
