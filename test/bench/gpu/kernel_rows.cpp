@@ -4,6 +4,7 @@
 #include <weft/weft.hpp>
 
 #include "../../codegen/gpu/portable.cpp"
+#include "../../codegen/gpu/teams.cpp"
 #include "contest.hpp"
 
 // These two need the vendor's kernel language, which weft's headers have brought in.
