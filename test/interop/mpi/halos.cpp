@@ -139,6 +139,7 @@ double steady_step(const Plate& u, const Plate& v) {
 
 }  // namespace
 
+#ifndef WEFT_DEVICE_PASS  // nvcc would compile these for the device too.
 void* operator new(std::size_t bytes) {
   ++allocations;
   if (void* const memory = std::malloc(bytes + 1)) return memory;
@@ -146,6 +147,7 @@ void* operator new(std::size_t bytes) {
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+#endif
 
 TEST_CASE("an exchange fills edges and corners for each rank, order, element and arrangement") {
   check_exchange<DistributedGrid<int>>(Halo{2}, Periodic{true}, 13);
