@@ -160,7 +160,7 @@ class DistributedArray {
 
     distribution_ = made.get();
     owner_ = detail::Hold::of_object(local_.device(), {}, made.release(),
-                                      [](void* kept) { delete static_cast<Distribution*>(kept); });
+                                     [](void* kept) { delete static_cast<Distribution*>(kept); });
   }
 
   /// This rank's rows, from row `offset()` on.
