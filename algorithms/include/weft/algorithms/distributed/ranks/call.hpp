@@ -274,7 +274,7 @@ class CollectiveCall {
     std::byte *const own = messages_.bytes.data(), *const other = own + length;
     int first_failed = failure_ ? rank : size;
     std::memcpy(own, &first_failed, sizeof(int));
-    if (bytes != 0) std::memcpy(own + sizeof(int), value, bytes);
+    if (value != nullptr) std::memcpy(own + sizeof(int), value, bytes);
 
     const auto meet = [&](int peer, bool sends, bool receives) {
       if (receives) post_one<true>(other, static_cast<Index>(length), peer);
@@ -285,7 +285,7 @@ class CollectiveCall {
       std::memcpy(&failed, other, sizeof(int));
       first_failed = failed < first_failed ? failed : first_failed;
       std::memcpy(own, &first_failed, sizeof(int));
-      if (bytes != 0) merge(own + sizeof(int), other + sizeof(int), bytes);
+      if (merge != nullptr) merge(own + sizeof(int), other + sizeof(int), bytes);
     };
     const auto even = static_cast<int>(std::bit_floor(static_cast<unsigned>(size)));
     if (rank >= even) {
@@ -299,7 +299,7 @@ class CollectiveCall {
       if (rank + even < size) meet(rank + even, true, false);
     }
     if (first_failed < size) fail_as(first_failed);
-    if (bytes != 0) std::memcpy(value, own + sizeof(int), bytes);
+    if (value != nullptr) std::memcpy(value, own + sizeof(int), bytes);
   }
 
   [[noreturn]] void fail_as(int rank) {
