@@ -128,6 +128,9 @@ class Scatter {
       WEFT_ON_DEVICE_ELSE(detail::expressions::add_components<true>(*in_grid_, value), add_on_host(value));
     }
     [[gnu::always_inline]] void add_on_host(const T& value) const {
+      if constexpr (detail::is_checked<T>) {
+        if (copies_ == nullptr) return detail::expressions::add_components<true>(*in_grid_, value);
+      }
       T* const own = static_cast<T*>(in_use_[detail::expressions::thread_number]);
       if (own == nullptr) [[unlikely]]
         return detail::expressions::deposit_without_copy<T>(copies_, in_grid_, offset_, value);
@@ -231,7 +234,8 @@ class Scatter {
   Extents<Rank> copy_strides_;
   Index copy_shift_ = 0;  // the origin's offset in a private copy
   detail::expressions::PrivateCopies* deposits_ = nullptr;
-  void* const* in_use_ = detail::expressions::PrivateCopies::none_in_use();
+  // A checked device runs the host's code, and must not reach the host's memory.
+  void* const* in_use_ = detail::is_checked<T> ? nullptr : detail::expressions::PrivateCopies::none_in_use();
   detail::Hold owner_;
 };
 
