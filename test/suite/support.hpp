@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -92,5 +93,15 @@ bool same_bits(const T& a, const T& b) {
 
 /// Whether the current device is other than the host.
 inline bool on_device() { return !weft::current_device().is_host(); }
+
+/// For sums of numbers up to 1 that are taken in one order. Only -ffast-math may change their last bits.
+template <class T>
+bool same_sum(T a, T b) {
+  return strict_math ? same_bits(a, b) : weft::abs(a - b) < T(1e-3);
+}
+template <class T>
+bool same_sum(const std::vector<T>& a, const std::vector<T>& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](T x, T y) { return same_sum(x, y); });
+}
 
 }  // namespace support

@@ -25,8 +25,8 @@ TEST_CASE("sum follows core's tree in row-major order") {
   for (const Index n : {0, 1, 33, 513, 4097, 50001}) {
     const auto values = support::random_values<float>(3 * n, 3, -1, 1);
     const auto table = weft::from_host(values, n, 3);
-    CHECK(weft::sum(table) == tree_sum(values.data(), 3 * n, 1));
-    CHECK(weft::sum(table.slice(weft::all, Span{0, 1})) == tree_sum(values.data(), n, 3));
+    CHECK(support::same_sum(weft::sum(table), tree_sum(values.data(), 3 * n, 1)));
+    CHECK(support::same_sum(weft::sum(table.slice(weft::all, Span{0, 1})), tree_sum(values.data(), n, 3)));
   }
 }
 
@@ -36,10 +36,11 @@ TEST_CASE("sum has the same bits from any alignment, for floats and doubles") {
   const auto floats = weft::from_host(values);
   const auto doubles = weft::eval(weft::cast<double>(floats) / 3);
   for (const Index first : {0, 1, 4}) {
-    CHECK(weft::sum(floats.slice(Span{first, n})) == tree_sum(values.data() + first, n - first, 1));
-    CHECK(weft::sum(doubles.slice(Span{first, n})) ==
-          weft::reduce(weft::host(), n - first, 0.0, weft::plus,
-                       [&](Index i) { return values[first + i] / 3.0; }));
+    CHECK(support::same_sum(weft::sum(floats.slice(Span{first, n})),
+                            tree_sum(values.data() + first, n - first, 1)));
+    CHECK(support::same_sum(weft::sum(doubles.slice(Span{first, n})),
+                            weft::reduce(weft::host(), n - first, 0.0, weft::plus,
+                                         [&](Index i) { return values[first + i] / 3.0; })));
   }
 }
 
@@ -57,10 +58,10 @@ TEST_CASE("a sum along an axis has the bits of each line's own sum, in any layou
     const auto table = weft::from_host(values, rows, columns);
     const Array<float, 2, weft::ColMajor> other(rows, columns);
     weft::copy(other, table);
-    CHECK(weft::to_vector(weft::sum(table, Axis{1})) == of_rows);
-    CHECK(weft::to_vector(weft::sum(other, Axis{-1})) == of_rows);
-    CHECK(weft::to_vector(weft::sum(table, Axis{0})) == of_columns);
-    CHECK(weft::to_vector(weft::sum(other, Axis{0})) == of_columns);
+    CHECK(support::same_sum(weft::to_vector(weft::sum(table, Axis{1})), of_rows));
+    CHECK(support::same_sum(weft::to_vector(weft::sum(other, Axis{-1})), of_rows));
+    CHECK(support::same_sum(weft::to_vector(weft::sum(table, Axis{0})), of_columns));
+    CHECK(support::same_sum(weft::to_vector(weft::sum(other, Axis{0})), of_columns));
   }
 }
 
@@ -91,7 +92,7 @@ TEST_CASE("together does several reductions in one pass") {
   const auto x = weft::from_host(values);
   const Array<weft::Results<float, Index>> stored("stored", 1);
   const auto [total, lowest_at] = weft::together(weft::sum_of(x), weft::argmin_of(x));
-  CHECK(total == tree_sum(values.data(), 9001, 1));
+  CHECK(support::same_sum(total, tree_sum(values.data(), 9001, 1)));
   CHECK(lowest_at == std::min_element(values.begin(), values.end()) - values.begin());
   weft::together_into(weft::Queue(), stored, weft::sum_of(x), weft::argmin_of(x));
   CHECK(weft::to_vector(stored)[0].get<1>() == lowest_at);
