@@ -126,7 +126,7 @@ void RecordReader::detect_encoding() {
   unit_ = found->unit;
   raw_.erase(0, found->mark.size());
   if (unit_ == 1) return;
-  iconv_t opened = iconv_open("UTF-8", found->name);
+  void* const opened = iconv_open("UTF-8", found->name);
   if (reinterpret_cast<std::intptr_t>(opened) == -1)
     fail(1, 1, std::string("this system's iconv cannot read ") + found->name + "; save the table as UTF-8");
   decoder_.reset(opened);

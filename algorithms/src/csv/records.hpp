@@ -1,12 +1,17 @@
 // From a file's bytes to its records.
 #pragma once
 
-#include <iconv.h>
-
 #include <cstdio>
 #include <string>
 #include <string_view>
 #include <weft/algorithms/csv/csv.hpp>
+
+// The C library's. In a prefix such as conda's, <iconv.h> renames them to those of another library.
+extern "C" {
+void* iconv_open(const char* to, const char* from);
+std::size_t iconv(void* decoder, char** from, std::size_t* left, char** to, std::size_t* room);
+int iconv_close(void* decoder);
+}
 
 namespace weft::detail::csv {
 
@@ -40,7 +45,7 @@ class RecordReader {
   std::size_t read_size_ = 1024;  // grows, so that a small file costs little
   Index line_ = 1;
   std::size_t unit_ = 0;  // bytes in a code unit; 0 before the first read
-  std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> decoder_{nullptr, iconv_close};
+  std::unique_ptr<void, int (*)(void*)> decoder_{nullptr, iconv_close};
   bool after_return_ = false;
   bool ended_ = false;
 };
