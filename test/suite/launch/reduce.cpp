@@ -240,7 +240,7 @@ TEST_CASE("large values follow the same tree, up to a stated limit") {
     CHECK(count == static_cast<float>(n + 5));
   }
   CHECK(sum_in_tables<600>(Array<float>(0))[1] == 5);
-#ifndef __HIP__  // A thread of an AMD GPU has a little less stack than that.
+#ifndef WEFT_GPU_COMPILER  // nvcc takes minutes over that, and a thread of an AMD GPU has too little stack.
   if (!support::on_device()) CHECK(sum_in_tables<32'768>(Array<float>(40))[1] == 45);
 #endif
   CHECK(
