@@ -158,13 +158,13 @@ TEST_CASE_TEMPLATE("selection properties: the portable version", T, Element<16>,
   using namespace weft::detail;
   using Keep = Satisfies<weft::Array<T>, IsLow>;
   constexpr Index tile = SelectTile<weft::Array<T>, Keep, weft::Array<T>>::tile;
-  check_selection(
-      sizeof(T), {3, tile, 2 * tile, most_tiles_in_chunk * tile}, false, [](Bytes& in, Bytes& out) {
-        const weft::Array<T> from = array_over<T>(in), to = array_over<T>(out);
-        const Keep keep{from, {}};
-        const Selection<weft::Array<T>, Keep, weft::Array<T>> selection{from, keep, to};
-        return run_selection(Portable{weft::host()}, "copy_if", selection);
-      });
+  check_selection(sizeof(T), {3, tile, 2 * tile, most_tiles_in_chunk * tile}, false,
+                  [](Bytes& in, Bytes& out) {
+                    const weft::Array<T> from = array_over<T>(in), to = array_over<T>(out);
+                    const Keep keep{from, {}};
+                    const Selection<weft::Array<T>, Keep, weft::Array<T>> selection{from, keep, to};
+                    return run_selection(Portable{weft::host()}, "copy_if", selection);
+                  });
 }
 
 }  // namespace
