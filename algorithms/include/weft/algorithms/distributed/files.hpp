@@ -10,10 +10,7 @@ namespace detail::mpi {
 
 inline void check_file(int status, const std::string& path) {
   if (status == MPI_SUCCESS) return;
-  char text[MPI_MAX_ERROR_STRING] = {};
-  int length = 0;
-  MPI_Error_string(status, text, &length);
-  throw Error("write_npy: cannot write '" + path + "': " + text +
+  throw Error("write_npy: cannot write '" + path + "': " + error_text(status) +
               "; it needs a writable folder with room for a second copy");
 }
 

@@ -85,12 +85,9 @@ typename Reducer::State fold_in_order(CollectiveCall& call, const char* operatio
     }
     return fold_in_blocks<JoinerOf<Reducer>>(call, static_cast<const Distribution&>(cells), states);
   } else {
-    const auto span_of = [](const Domain& box) {
-      return range_along<rank, Order>(
-          [&](int axis) { return Span(box.origin[axis], box.origin[axis] + box.extents[axis]); });
-    };
-    const AllRanks<rank, Order> all{
-        {{}, static_cast<const GridState*>(&cells)}, span_of(cells.whole), span_of(cells.mine)};
+    const AllRanks<rank, Order> all{{{}, static_cast<const GridState*>(&cells)},
+                                    range_over<rank, Order>(cells.whole),
+                                    range_over<rank, Order>(cells.mine)};
     return all.in_order(call, Reducer::identity(), JoinerOf<Reducer>{}, [&](const auto& start, Index first) {
       if constexpr (as_they_are) {
         const auto states = array_of<Array<const State, rank, Order>, false>(source.local.operands[0]);

@@ -38,6 +38,12 @@ Range<Rank, Order> range_along(const Along& along) {
   return range_of<Order>(box);
 }
 
+template <int Rank, class Order>
+Range<Rank, Order> range_over(const Domain& box) {
+  return range_along<Rank, Order>(
+      [&](int axis) { return Span(box.origin[axis], box.origin[axis] + box.extents[axis]); });
+}
+
 template <class A, class Order>
 auto slice_of(const A& array, const Range<A::rank, Order>& range) {
   return [&]<int... Axes>(std::integer_sequence<int, Axes...> /*axes*/) {
@@ -135,7 +141,9 @@ class DistributedGrid {
 
   /// This rank's part with its halos, and without them. Both have global indices.
   WEFT_INLINE const OffsetArray<T, Rank, Layout>& local() const { return local_; }
-  auto part() const { return detail::mpi::slice_of(local_, part_of(state().part.me)); }
+  auto part() const {
+    return detail::mpi::slice_of(local_, detail::mpi::range_over<Rank, Layout>(state().mine));
+  }
 
   /// The cells that a rank owns.
   Range<Rank, Layout> part_of(int other) const {
@@ -241,8 +249,7 @@ template <class T, int Rank, class Layout>
 Array<T, Rank, Strided> side_of(const DistributedGrid<T, Rank, Layout>& grid, int axis, int direction,
                                 bool inside) {
   const Domain box = GridAccess::state(grid).part.side(axis, direction, inside);
-  const auto along = [&](int at) { return Span(box.origin[at], box.origin[at] + box.extents[at]); };
-  return slice_of(grid.local(), range_along<Rank, Layout>(along)).base();
+  return slice_of(grid.local(), range_over<Rank, Layout>(box)).base();
 }
 }  // namespace detail::mpi
 

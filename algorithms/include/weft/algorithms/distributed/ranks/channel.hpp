@@ -13,12 +13,16 @@
 
 namespace weft::detail::mpi {
 
-inline void check(int status, const char* call) {
-  if (status == MPI_SUCCESS) return;
+inline std::string error_text(int status) {
   char text[MPI_MAX_ERROR_STRING] = {};
   int length = 0;
   MPI_Error_string(status, text, &length);
-  throw Error(std::string(call) + " failed: " + text +
+  return text;
+}
+
+inline void check(int status, const char* call) {
+  if (status == MPI_SUCCESS) return;
+  throw Error(std::string(call) + " failed: " + error_text(status) +
               ". The ranks may be out of step now; end the program.");
 }
 
