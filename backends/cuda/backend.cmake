@@ -20,5 +20,5 @@ if(WEFT_USE_GPU_PRIMITIVES AND TARGET weft::cub)
 endif()
 
 weft_declare_backend(cuda LANGUAGE CUDA CPU_HOST OPENMP_HOST VENDOR_LIBRARIES ${primitives}
-  SOURCES backends/gpu/*.cpp backends/cuda/*.cpp
+  SOURCES backends/gpu/runtime/*.cpp backends/cuda/*.cpp
   KERNEL_SOURCES backends/gpu/kernels/*.cpp LIBRARIES weft::cuda_runtime ${blas})

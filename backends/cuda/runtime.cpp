@@ -4,8 +4,8 @@
 #include <weft/core/contract/link_guard.hpp>
 #include <weft/runtime/shared_library.hpp>
 
-#include "../gpu/driver.hpp"
-#include "../gpu/libraries.hpp"
+#include "../gpu/runtime/driver.hpp"
+#include "../gpu/runtime/libraries.hpp"
 
 // NVTX is all in its header, and finds the profiler by itself.
 #if __has_include(<nvtx3/nvToolsExt.h>)

@@ -20,7 +20,7 @@ if(WEFT_USE_GPU_PRIMITIVES AND TARGET weft::rocprim)
 endif()
 
 weft_declare_backend(hip LANGUAGE HIP CPU_HOST OPENMP_HOST VENDOR_LIBRARIES ${primitives}
-  SOURCES backends/gpu/*.cpp backends/hip/*.cpp
+  SOURCES backends/gpu/runtime/*.cpp backends/hip/*.cpp
   KERNEL_SOURCES backends/gpu/kernels/*.cpp LIBRARIES weft::hip_runtime ${blas})
 
 # No macro lists the architectures, and they are chosen only when a target first uses the back end.

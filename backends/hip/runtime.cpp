@@ -6,8 +6,8 @@
 #include <weft/core/contract/link_guard.hpp>
 #include <weft/runtime/shared_library.hpp>
 
-#include "../gpu/driver.hpp"
-#include "../gpu/libraries.hpp"
+#include "../gpu/runtime/driver.hpp"
+#include "../gpu/runtime/libraries.hpp"
 
 WEFT_DETAIL_DEFINES_BACKEND(hip)
 

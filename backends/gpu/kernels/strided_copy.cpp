@@ -1,6 +1,6 @@
 // The one kernel of the driver's own.
 #include "../entries.hpp"
-#include "../launch.hpp"
+#include "../runtime/launch.hpp"
 
 namespace weft::detail::gpu {
 

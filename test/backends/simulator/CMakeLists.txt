@@ -50,7 +50,7 @@ function(weft_declare_simulated_backend vendor)
   endif()
   weft_declare_backend(${vendor}-sim CPU_HOST OPENMP_HOST VENDOR_LIBRARIES ${primitives}
     NO_INSTALL INCLUDE_DIRECTORIES backends/${vendor}/include
-    SOURCES backends/gpu/*.cpp backends/${vendor}/*.cpp KERNEL_SOURCES backends/gpu/kernels/*.cpp
+    SOURCES backends/gpu/runtime/*.cpp backends/${vendor}/*.cpp KERNEL_SOURCES backends/gpu/kernels/*.cpp
     LIBRARIES ${simulator})
 endfunction()
 

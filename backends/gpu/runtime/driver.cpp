@@ -11,9 +11,9 @@
 #include "libraries.hpp"
 
 #ifdef WEFT_HOST_OPENMP
-#include "../openmp/scheduler.hpp"
+#include "../../openmp/scheduler.hpp"
 #else
-#include "../serial/scheduler.hpp"
+#include "../../serial/scheduler.hpp"
 #endif
 
 namespace weft::detail::gpu {

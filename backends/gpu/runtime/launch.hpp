@@ -3,7 +3,7 @@
 
 #include <weft/runtime/driver.hpp>
 
-#include "grid.hpp"
+#include "../grid.hpp"
 
 namespace weft::detail::gpu {
 
