@@ -12,7 +12,7 @@ namespace {
 constexpr Index move_bytes = 32768;
 
 // A box in a field's memory, with its slowest axis first.
-struct Region {
+struct Slab {
   Move::End end;
   Index planes, rows, row_bytes;
 
@@ -21,7 +21,7 @@ struct Region {
 
 // The cells that go in a direction, or the halo that gets those which a neighbour sent in it. Along a wall
 // both take in the halo beyond it, which fills the corners there.
-Region region_of(const Part& part, Index slot, const int* direction, bool is_halo) {
+Slab slab_of(const Part& part, Index slot, const int* direction, bool is_halo) {
   const Split& split = part.split;
   Index counts[] = {1, 1, 1}, strides[] = {0, 0, 0}, offset = 0, stride = part.element_size;
   for (int step = 0; step < split.rank; ++step) {
@@ -41,7 +41,7 @@ Region region_of(const Part& part, Index slot, const int* direction, bool is_hal
   return {{slot, offset, strides[0], strides[1]}, counts[0], counts[1], counts[2] * part.element_size};
 }
 
-void add_moves(std::vector<Move>& moves, const Region& shape, Move::End to, Move::End from) {
+void add_moves(std::vector<Move>& moves, const Slab& shape, Move::End to, Move::End from) {
   const bool by_planes = shape.planes > 1;
   const Index count = by_planes ? shape.planes : shape.rows;
   const Index each = std::max<Index>(1, move_bytes / (shape.bytes() / count));
@@ -53,18 +53,18 @@ void add_moves(std::vector<Move>& moves, const Region& shape, Move::End to, Move
   }
 }
 
-using ByPeer = std::map<int, std::vector<Region>>;
+using ByPeer = std::map<int, std::vector<Slab>>;
 
-// Gives each region its place in the buffer, after the `used` bytes.
-std::vector<HaloRoutes::Message> lay_out(const ByPeer& regions, bool sent, Index& used,
+// Gives each slab its place in the buffer, after the `used` bytes.
+std::vector<HaloRoutes::Message> lay_out(const ByPeer& slabs, bool sent, Index& used,
                                          std::vector<Move>& moves) {
   std::vector<HaloRoutes::Message> messages;
-  for (const auto& [peer, list] : regions) {
+  for (const auto& [peer, list] : slabs) {
     const Index start = used;
-    for (const Region& region : list) {
-      const Move::End dense{most_fields, used, region.rows * region.row_bytes, region.row_bytes};
-      add_moves(moves, region, sent ? dense : region.end, sent ? region.end : dense);
-      used += region.bytes();
+    for (const Slab& slab : list) {
+      const Move::End dense{most_fields, used, slab.rows * slab.row_bytes, slab.row_bytes};
+      add_moves(moves, slab, sent ? dense : slab.end, sent ? slab.end : dense);
+      used += slab.bytes();
     }
     messages.push_back({peer, start, used - start});
   }
@@ -87,7 +87,7 @@ void finish(std::vector<Move>& moves, Move::End Move::* in_field) {
 
 }  // namespace
 
-// Both ends of a message list its regions by field, and then by the direction in which they were sent.
+// Both ends of a message list its slabs by field, and then by the direction in which they were sent.
 HaloRoutes::HaloRoutes(const std::vector<Part>& fields) {
   ByPeer outgoing, incoming;
   for (Index slot = 0; slot < std::ssize(fields); ++slot) {
@@ -98,7 +98,7 @@ HaloRoutes::HaloRoutes(const std::vector<Part>& fields) {
       if (way[0] == 0 && way[1] == 0 && way[2] == 0) continue;
       const int target = part.neighbours[1 + way[0]][1 + way[1]][1 + way[2]];
       const int source = part.neighbours[1 - way[0]][1 - way[1]][1 - way[2]];
-      const Region cells = region_of(part, slot, way, false), halo = region_of(part, slot, way, true);
+      const Slab cells = slab_of(part, slot, way, false), halo = slab_of(part, slot, way, true);
       if (cells.bytes() == 0) continue;
       if (target == part.me) {
         add_moves(packing, cells, halo.end, cells.end);

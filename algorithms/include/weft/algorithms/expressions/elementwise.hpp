@@ -32,7 +32,7 @@ struct Modulus {
 
 // As in NumPy, an integer division by zero gives 0, and the least integer divided by -1 gives itself.
 template <class Op>
-struct Division {
+struct SafeDivision {
   template <class A, class B>
   WEFT_INLINE auto operator()(const A& a, const B& b) const {
     using T = decltype(Op::apply(a, b));
@@ -62,7 +62,7 @@ struct Division {
 template <class Op, class A, class B>
 auto weft_apply(Op /*op*/, const A& a, const B& b) {
   using namespace detail::expressions;
-  return make_call(std::conditional_t<std::is_same_v<Op, Divides>, Division<Op>, Op>{}, a, b);
+  return make_call(std::conditional_t<std::is_same_v<Op, Divides>, SafeDivision<Op>, Op>{}, a, b);
 }
 
 #define WEFT_LAZY_OPERATOR(Function, op)                     \
@@ -116,8 +116,8 @@ auto weft_apply(Op /*op*/, const A& a, const B& b) {
 WEFT_LAZY_OPERATOR(Plus, +)
 WEFT_LAZY_OPERATOR(Minus, -)
 WEFT_LAZY_OPERATOR(Multiplies, *)
-WEFT_LAZY_OPERATOR(detail::expressions::Division<Divides>, /)
-WEFT_LAZY_OPERATOR(detail::expressions::Division<detail::expressions::Modulus>, %)
+WEFT_LAZY_OPERATOR(detail::expressions::SafeDivision<Divides>, /)
+WEFT_LAZY_OPERATOR(detail::expressions::SafeDivision<detail::expressions::Modulus>, %)
 WEFT_LAZY_OPERATOR(BitAnd, &)
 WEFT_LAZY_OPERATOR(BitOr, |)
 WEFT_LAZY_OPERATOR(BitXor, ^)

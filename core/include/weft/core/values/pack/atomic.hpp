@@ -125,7 +125,7 @@ WEFT_DETAIL_PACK_ATOMIC(atomic_load, 0, false, return weft::atomic_load(element,
 WEFT_DETAIL_PACK_ATOMIC(atomic_compare_exchange, 2, true, return detail::compare_exchange(element, value...))
 
 template <class T, class Expected, class Desired>
-  requires detail::Arithmetic<T> && detail::packs::Operands<Expected, Desired>
+  requires detail::Arithmetic<T> && detail::packs::Combinable<Expected, Desired>
 WEFT_INLINE auto atomic_compare_exchange(T& target, Expected expected, Desired desired) {
   return detail::packs::act_on(WEFT_DETAIL_ACT(return detail::compare_exchange(element, value...)), target,
                                expected, desired);

@@ -7,7 +7,7 @@ namespace weft {
 
 /// A complex number for each of N items. Numbers, packs and plain Complex values mix with it.
 template <class T, int N>
-class Complex<Pack<T, N>> : public detail::packs::Operand {
+class Complex<Pack<T, N>> : public detail::packs::Base {
   static_assert(std::is_floating_point_v<T>, "The parts of a weft::Complex must be float or double.");
   using Part = Pack<T, N>;
 
@@ -16,7 +16,7 @@ class Complex<Pack<T, N>> : public detail::packs::Operand {
 
   WEFT_INLINE Complex() : real_(0), imag_(0) {}
   template <class Real>
-    requires detail::packs::Operands<Part, Real>
+    requires detail::packs::Combinable<Part, Real>
   WEFT_INLINE Complex(Real real) : real_(real), imag_(0) {}
   WEFT_INLINE Complex(const Part& real, const Part& imag) : real_(real), imag_(imag) {}
   template <class U>

@@ -91,7 +91,7 @@ WEFT_DETAIL_PACK_MATH(polar)
   }
 #define WEFT_DETAIL_PACK_TEST_2(name, ...)                 \
   template <class A, class B>                              \
-    requires detail::packs::Operands<A, B>                 \
+    requires detail::packs::Combinable<A, B>               \
   WEFT_INLINE auto name(A first, B second) {               \
     const detail::packs::Real<A, B> x = first, y = second; \
     return __VA_ARGS__;                                    \
@@ -135,7 +135,7 @@ WEFT_INLINE auto frexp(const Pack<T, N>& x, Pack<int, N>* exponent) {
 }
 
 template <class A, class B, int N>
-  requires detail::packs::Operands<A, B>
+  requires detail::packs::Combinable<A, B>
 WEFT_INLINE auto remquo(A x, B y, Pack<int, N>* quotient) {
   const auto parts = detail::packs::each_lane(
       [](auto dividend, auto divisor) WEFT_DETAIL_PART {

@@ -55,7 +55,7 @@ inline constexpr bool are_truths = std::is_same_v<Lane<A>, bool> && std::is_same
   }
 #define WEFT_DETAIL_BINARY(op) \
   template <class A, class B>  \
-    requires Operands<A, B>    \
+    requires Combinable<A, B>  \
   WEFT_INLINE auto operator op(A a, B b)
 
 WEFT_DETAIL_BINARY(+) {
@@ -178,7 +178,7 @@ WEFT_DETAIL_BINARY(%) {
 
 #define WEFT_DETAIL_ASSIGNMENT(op)                             \
   template <class T, int N, class B>                           \
-    requires Operands<Pack<T, N>, B>                           \
+    requires Combinable<Pack<T, N>, B>                         \
   WEFT_INLINE Pack<T, N>& operator op##=(Pack<T, N>& a, B b) { \
     note_pack(PackEvent::updating, &a);                        \
     return a = a op b;                                         \
@@ -247,7 +247,7 @@ WEFT_INLINE Pack<T, N> nearest_lanes(const From& value) {
 
 // weft::min and weft::max, by the steps of `Extreme::apply`.
 template <bool Greatest, class A, class B>
-  requires Operands<A, B>
+  requires Combinable<A, B>
 WEFT_INLINE auto weft_extreme(std::bool_constant<Greatest> /*which*/, const A& a, const B& b) {
   using T = std::common_type_t<Lane<A>, Lane<B>>;
   constexpr int width = width_among<A, B>;

@@ -57,16 +57,16 @@ WEFT_INLINE void note_pack(PackEvent /*event*/, const void* /*pack*/) {}
 
 // Argument-dependent lookup finds the operators of packs here, and other types never meet them.
 namespace packs {
-struct Operand {
+struct Base {
 #ifdef WEFT_DETAIL_CHECKS_VEC
-  Operand() = default;
-  Operand(const Operand& other) noexcept { note_pack(PackEvent::read, &other); }
-  Operand& operator=(const Operand& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
+  Base() = default;
+  Base(const Base& other) noexcept { note_pack(PackEvent::read, &other); }
+  Base& operator=(const Base& other) noexcept {  // NOLINT(bugprone-unhandled-self-assignment)
     note_pack(PackEvent::read, &other);
     note_pack(PackEvent::assigned, this);
     return *this;
   }
-  ~Operand() = default;
+  ~Base() = default;
 #endif
 };
 

@@ -24,7 +24,7 @@ concept Number = std::is_arithmetic_v<T> || Integer<T>;
 
 // What an operator of packs takes: numbers, and at least one pack, mask or index.
 template <class... T>
-concept Operands = ((PackLike<T> || Number<T>) && ...) && (PackLike<T> || ...);
+concept Combinable = ((PackLike<T> || Number<T>) && ...) && (PackLike<T> || ...);
 
 template <int... Widths>
 constexpr int common_width() {
@@ -64,7 +64,7 @@ WEFT_INLINE BitsOf<T, N> bits_as(const From& value);
 /// A value of T for each of N neighbouring items. It computes and converts as a T does, and on a GPU it is
 /// one T.
 template <class T, int N>
-class Pack : public detail::packs::Operand {
+class Pack : public detail::packs::Base {
   static_assert(std::is_same_v<T, float> || std::is_same_v<T, double> ||
                     (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8),
                 "A weft::Pack holds float, double or an integer of 8 to 64 bits. Truth values are a "
@@ -78,7 +78,7 @@ class Pack : public detail::packs::Operand {
   Pack() = default;
   /// From a number, which every lane gets, or from any pack, mask or index.
   template <class From>
-    requires detail::packs::Operands<Pack, From> && (!std::is_base_of_v<Pack, From>)
+    requires detail::packs::Combinable<Pack, From> && (!std::is_base_of_v<Pack, From>)
   WEFT_INLINE Pack(From value) : weft_lanes(detail::packs::lanes_as<T, N>(value)) {}
   WEFT_INLINE explicit Pack(const detail::packs::LanesOf<T, N>& lanes) : weft_lanes(lanes) {}
 
@@ -99,7 +99,7 @@ class Pack : public detail::packs::Operand {
 
 /// A truth value for each of N items, as comparing packs of T gives. Masks of all T combine and convert.
 template <class T, int N>
-class Mask : public detail::packs::Operand {
+class Mask : public detail::packs::Base {
  public:
   using value_type = bool;
   using weft_lane_type = bool;
@@ -130,7 +130,7 @@ class Mask : public detail::packs::Operand {
 /// The indices of N neighbouring items. Adding or subtracting an integer gives another, and in all other
 /// arithmetic it is a `Pack<Index, N>`.
 template <int N>
-class PackIndex : public detail::packs::Operand {
+class PackIndex : public detail::packs::Base {
  public:
   using value_type = Index;
   using weft_lane_type = Index;
