@@ -25,8 +25,6 @@ KernelHistory& history_of(const void* kernel) {
   return histories[kernel];
 }
 
-bool is_small(Reference array) { return array.allocation() != nullptr && array.allocation()->is_small(); }
-
 }  // namespace
 
 ChainWatch* ChainWatch::for_launch(const Launch& launch, const AnyBox& space, const void* kernel) {
@@ -124,10 +122,6 @@ Footprint ChainWatch::footprint_of(const Touches& touches, const Touch& touch,
 void ChainWatch::note(const Touches& touches, const Touch& touch, bool changed,
                       const std::function<std::string()>& survey) {
   const bool updated = touch.did(TouchKind::update) || touch.did(TouchKind::group_update);
-  KernelHistory& history = launches_.back().history;
-  if (history.first_small_write == 0 && (changed || updated) && is_small(touch.source->array))
-    history.first_small_write = history.launches;
-
   if (touch.element.poison != Poison::structure) {
     const bool may_have_stored = touch.element.writable && touch.plain_uses > 0;
     const bool writes =
@@ -194,20 +188,17 @@ void ChainWatch::note_in(const Touches& touches, const Touch& touch, Parts parts
                          earlier, reach_, needed_);
 }
 
-// A chain keeps the host's use of a small array in order, if it learns in a kernel's first launch that the
-// kernel writes one.
+// A chain keeps the host's use of a small array in order.
 void ChainWatch::note_host_use(const std::byte* address, ElementType element, const Site& site) {
+  if (site.array.allocation() != nullptr && site.array.allocation()->is_small()) return;
   std::uint32_t writer = 0, reader = 0;
   for_places(address, element.size, whole_element, [&](std::size_t place) {
     writer = std::max(writer, extremes(place, true)->launch);
     reader = std::max(reader, extremes(place, false)->launch);
   });
-  const bool small = is_small(site.array);
   if (writer != 0) {
-    const Pending& launch = launches_[writer - 1];
-    if (!small || (launch.history.first_small_write > 1 && site.array.allocation()->span > flag_bytes))
-      deliver(still_pending(site, launch.kernel, true));
-  } else if (reader != 0 && element.writable && !small && !host_uses_.contains(address)) {
+    deliver(still_pending(site, launches_[writer - 1].kernel, true));
+  } else if (reader != 0 && element.writable && !host_uses_.contains(address)) {
     host_uses_.emplace(address, HostUse{{address, address + element.size}, SavedSite(site), reader});
   }
 }

@@ -16,7 +16,6 @@ namespace weft::detail::checked {
 struct KernelHistory {
   Footprints footprints;
   std::uint64_t launches = 0;
-  std::uint64_t first_small_write = 0;  // the first launch that changed a small array
 };
 
 class ChainWatch final : public ReachWatch {

@@ -1,10 +1,10 @@
 // Which of a chain's launches are deferred, and when they run.
 #include <algorithm>
-#include <optional>
 #include <utility>
 #include <weft/core/error.hpp>
 #include <weft/core/launch/deferred/chain.hpp>
 #include <weft/runtime/allocation.hpp>
+#include <weft/runtime/observer.hpp>
 #include <weft/runtime/pending_launches.hpp>
 #include <weft/runtime/recording.hpp>
 
@@ -28,6 +28,16 @@ bool has_modest_indices(const ItemBox& box) {
     if (box.begin[axis] < -limit || box.begin[axis] + box.extent[axis] > limit) return false;
   }
   return true;
+}
+
+// Tells the profile why not.
+bool may_defer(const Launch& launch, const WorkType& type, const void* work, std::uint64_t wraps_before) {
+  const Obstacle obstacle = obstacle_to_deferring(launch, type, work, wraps_before);
+  if (obstacle && may_be_observed.load(std::memory_order_relaxed)) {
+    observe_not_deferred(launch.label().describe() + " holds " +
+                         (obstacle.memory != nullptr ? name_of(*obstacle.memory) : "") + obstacle.text);
+  }
+  return !obstacle;
 }
 
 }  // namespace
@@ -56,14 +66,11 @@ void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Ind
   const bool on_host = launch.resolve().is_host();
   const bool watched = type.chaining == Chaining::watched && launch.array_count() > 0 &&
                        !uses_fresh_wrap(launch, wraps_before_);
-  std::optional<SmallWrites> small_writes;
-  if (type.chaining == Chaining::in_parts && launch.array_count() > 0 && on_host && has_modest_indices(box) &&
-      outgrows_cache(launch, items) && has_lasting_memory(launch, type, work, wraps_before_)) {
-    for (int at = 0; at < launch.array_count(); ++at)
-      prepare_use(launch.arrays()[at].allocation(), access_of(launch.arrays()[at]));
-    small_writes.emplace(launch, type);
-  }
-  const bool deferred = small_writes && small_writes->are_ruled_out();
+  const bool deferred = type.chaining == Chaining::in_parts && launch.array_count() > 0 && on_host &&
+                        has_modest_indices(box) && outgrows_cache(launch, items) &&
+                        may_defer(launch, type, work, wraps_before_);
+  for (int at = 0; deferred && at < launch.array_count(); ++at)
+    prepare_use(launch.arrays()[at].allocation(), access_of(launch.arrays()[at]));
   const bool joins = watched || deferred;
   if (!joins || box.rank != rank_ || box.reversed != reversed_ || count_ == most_pending) run();
   if (joins) {
@@ -90,7 +97,6 @@ void PendingLaunches::take(Launch& launch, const WorkType& type, void* work, Ind
     throw;
   }
   launch.end();
-  if (small_writes) small_writes->learn();
 }
 
 void PendingLaunches::make_room(std::size_t bytes) {

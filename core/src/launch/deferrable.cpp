@@ -5,23 +5,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <map>
-#include <mutex>
 #include <span>
 
 namespace weft::detail {
 
 namespace {
-
-struct Writers {
-  std::mutex mutex;
-  std::map<const WorkType*, bool> writes;
-};
-
-Writers& writers() {
-  static auto* const known = new Writers;
-  return *known;
-}
 
 std::span<const Reference> arrays_of(const Launch& launch) {
   return {launch.arrays(), static_cast<std::size_t>(launch.array_count())};
@@ -51,70 +39,47 @@ bool belongs_to(std::uintptr_t word, const Allocation& memory) {
          (memory.pool != nullptr && word == address(memory.owner.object));
 }
 
+bool is_fresh_wrap(const Allocation& memory, std::uint64_t wraps_before) {
+  return memory.is_borrowed() && memory.wrap_number > wraps_before;
+}
+
 }  // namespace
 
 bool uses_fresh_wrap(const Launch& launch, std::uint64_t wraps_before) {
-  return std::ranges::any_of(arrays_of(launch), [&](Reference array) {
-    return array.allocation()->is_borrowed() && array.allocation()->wrap_number > wraps_before;
-  });
+  return std::ranges::any_of(
+      arrays_of(launch), [&](Reference array) { return is_fresh_wrap(*array.allocation(), wraps_before); });
 }
 
-bool has_lasting_memory(const Launch& launch, const WorkType& type, const void* work,
-                        std::uint64_t wraps_before) {
-  if (uses_fresh_wrap(launch, wraps_before)) return false;
+Obstacle obstacle_to_deferring(const Launch& launch, const WorkType& type, const void* work,
+                               std::uint64_t wraps_before) {
   const auto arrays = arrays_of(launch);
   for (const Reference array : arrays) {
     const Allocation& memory = *array.allocation();
+    if (is_fresh_wrap(memory, wraps_before))
+      return {&memory, ", which was wrapped inside the chain. Wrap it before the chain."};
     // Its gaps are others' memory, so it cannot be saved and put back whole.
-    if (memory.bytes <= small_array_bytes && memory.span > memory.bytes) return false;
+    if (memory.bytes <= small_array_bytes && memory.span > memory.bytes)
+      return {&memory, ", which is small and was wrapped with gaps. Copy it to an array of its own."};
+    // Only running the kernel would tell whether it does write.
+    if (memory.is_small() && !array.is(Reference::read_only)) {
+      return {&memory,
+              ", which it could write and which is so small that the host may read it at any time. If the "
+              "kernel only reads it, capture it as an Array<const T>."};
+    }
   }
-  return !any_word(type, work, [&](std::uintptr_t word) {
+  const bool points_elsewhere = any_word(type, work, [&](std::uintptr_t word) {
     return std::ranges::none_of(arrays,
                                 [&](Reference array) { return belongs_to(word, *array.allocation()); }) &&
            is_mapped(word);
   });
+  if (points_elsewhere) return {nullptr, "a pointer or a reference. Capture arrays and numbers by value."};
+  return {};
 }
 
 bool points_into(const WorkType& type, const void* work, const void* first, const void* last) {
   return any_word(type, work, [&](std::uintptr_t word) {
     return word >= reinterpret_cast<std::uintptr_t>(first) && word < reinterpret_cast<std::uintptr_t>(last);
   });
-}
-
-SmallWrites::SmallWrites(const Launch& launch, const WorkType& type) : type_(type) {
-  for (const Reference array : arrays_of(launch)) {
-    const Allocation* const memory = array.allocation();
-    if (!memory->is_small() || array.is(Reference::read_only)) continue;
-    before_.emplace_back().first = memory;
-    ruled_out_ = ruled_out_ && memory->span > flag_bytes;
-  }
-  if (before_.empty()) return;
-  {
-    const std::lock_guard lock(writers().mutex);
-    if (const auto known = writers().writes.find(&type); known != writers().writes.end()) {
-      ruled_out_ = ruled_out_ && !known->second;
-      before_.clear();
-      return;
-    }
-  }
-  ruled_out_ = false;
-  for (auto& [memory, bytes] : before_) bytes.assign(memory->first, memory->first + memory->span);
-}
-
-void SmallWrites::learn() const {
-  if (before_.empty()) return;
-  const std::lock_guard lock(writers().mutex);
-  writers().writes[&type_] |= std::ranges::any_of(before_, [](const auto& array) {
-    return std::memcmp(array.first->first, array.second.data(), array.second.size()) != 0;
-  });
-}
-
-void note_written(const KeptLaunch& launch, const Allocation& memory) {
-  for (const Handle& array : launch.arrays()) {
-    if (array.reference().allocation() != &memory || array.reference().is(Reference::read_only)) continue;
-    const std::lock_guard lock(writers().mutex);
-    writers().writes[&launch.type()] = true;
-  }
 }
 
 }  // namespace weft::detail

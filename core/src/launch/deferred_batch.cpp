@@ -1,11 +1,11 @@
 #include "deferred_batch.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 #include <weft/core/error.hpp>
 #include <weft/runtime/recording.hpp>
 
-#include "deferrable.hpp"
 #include "tiles.hpp"
 
 namespace weft::detail {
@@ -135,15 +135,10 @@ void DeferredBatch::run_with_saved_values(bool by_owner) {
 
   run_in_tiles(launches_, reach_);
 
-  const Allocation* contested = nullptr;
+  // Under another thread the chain's own goes on, and may have changed one meanwhile.
   for (const Saved& saved : saved_) {
-    if (!saved.has_changed()) continue;
-    for (const Kept& launch : launches_) note_written(*launch, *saved.memory);
-    const auto is_it = [&](const Saved& array) { return array.memory == saved.memory; };
-    // Under another thread the chain's own goes on, and the change may be its.
-    if (!by_owner || std::ranges::any_of(newer.arrays, is_it)) contested = saved.memory;
+    if (!by_owner && saved.has_changed()) reject_change(*saved.memory);
   }
-  if (contested != nullptr) reject_change(*contested);
 }
 
 template <class Conflicts>

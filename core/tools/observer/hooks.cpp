@@ -136,6 +136,10 @@ void observe_past(const Activity& activity, double ago, double seconds, double b
   end_observing(observation);
 }
 
+void observe_not_deferred(std::string reason) {
+  if (!forked && session().records()) session().note_not_deferred(std::move(reason));
+}
+
 void observe_thread(Observation* observation, int thread, int worker_count, double busy_seconds) noexcept {
   if (observation == nullptr || static_cast<std::size_t>(thread) >= observation->busy.size()) return;
   observation->busy[static_cast<std::size_t>(thread)] += busy_seconds;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <weft/core/error.hpp>
@@ -143,6 +144,13 @@ MonitorReading Session::reading() {
   return reading;
 }
 
+void Session::note_not_deferred(std::string reason) {
+  constexpr std::size_t most_shown = 4;
+  const std::lock_guard lock(mutex_);
+  if (!finished_ && not_deferred_.size() < most_shown && std::ranges::count(not_deferred_, reason) == 0)
+    not_deferred_.push_back(std::move(reason));
+}
+
 // A signal handler that calls exit may have interrupted this very thread while it held the lock.
 bool Session::usable_at_exit() {
   for (int attempt = 0; attempt < 2000; ++attempt, display::sleep_for(1e-3)) {
@@ -207,6 +215,7 @@ void Session::finish() {
   if (const double quota = os::cgroup_limits().cores; quota > 0)
     summary.cores = std::min(summary.cores, quota);
   summary.slow_build = slow_build_finding();
+  summary.not_deferred = not_deferred_;
   summary.devices = profiled_gpus_;
   // Without rows, WEFT_DEVICE may be why, and the pool would throw for it too.
   summary.devices.push_back(

@@ -44,6 +44,7 @@ class Session {
 
   void begin(Observation& observation);
   void end(Observation& observation);
+  void note_not_deferred(std::string reason);
 
   // Comes before the GPU runtime unloads: waits for the devices' times, and ends the monitor.
   void leave_devices();
@@ -84,6 +85,7 @@ class Session {
   Observation* newest_ = nullptr;
   long long launches_ = 0;
   std::string last_kernel_;
+  std::vector<std::string> not_deferred_;
 };
 
 }  // namespace weft::detail

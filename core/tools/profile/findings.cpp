@@ -56,6 +56,8 @@ std::vector<std::string> profile_findings(const ProfileSummary& summary) {
   const auto percent = [&](double seconds) { return 100 * seconds / summary.run; };
   if (!summary.slow_build.empty() && on_host.calls > 0 && on_host.seconds >= 0.25 * all.seconds)
     findings.push_back(summary.slow_build);
+  for (const std::string& reason : summary.not_deferred)
+    findings.push_back("A chain could not defer a launch: " + display::printable(reason, 400));
   const double small_cost = small.seconds + launching;
   if (small.calls >= 100 && (small_cost >= all.seconds - small.seconds || percent(small_cost) >= 25)) {
     findings.push_back(

@@ -63,6 +63,7 @@ struct ProfileSummary {
   double cores = 1;
   double processor_seconds = 0;
   std::string slow_build{};  // what is wrong with how the kernels were compiled, and its remedy
+  std::vector<std::string> not_deferred{};  // why chains ran some launches at once
 
   double elsewhere() const { return std::max(0.0, run - in_kernels - in_copies - in_allocations); }
 };

@@ -202,7 +202,7 @@ TEST_CASE("host code may use small arrays and fresh wraps in a chain") {
   });
 }
 
-TEST_CASE("host code may not use a small array that a kernel writes only now and then") {
+TEST_CASE("host code may use a small array that a kernel writes only now and then") {
   const Array<int> events(weft::host(), "events", 4);
   check_says(report_of([&] {
                weft::chain(Reach{0}, [&] {
@@ -215,7 +215,7 @@ TEST_CASE("host code may not use a small array that a kernel writes only now and
                  }
                });
              }),
-             {"chain fault", "'events'"});
+             {"no report"});
 }
 
 TEST_CASE("dry runs change neither shared memory nor files") {

@@ -139,10 +139,14 @@ bool doctor() {
 }
 
 bool chained() {
+  using weft::detail::Backend, weft::detail::HostBackend;
+  if (weft::detail::RunsParts<HostBackend> && !weft::detail::WatchesReach<Backend>) std::puts("may defer");
   weft::detail::chain_caches() = {4096, 65536};
   const Array<Index> counts(weft::host(), "counts", 100000);
   weft::chain(weft::Reach{0}, [&] {
     for (int step = 0; step < 6; ++step) add_one(step % 3 == 0 ? "rare" : "frequent", counts);
+    const Array<Index> table(weft::host(), "table", 4);
+    weft::for_each("look up", counts.size(), WEFT_KERNEL(Index i) { counts(i) += table(i % 4); });
   });
   return counts(0) == 6;
 }

@@ -87,6 +87,22 @@ TEST_CASE_IF("the host may read and reset a small array that a chain's kernels w
   });
 }
 
+TEST_CASE_IF("the host may read a small array that a chain's kernels write only now and then", is_on_host(),
+             "a host") {
+  const SmallCaches caches;
+  for (const Index size : {1, 3, 16384}) {
+    const Array<double> u(n), one = weft::from_host({1.0});
+    const Array<int> events(size);
+    weft::chain(Reach{0}, [&] {
+      for (int step = 1; step <= 4; ++step) {
+        add_first(u, one);
+        count_above(u, 3, events);
+        CHECK(events(0) == (step > 3 ? n : 0));
+      }
+    });
+  }
+}
+
 TEST_CASE_IF("a chain defers no launch on memory that may die first", is_on_host(), "a host") {
   const SmallCaches caches;
   const Array<double> u(n);
@@ -107,13 +123,11 @@ TEST_CASE_IF("a chain defers launches on memory wrapped before it, and on small 
   const Array<double> u = weft::wrap(values), ones = weft::from_host({1.0, 1.0});
   add_first(u, ones);
   weft::chain(Reach{0}, [&] {
-    add_first_of_writable(u, ones);
-    weft::wait();
-    add_first_of_writable(u, ones);
     add_first(u, ones);
-    CHECK(values[0] == 2);
+    add_first(u, ones);
+    CHECK(values[0] == 1);
   });
-  CHECK(values[0] == 4);
+  CHECK(values[0] == 3);
 }
 
 TEST_CASE_IF("another thread's work follows a chain's deferred launches", defers(), "a host that defers") {

@@ -32,6 +32,8 @@ void end_observing(Observation* observation) noexcept;
 // A kernel on the host that began `ago` seconds ago and took `seconds`, of which its threads worked `busy` in
 // all.
 void observe_past(const Activity& activity, double ago, double seconds, double busy);
+// A chain has run a launch at once that it would have gained by deferring.
+void observe_not_deferred(std::string reason);
 // Each thread that shares a host launch calls this once per job. A launch that runs inline does not.
 void observe_thread(Observation* observation, int thread, int worker_count, double busy_seconds) noexcept;
 
