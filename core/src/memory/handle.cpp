@@ -8,6 +8,8 @@
 #include <weft/runtime/pool.hpp>
 #include <weft/runtime/recording.hpp>
 
+#include "wraps.hpp"
+
 namespace weft::detail {
 
 namespace {
@@ -166,6 +168,7 @@ Reference wrap_memory(const ArrayRequest& request, const void* data, const Index
     if (MemoryWatcher* const watcher = backend_runtime().watcher) watcher->wrapped(*memory, data);
     if (is_recording() && thread_state.capturing == nullptr && memory->is_borrowed())
       deferral.recording->note_wrapped(*memory);
+    enter_wrap(*memory);
     return first_reference_to(memory.release());
   } catch (...) {
     if (owner.release != nullptr) owner.release(owner.object);

@@ -3,6 +3,8 @@
 #include <weft/core/error.hpp>
 #include <weft/runtime/pool.hpp>
 
+#include "wraps.hpp"
+
 namespace weft::detail {
 
 namespace {
@@ -27,7 +29,7 @@ void drop(Allocation* memory, Index references) noexcept {
     }
     memory->owner.release(memory->owner.object);
   }
-  delete memory;
+  if (Allocation* const whole = end_wrap(memory)) drop(whole, 1);
 }
 
 // Threads that slice one array in a kernel would fight over its counter. So each takes a large stock of

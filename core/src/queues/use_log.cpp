@@ -2,19 +2,28 @@
 
 namespace weft::detail {
 
+namespace {
+
+constinit SpinLock joins_lock;
+
+}  // namespace
+
 UseLog::Level UseLog::conflicts_with(Access access) {
   if (access == Access::unordered) return birth;
   return access == Access::read ? write : read;
 }
 
-void UseLog::record_birth(Use use) { record(use, birth); }
+void UseLog::record_birth(Use use) { record_own(use, birth); }
 
 void UseLog::record(Use use, Access access) {
-  if (access == Access::unordered) return record(use, any);
-  record(use, access == Access::read ? read : write);
+  const Level level = access == Access::unordered ? any : access == Access::read ? read : write;
+  record_own(use, level);
+  if (!is_joined_) return;
+  const Locked locked(joins_lock);
+  for (UseLog* const other : joined_) other->record_own(use, level);
 }
 
-void UseLog::record(Use use, Level level) {
+void UseLog::record_own(Use use, Level level) {
   const Locked locked(lock_);
   Entry* own = nullptr;
   for (Entry& entry : entries_) {
@@ -38,6 +47,32 @@ void UseLog::visit(Level level, const Visit& visit) const {
     }
     if (use.serial != 0) visit(use);
   }
+}
+
+void UseLog::inherit(const UseLog& other) {
+  for (const Level level : {birth, write, read, any})
+    other.visit(level, [&](Use use) { record_own(use, level); });
+}
+
+void UseLog::join(UseLog& other) {
+  {
+    const Locked locked(joins_lock);
+    joined_.push_back(&other);
+    other.joined_.push_back(this);
+    is_joined_ = other.is_joined_ = true;
+  }
+  inherit(other);
+}
+
+void UseLog::leave() noexcept {
+  if (!is_joined_) return;
+  const Locked locked(joins_lock);
+  for (UseLog* const other : joined_) {
+    std::erase(other->joined_, this);
+    other->is_joined_ = !other->joined_.empty();
+  }
+  joined_.clear();
+  is_joined_ = false;
 }
 
 void UseLog::order(QueueState& queue, Access access) const {

@@ -19,12 +19,23 @@ inline Access access_of(Reference array) {
 // The last uses of some memory by each queue. Host work is over when its call returns, and leaves none.
 class UseLog {
  public:
+  UseLog() = default;
+  ~UseLog() { leave(); }
+  UseLog(const UseLog&) = delete;
+  UseLog& operator=(const UseLog&) = delete;
+
   // Work that every later use follows, even an unordered one: the zero fill, or the memory's previous life.
   void record_birth(Use use);
   void record(Use use, Access access);
   // Only when nobody else can reach the memory.
   void clear() { entries_.clear(); }
   bool empty() const { return entries_.empty(); }
+
+  // For memory that overlaps the other's. This log takes over its past uses, and after `join` the two record
+  // each other's later ones, until this one leaves.
+  void inherit(const UseLog& other);
+  void join(UseLog& other);
+  void leave() noexcept;
 
   // Makes the queue's later work follow the uses that conflict with an access, or all uses.
   void order(QueueState& queue, Access access) const;
@@ -47,12 +58,14 @@ class UseLog {
   };
 
   static Level conflicts_with(Access access);
-  void record(Use use, Level level);
+  void record_own(Use use, Level level);
   template <class Visit>
   void visit(Level level, const Visit& visit) const;
 
   mutable SpinLock lock_;
   std::vector<Entry> entries_;
+  std::atomic<bool> is_joined_{false};
+  std::vector<UseLog*> joined_;  // under one lock for all logs
 };
 
 // What a driver or the system handed out.
@@ -75,8 +88,6 @@ struct Freshness {
 
 // The host may use an array of this size while a chain has deferred launches that hold it.
 inline constexpr std::size_t small_array_bytes = std::size_t{64} << 10;
-// A flag is written only now and then, so a chain takes any launch that could write one for its writer.
-inline constexpr std::size_t flag_bytes = 8;
 
 // Its address tells this copy of weft from those in plugins.
 extern const char this_copy_of_weft;

@@ -33,6 +33,47 @@ ISOLATED_CASE("a read follows a write on another queue, and a write follows a re
   });
 }
 
+ISOLATED_CASE("wraps are ordered with the arrays and wraps that they overlap") {
+  under_each_schedule([] {
+    const weft::Queue first;
+    const weft::Queue second;
+    const Array<int> whole(300), copied(200);
+    add(first, whole, whole, 1);
+    const Array<int> part = weft::wrap(whole.device(), whole.data() + 100, 200);
+    add(second, copied, part, 10);
+    add(first, whole, whole, 1);
+    add(second, part, part, 1);
+    EXPECT(all_are(copied, 11) && all_are(whole.slice(weft::Span{100, 300}), 3));
+
+    int* own = nullptr;
+    OK(GPU(Malloc)(reinterpret_cast<void**>(&own), 300 * sizeof(int)));
+    const auto fresh = [&](Index start) { return weft::wrap(whole.device(), own + start, 200); };
+    add(first, fresh(0), copied, 0);
+    const Array<int> kept = fresh(0);
+    add(second, kept, kept, 1);
+    add(first, fresh(100), part, 0);
+    add(second, copied, kept, 0);
+    EXPECT(all_are(copied.slice(weft::Span{0, 100}), 12) && all_are(copied.slice(weft::Span{100, 200}), 3));
+    OK(GPU(Free)(own));
+  });
+}
+
+ISOLATED_CASE("wraps of separate parts of one block are free to overlap") {
+  const weft::Queue first;
+  const weft::Queue second;
+  int* own = nullptr;
+  OK(GPU(Malloc)(reinterpret_cast<void**>(&own), 200 * sizeof(int)));
+  const Array<int> input(100), low = weft::wrap(input.device(), own, 100),
+                               high = weft::wrap(input.device(), own + 100, 100);
+  weft::wait();
+  sim::start_log();
+  add(first, low, input, 1);
+  add(second, high, input, 2);
+  const std::vector<sim::LoggedWork> kernels = sim::logged(sim::WorkKind::kernel);
+  EXPECT(sim::free_to_overlap(kernels[0], kernels[1]));
+  OK(GPU(Free)(own));
+}
+
 ISOLATED_CASE("queues that only read the same array are free to overlap, and the host does not wait") {
   const weft::Queue first;
   const weft::Queue second;
