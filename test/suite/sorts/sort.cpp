@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <atomic>
 #include <limits>
+#include <stdexcept>
 #include <weft/algorithms/sorts/sort.hpp>
 
 #include "../sequence_support.hpp"
@@ -136,6 +138,37 @@ TEST_CASE("sort: large elements, and a comparator that is no order stays within 
   CHECK(strays == 0);
   CHECK(to_vector(array).front().number == 0);
   CHECK(to_vector(array).back().number == n + 1);
+}
+
+struct ThrowsInTheEnd {
+  std::atomic<Index>* left;
+  bool operator()(int a, int b) const {
+    if (--*left < 0) throw std::runtime_error("no more");
+    return a < b;
+  }
+};
+
+TEST_CASE("sort: a comparator that throws loses no key, and parts none from its value") {
+  const Index n = std::string_view(weft::backend_name) == "checked" ? 1500 : 20011;
+  std::vector<int> shuffled;
+  for (Index i = 0; i < n; ++i) shuffled.push_back(static_cast<int>(i * 7919 % n));
+  bool threw = true;
+  Index allowed = 0;
+  for (; threw; allowed += n - n / 7) {
+    const Array<int> keys = from_host(shuffled, weft::host()), values = from_host(shuffled, weft::host());
+    std::atomic<Index> left = allowed;
+    try {
+      weft::sort_by_key(weft::host(), keys, values, ThrowsInTheEnd{&left});
+      threw = false;
+    } catch (const std::runtime_error&) {
+      CHECK(left < 0);
+    }
+    std::vector<int> kept = to_vector(keys);
+    CHECK(kept == to_vector(values));
+    std::sort(kept.begin(), kept.end());
+    CHECK(kept == support::counting<int>(n));
+  }
+  CHECK(allowed > 8 * n);
 }
 
 TEST_CASE("sort: mistakes are reported before anything is written") {

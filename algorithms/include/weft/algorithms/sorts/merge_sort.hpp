@@ -41,6 +41,17 @@ struct Records {
   }
 };
 
+// A pass reads one side and writes the other. If a comparator throws, the caller's side keeps every record.
+template <class R, class Pass>
+void run_pass(const R (&sides)[2], int source, const Pass& pass) {
+  try {
+    pass();
+  } catch (...) {
+    if (source != 0) sides[0].copy_from(sides[1]);
+    throw;
+  }
+}
+
 // Two sorted stretches. Of equal keys, those of the first come first.
 template <class Position>
 struct Merge {
@@ -187,8 +198,10 @@ void merge_sort_in_groups(const char* operation, Device device, const R& records
   int side = 0;
   for (Index width = 0; width < size; width = width == 0 ? Kernel::tile : 2 * width, side = 1 - side) {
     const Kernel kernel{sides[side], sides[1 - side], before, width, splits};
-    if (width > 0) detail::launch_each(device, operation, tiles, kernel);
-    weft::for_groups<Kernel::items>(device, operation, Groups{tiles}, kernel);
+    run_pass(sides, side, [&] {
+      if (width > 0) detail::launch_each(device, operation, tiles, kernel);
+      weft::for_groups<Kernel::items>(device, operation, Groups{tiles}, kernel);
+    });
   }
   if (side != 0) records.copy_from(sides[1]);
 }

@@ -61,8 +61,13 @@ struct MergePieces {
         first_source.take(at + 1, first_target, at);
       }
       bool forth = true;
-      for (Index width = first_width; width <= last_width; width *= 2, forth = !forth)
-        pass(forth ? first_source : first_target, forth ? first_target : first_source, width, first, last);
+      try {
+        for (Index width = first_width; width <= last_width; width *= 2, forth = !forth)
+          pass(forth ? first_source : first_target, forth ? first_target : first_source, width, first, last);
+      } catch (...) {
+        for (Index at = first; !forth && at < last; ++at) first_source.take(at, first_target, at);
+        throw;
+      }
     });
   }
 };
@@ -76,8 +81,10 @@ void merge_sort_on_host(const char* operation, const R& records, const Before& b
   Index width = passes % 2 == 0 ? 1 : 2;
   Index last_width = least(host_merge_piece, Index{1} << passes) / 2;
   for (int side = 0; last_width < size; last_width *= 2) {
-    weft::for_groups<1>(host(), operation, Groups{pieces},
-                        MergePieces<R, Before>{sides[side], sides[1 - side], before, width, last_width});
+    run_pass(sides, side, [&] {
+      weft::for_groups<1>(host(), operation, Groups{pieces},
+                          MergePieces<R, Before>{sides[side], sides[1 - side], before, width, last_width});
+    });
     for (; width <= last_width; width *= 2) side = 1 - side;
   }
 }
