@@ -44,7 +44,7 @@ void bad_slice(Reference array, int rank, const Index* extents, const Index* ori
 const void* missing_from_list(Index index, Index size, std::size_t array_size);
 void data_taken(Reference array);
 void made_uninitialized(Reference array, void* first, Index count, ElementType element);
-void tile_begins(void* first, Index count, ElementType element);
+void tile_begins(void* first, Index count, ElementType element, int line);
 void tile_ends(void* first) noexcept;
 void scratch_taken(void* first, Index count, ElementType element);
 void lane_step(bool begins);
@@ -111,7 +111,9 @@ struct AccessHooks<T> {
   static void made_uninitialized(Reference array, T* first, Index count) {
     checked::made_uninitialized(array, untyped(first), count, type);
   }
-  static void tile_begins(T* first, Index count) { checked::tile_begins(untyped(first), count, type); }
+  static void tile_begins(T* first, Index count, int line) {
+    checked::tile_begins(untyped(first), count, type, line);
+  }
   static void tile_ends(T* first) { checked::tile_ends(untyped(first)); }
   static void scratch_taken(T* first, Index count) { checked::scratch_taken(untyped(first), count, type); }
   static void storage_used(void* storage, std::size_t bytes) {

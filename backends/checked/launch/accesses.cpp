@@ -238,6 +238,13 @@ void* Checker::tile_element(std::byte* first, std::byte* if_inside, ElementType 
   return if_inside;
 }
 
+// One declaration may hold several tiles, which then have one line.
+void Checker::tile_declared(int line) {
+  if (shared_line_ == next_tiles_line) shared_line_ = line;
+  if (line != shared_line_ && between_phases() && !light_ && timeline_.group_size() > 1 && !culprit().in_team)
+    fail(unshared_tile(culprit(), line));
+}
+
 // A tile that is declared anywhere but between phases is one item's own, and only its bounds are checked.
 void Checker::tile_begins(std::byte* first, Index count, ElementType element) {
   if (!between_phases() || light_) return;
@@ -388,8 +395,11 @@ void data_taken(Reference array) {
   if (Checker* const checker = Checker::current()) checker->data_taken(array);
 }
 
-void tile_begins(void* first, Index count, ElementType element) {
-  if (Checker* const checker = Checker::current()) checker->tile_begins(bytes_of(first), count, element);
+void tile_begins(void* first, Index count, ElementType element, int line) {
+  if (Checker* const checker = Checker::current()) {
+    checker->tile_declared(line);
+    checker->tile_begins(bytes_of(first), count, element);
+  }
 }
 
 void tile_ends(void* first) noexcept {
@@ -437,4 +447,8 @@ void weft::detail::note_pack(PackEvent event, const void* pack) noexcept {
 
 void weft::detail::load_ends(const void* value) noexcept {
   if (checked::Checker* const checker = checked::Checker::current()) checker->load_ends(value);
+}
+
+void weft::detail::shared_tile_follows() {
+  if (checked::Checker* const checker = checked::Checker::current()) checker->shared_tile_follows();
 }

@@ -106,6 +106,7 @@ void Checker::run_group(Index position, std::byte* scratch, std::size_t scratch_
   fresh_scratch_ = scratch;
   scratch_end_ = scratch + scratch_bytes;
   tiles_begun_ = 0;
+  shared_line_ = 0;
   polls_ = 0;
   call_group(frames_, group, context, position, scratch);
   if (cursor_.needs_review) review();

@@ -81,6 +81,8 @@ class Checker {
   void* tile_element(std::byte* first, std::byte* if_inside, ElementType element, Site site);
   void* stand_in(ElementType element, const Report& report);
   void data_taken(Reference array);
+  void shared_tile_follows() { shared_line_ = next_tiles_line; }
+  void tile_declared(int line);
   void tile_begins(std::byte* first, Index count, ElementType element);
   void tile_ends(std::byte* first);
   void scratch_taken(std::byte* first, Index count, ElementType element);
@@ -212,6 +214,8 @@ class Checker {
   std::vector<std::uint32_t> element_sizes_;
   std::list<TouchedMemory> tiles_;
   int tiles_begun_ = 0;
+  static constexpr int next_tiles_line = -1;
+  int shared_line_ = 0;  // of the latest declaration that began with WEFT_SHARED
   std::byte* fresh_scratch_ = nullptr;
   std::byte* scratch_end_ = nullptr;
 

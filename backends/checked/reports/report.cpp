@@ -155,6 +155,12 @@ Report changed_local(const Culprit& culprit, bool in_once) {
                      "g.reduce.");
 }
 
+Report unshared_tile(const Culprit& culprit, int line) {
+  return fault("per_item", culprit, nullptr,
+               "declared a tile without WEFT_SHARED on line " + std::to_string(line) +
+                   ", of which on a GPU each item has its own copy. Start that line with WEFT_SHARED.");
+}
+
 Report not_captured(const Culprit& culprit, const Site& site) {
   return fault("capture", culprit, &site,
                "reached " + element_text(site) +

@@ -32,6 +32,7 @@ Report race(const Culprit& culprit, const Site& site, TouchKind access, const st
 Report uninitialized_read(const Culprit& culprit, const Site& site);
 Report write_between_phases(const Culprit& culprit, const Site& site);
 Report changed_local(const Culprit& culprit, bool in_once);
+Report unshared_tile(const Culprit& culprit, int line);
 // The site has rank 0 if only the array's `data()` was taken.
 Report not_captured(const Culprit& culprit, const Site& site);
 Report on_another_device(const Culprit& culprit, const Site& site, Device running_on);

@@ -52,6 +52,21 @@ TEST_CASE("a missing barrier is a race, even though the tile was not yet written
              {"race", "of tile 1 (8)", "same phase", "later phase"});
 }
 
+TEST_CASE("a group's tile needs WEFT_SHARED") {
+  check_says(report_of_groups(WEFT_KERNEL(Group /*g*/) { const weft::Tile<float, 8> tile; }),
+             {"per_item", "without WEFT_SHARED on line " + std::to_string(__LINE__ - 1)});
+  check_says(report_of_groups(WEFT_KERNEL(Group /*g*/) {
+               WEFT_SHARED weft::Tile<float, 8> first;
+               const weft::Tile<float, 8> second;
+             }),
+             {"without WEFT_SHARED on line " + std::to_string(__LINE__ - 2)});
+  check_says(report_of_groups(WEFT_KERNEL(Group /*g*/) {
+               WEFT_SHARED weft::Tile<float, 8> first, second;
+               WEFT_SHARED weft::Tile<int, 8> several[3];
+             }),
+             {"no report"});
+}
+
 TEST_CASE("groups race with each other in any phases") {
   for (const Index first : {0, 1}) {
     const Array<int> x("x", 16), total("total", 1);

@@ -21,7 +21,12 @@
 #define WEFT_SHARED __attribute__((shared))
 #else
 #define WEFT_ON_DEVICE_ELSE(on_device, on_host) (on_host)
+#ifdef WEFT_DETAIL_CHECKS_VEC
+// The checked back end reports a tile that comes without it.
+#define WEFT_SHARED ::weft::detail::shared_tile_follows();
+#else
 #define WEFT_SHARED
+#endif
 #endif
 #endif
 

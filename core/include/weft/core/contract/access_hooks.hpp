@@ -14,7 +14,7 @@ namespace weft::detail {
 //   void data_taken(Reference array)
 //   void made_uninitialized(Reference array, T* data, Index count)
 //
-//   void tile_begins(T* data, Index count)          void tile_ends(T* data)
+//   void tile_begins(T* data, Index count, int line)          void tile_ends(T* data)
 //   void scratch_taken(T* data, Index count)
 //   T& tile_element(T* data, int rank, const Index* indices, const Index* extents)
 //   void storage_used(void* storage, std::size_t bytes)            for memory that phases may change

@@ -37,10 +37,15 @@ struct Storage<T, Count, false> {
   WEFT_INLINE const T& operator[](int at) const { return data()[at]; }
 };
 
+#ifdef WEFT_DETAIL_CHECKS_VEC
+void shared_tile_follows();
+enum class TileLine : int {};
+#endif
+
 // A tile's storage on a back end with access hooks, which it tells how long it lives.
 template <class T, int... Sizes>
 struct HookedTile : Storage<T, (1 * ... * Sizes)> {
-  HookedTile() { AccessHooks<T>::tile_begins(this->data(), (1 * ... * Sizes)); }
+  explicit HookedTile(int line) { AccessHooks<T>::tile_begins(this->data(), (1 * ... * Sizes), line); }
   ~HookedTile() { AccessHooks<T>::tile_ends(this->data()); }
 
   template <class Element, class... Indices>
@@ -63,7 +68,12 @@ class Tile {
   static_assert(std::is_trivially_copyable_v<T>, "The elements of a weft::Tile must be trivially copyable.");
 
  public:
+#ifdef WEFT_DETAIL_CHECKS_VEC
+  Tile(detail::TileLine line = static_cast<detail::TileLine>(__builtin_LINE()))
+      : storage_(static_cast<int>(line)) {}
+#else
   Tile() = default;
+#endif
   // A copy would be one item's own on a GPU, so phases capture a tile by reference.
   Tile(const Tile&) = delete;
   Tile& operator=(const Tile&) = delete;
