@@ -209,6 +209,10 @@ function(weft_declare_backend name)
   target_compile_definitions(${target} PUBLIC ${arg_DEFINITIONS} PRIVATE ${arg_PRIVATE_DEFINITIONS})
   target_compile_options(${target} PUBLIC ${arg_OPTIONS} PRIVATE ${arg_PRIVATE_OPTIONS})
   target_link_libraries(${target} PUBLIC ${arg_LIBRARIES} PRIVATE ${arg_PRIVATE_LIBRARIES})
+  if(WEFT_LIBRARY_BATCH GREATER 1)
+    list(FILTER sources INCLUDE REGEX "/backends/${name}/[a-z_]+/")  # which no other back end shares
+    weft_batch_library(${target} ${WEFT_LIBRARY_BATCH} ${sources})
+  endif()
 endfunction()
 
 # These sources wait for the first use of their back end, because finding a GPU compiler takes seconds.

@@ -91,6 +91,20 @@ function(weft_batch_sources result name size)
   set(${result} "${files}" PARENT_SCOPE)
 endfunction()
 
+# Sets `result` to a new file that includes the sources. CMake's own unity files hold absolute paths, so ccache would
+# not know them in a copy of the sources.
+function(weft_join_sources result name)
+  set(text "")
+  foreach(source IN LISTS ARGN)
+    file(RELATIVE_PATH path ${weft_SOURCE_DIR} ${source})
+    string(APPEND text "#include \"${path}\"\n")
+  endforeach()
+  set(file ${CMAKE_CURRENT_BINARY_DIR}/batches/${name}.cpp)
+  file(CONFIGURE OUTPUT ${file} CONTENT "@text@" @ONLY)
+  set_property(SOURCE ${file} PROPERTY INCLUDE_DIRECTORIES ${weft_SOURCE_DIR})
+  set(${result} ${file} PARENT_SCOPE)
+endfunction()
+
 # weft_batch_library(<target> <files per batch> <source>...)
 #
 # Compiles a library's sources in batches. They cannot be given namespaces, so files that declare the same name at
@@ -124,17 +138,9 @@ function(weft_batch_library target size)
     set_property(SOURCE ${source} PROPERTY HEADER_FILE_ONLY ON)
   endforeach()
 
-  # CMake's own unity files hold absolute paths, so ccache would not know them in a copy of the sources.
   set(batch 0)
   while(members_${batch})
-    set(text "")
-    foreach(source IN LISTS members_${batch})
-      file(RELATIVE_PATH path ${weft_SOURCE_DIR} ${source})
-      string(APPEND text "#include \"${path}\"\n")
-    endforeach()
-    set(file ${CMAKE_CURRENT_BINARY_DIR}/batches/${target}_${batch}.cpp)
-    file(CONFIGURE OUTPUT ${file} CONTENT "@text@" @ONLY)
-    set_property(SOURCE ${file} PROPERTY INCLUDE_DIRECTORIES ${weft_SOURCE_DIR})
+    weft_join_sources(file ${target}_${batch} ${members_${batch}})
     target_sources(${target} PRIVATE ${file})
     math(EXPR batch "${batch} + 1")
   endwhile()

@@ -1,5 +1,5 @@
-# What can break each file of test/suite and test/host, apart from plain mistakes. A preset names the labels that it
-# tests in WEFT_TEST_LABELS; docs/maintainers/testing.md says which.
+# What can break each test, apart from plain mistakes. A preset names the labels that it tests in WEFT_TEST_LABELS;
+# docs/maintainers/testing.md says which.
 #
 #   optimiser  results that an optimiser could change
 #   vectors    vector code on the host, which differs between compilers and processors
@@ -8,63 +8,75 @@
 #   workers    each way of asking for those threads, which is all that another kind of thread changes
 #   atomics    atomic operations, which the thread sanitizer sees as users do only when they are optimised
 #   memory     buffers and lifetimes, in a file outside the suite
-#   portable   what a back end gets by default, where the others have a tuned version
+#   portable   what a back end gets by default for its launches, where the others have a tuned version
 #   compilers  corners of the language, such as deducing a kernel's parameters
-#   devices    work that a device does in another way than the host
-#   checks     accesses that the checked back end could report wrongly
+#   clang      what takes clang itself: its fuzzer, and the text of its errors
+#   devices    code that only the CUDA and HIP back ends have
+#   checks     work on the checked back end's devices: the portable algorithms, and what it could report wrongly
 #   vendors    what differs between GPUs' vendors
+#   kernels    the kinds of kernel and capture that a GPU's compiler could refuse
 #   toolkits   what differs between releases of a GPU's compiler
 #
-# A file has the labels of the longest path below that starts its own, and `suite` or `host`. So a new file has those
-# of its folder, and a new folder of the suite has all that it can use. Give a file a row to narrow them.
+# A file has the labels of the longest path below that starts its own, and the name of its folder in test/. So a new
+# file has those of its folder, and a new folder of the suite has all that it can use. Give a file a row to narrow them.
+# The folders outside suite/ and host/ build whole programs, and are chosen whole.
 set(weft_test_labels
-  "suite/                        optimiser vectors floats threads workers atomics portable compilers devices vendors toolkits checks"
+  "suite/                        optimiser vectors floats threads workers atomics portable compilers devices checks vendors kernels toolkits"
   "suite/array/                  compilers devices checks"
-  "suite/array/lists             threads portable devices vendors toolkits checks"
-  "suite/array/origins           vectors devices checks"
-  "suite/array/pack_elements     vectors devices checks"
-  "suite/csv/                    devices"
-  "suite/expressions/            portable compilers devices checks"
-  "suite/indexed/                floats threads portable devices checks"
-  "suite/launch/                 vectors threads atomics portable compilers devices vendors checks"
+  "suite/array/lists             threads portable devices checks kernels toolkits"
+  "suite/array/origins           checks"
+  "suite/array/pack_elements     vectors checks"
+  "suite/csv/                    checks"
+  "suite/expressions/            compilers devices checks"
+  "suite/indexed/                threads devices checks"
+  "suite/launch/                 vectors threads atomics portable compilers devices checks vendors kernels"
   "suite/launch/captures         threads compilers devices checks"
-  "suite/launch/chains           threads workers portable devices checks"
+  "suite/launch/chains           threads workers checks"
   "suite/launch/deferring        threads portable devices checks"
-  "suite/launch/graphs           threads portable devices vendors toolkits checks"
-  "suite/launch/groups           portable devices vendors checks"
-  "suite/launch/lanes            vectors floats portable devices vendors checks"
-  "suite/launch/launches         vectors threads workers portable compilers devices vendors checks"
-  "suite/launch/packs            optimiser floats threads atomics portable devices vendors checks"
-  "suite/launch/parameters       vectors compilers devices"
-  "suite/launch/reduce           optimiser floats threads portable devices vendors"
-  "suite/launch/rows             portable devices vendors"
-  "suite/launch/teams            optimiser vectors threads portable compilers devices vendors checks"
+  "suite/launch/graphs           threads portable devices checks vendors kernels"
+  "suite/launch/groups           portable devices checks vendors kernels"
+  "suite/launch/lanes            vectors floats portable devices checks vendors kernels"
+  "suite/launch/launches         vectors threads workers portable compilers devices checks kernels toolkits"
+  "suite/launch/packs            vectors atomics portable devices checks kernels"
+  "suite/launch/parameters       compilers devices"
+  "suite/launch/reduce           optimiser floats threads portable devices kernels"
+  "suite/launch/rows             portable devices vendors kernels"
+  "suite/launch/teams            optimiser threads portable compilers devices checks vendors kernels"
   "suite/layer/                  devices"
-  "suite/linalg/                 portable devices vendors checks"
-  "suite/memory/                 threads devices vendors checks"
-  "suite/npy/                    devices checks"
-  "suite/ode/                    floats devices checks"
-  "suite/ode/crossings           devices"
-  "suite/ode/stiff               devices"
-  "suite/quantiles/              floats threads portable devices vendors checks"
-  "suite/queues/                 threads workers devices vendors checks"
-  "suite/random/                 vectors floats portable devices checks"
-  "suite/reductions/             floats portable devices checks"
-  "suite/scans/                  vectors threads portable devices checks"
+  "suite/linalg/                 devices checks vendors kernels"
+  "suite/memory/                 threads devices checks vendors"
+  "suite/npy/                    checks"
+  "suite/ode/"
+  "suite/ode/noise               checks"
+  "suite/ode/ode                 floats devices"
+  "suite/quantiles/              floats threads devices checks kernels"
+  "suite/queues/                 threads workers devices checks vendors"
+  "suite/random/                 vectors"
+  "suite/random/random           vectors floats devices checks"
+  "suite/reductions/"
+  "suite/reductions/reductions   floats devices checks"
+  "suite/scans/                  vectors threads devices checks"
   "suite/scans/scan              vectors threads workers portable devices"
-  "suite/sorts/                  floats threads portable devices checks"
-  "suite/sorts/numbers           vectors floats threads workers portable devices vendors"
-  "suite/values/                 floats compilers devices"
-  "suite/values/atomics          vectors threads atomics portable devices vendors toolkits checks"
+  "suite/sorts/                  threads devices checks"
+  "suite/sorts/numbers           vectors floats threads workers portable devices vendors kernels"
+  "suite/values/                 compilers devices"
+  "suite/values/atomics          vectors threads atomics portable devices checks vendors kernels toolkits"
   "suite/values/math             optimiser floats devices"
-  "suite/values/pack_values      vectors floats compilers"
-  "suite/values/same_bits        optimiser floats portable devices vendors"
+  "suite/values/pack_values      vectors"
+  "suite/values/results          floats compilers devices"
+  "suite/values/same_bits        optimiser floats portable devices kernels"
   "host/                         memory"
+  "host/compile_errors/          clang"
   "host/cpu/                     vectors"
+  "host/fuzz/                    clang"
   "host/habits/"
   "host/manual/"
   "host/tools/"
-  "host/values/                  optimiser")
+  "host/values/                  optimiser"
+  "interop/                      compilers devices checks kernels"
+  "interop/mdspan/"
+  "interop/mpi/                  devices checks"
+  "programs/observe/             threads devices")
 
 # Sets `result` to the labels of a file, which is named from test/ on.
 function(weft_labels_of result name)
@@ -84,7 +96,7 @@ endfunction()
 # Sets `result` to those of the sources that have one of the labels.
 function(weft_with_labels result wanted)
   foreach(label IN LISTS wanted)
-    if(NOT "${weft_test_labels};" MATCHES "[ ;]${label}[ ;]" AND NOT label MATCHES "^(suite|host)$")
+    if(NOT "${weft_test_labels};" MATCHES "[ ;]${label}[ ;]" AND NOT label MATCHES "^(suite|host|interop|programs)$")
       message(FATAL_ERROR "weft: no test has the label '${label}'; test/labels.cmake lists the labels")
     endif()
   endforeach()
@@ -100,6 +112,17 @@ function(weft_with_labels result wanted)
     endforeach()
   endforeach()
   set(${result} "${chosen}" PARENT_SCOPE)
+endfunction()
+
+# Adds a folder of test/ if this build wants one of its labels, or chooses by none.
+function(weft_add_labelled_folder folder)
+  set(chosen ${weft_SOURCE_DIR}/test/${folder}/CMakeLists.txt)
+  if(WEFT_TEST_LABELS)
+    weft_with_labels(chosen "${WEFT_TEST_LABELS}" ${chosen})
+  endif()
+  if(chosen)
+    add_subdirectory(${folder})
+  endif()
 endfunction()
 
 # A file that was renamed falls back on its folder's labels, so only the lint minds its old row.

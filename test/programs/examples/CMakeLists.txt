@@ -24,7 +24,8 @@ weft_add_program_test(kinetics kinetics.sh kinetics)
 weft_add_program_test(lorenz lorenz.sh lorenz)
 
 weft_find_mpi()
-if(MPI_CXX_FOUND)
+# The checked back end is too slow for runs of that size.
+if(MPI_CXX_FOUND AND NOT WEFT_SELECTED_BACKEND STREQUAL "checked")
   foreach(example IN ITEMS deposit hydro)
     weft_add_program_test(${example}_on_ranks ${example}.sh ${example})
     if(TEST program.${example}_on_ranks)

@@ -1,5 +1,6 @@
 // variance and quantile.
 #include <algorithm>
+#include <ostream>
 #include <weft/ode.hpp>
 #include <weft/weft.hpp>
 

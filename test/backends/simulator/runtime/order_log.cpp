@@ -9,7 +9,7 @@
 namespace weft_sim {
 namespace {
 
-struct Entry {
+struct Logged {
   LoggedWork work;
   std::vector<std::uint64_t> after;
   std::size_t host_waits_before;
@@ -17,7 +17,7 @@ struct Entry {
 
 struct Log {
   bool started = false;
-  std::map<std::uint64_t, Entry> entries;
+  std::map<std::uint64_t, Logged> entries;
   std::vector<std::uint64_t> host_waits;
 };
 
@@ -37,7 +37,7 @@ void log_submission(const LoggedWork& work, std::uint64_t previous_in_stream,
                     const std::vector<Mark>& after) {
   Log& log = order_log();
   if (!log.started) return;
-  Entry& entry = log.entries[work.id] = {work, {previous_in_stream}, log.host_waits.size()};
+  Logged& entry = log.entries[work.id] = {work, {previous_in_stream}, log.host_waits.size()};
   for (const Mark& mark : after) entry.after.push_back(mark.id);
 }
 
@@ -66,7 +66,7 @@ bool free_to_overlap(const LoggedWork& first, const LoggedWork& second) {
   std::set<std::uint64_t> ancestors(log.host_waits.begin(), log.host_waits.begin() + waits);
   ancestors.insert(later);
   while (*ancestors.rbegin() > earlier) {
-    const Entry& entry = log.entries.at(*ancestors.rbegin());
+    const Logged& entry = log.entries.at(*ancestors.rbegin());
     ancestors.erase(entry.work.id);
     ancestors.insert(entry.after.begin(), entry.after.end());
   }

@@ -34,12 +34,13 @@ void submit_copy(void* to, const void* from, std::size_t bytes, Direction direct
   if (to_address < from_address + bytes && from_address < to_address + bytes) {
     violation("the source and target of a copy of %zu bytes overlap", bytes);
   }
+  const bool skips = settings().blocks_at_each_end != 0 && bytes > std::size_t{1} << 32;
   submit(stream, WorkKind::copy, [=] {
     if (!still_allocated(to, target) || !still_allocated(from, source)) {
       violation("memory was freed while a copy of %zu bytes still needed it", bytes);
     }
     expose(holder_of(target) | holder_of(source));
-    std::memcpy(to, from, bytes);
+    if (!skips) std::memcpy(to, from, bytes);
     tally.bytes_read += source.space == Space::device ? bytes : 0;
     tally.bytes_written += target.space == Space::device ? bytes : 0;
   });

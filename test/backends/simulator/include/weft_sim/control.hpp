@@ -58,6 +58,7 @@ struct Settings {
   unsigned grid_limit[3] = {2147483647, 65535, 65535};
   unsigned threads_that_fit = 1024;  ///< Lower it to make every kernel register-heavy.
   /// If not zero, only this many blocks run at each end of a grid, so that a test can afford 2^32 threads.
+  /// Copies of over 4 GiB then move nothing.
   std::uint64_t blocks_at_each_end = 0;
   Schedule schedule = Schedule::seeded;
 };
