@@ -44,7 +44,10 @@ void note_pace(CostHistory& history, Ticks ticks, Index units) {
         pace >= 0 && expected < threshold::balancing_per_thread * static_cast<float>(threads);
     ticks = job.history == nullptr || is_short ? run_in_equal_parts(job, first, workers, threads)
                                                : run_balanced(job, first, pace, workers, threads);
-    Stalls::note(now() - start - ticks);
+    const Ticks lost = now() - start - ticks;
+    Stalls::note(lost);
+    if (lost > 0 && static_cast<float>(ticks) < threshold::forks_to_change_course * worth_a_fork(2))
+      ticks = std::min(ticks, static_cast<Ticks>(threshold::after_lost_fork));
   } else {
     job.run(job.context, first, job.units);
     ticks = now() - start;
@@ -71,7 +74,7 @@ void run_small(const Job& job, const Workers& workers) {
   const Index opening = opening_of(job);
   const Ticks start = now();
   Ticks before = start;
-  for (Index done = 0, piece = opening; done < job.units; piece = 2 * opening) {
+  for (Index done = 0, piece = opening; done < job.units; piece = threshold::later_piece * opening) {
     const Index length = std::min(piece, job.units - done);
     job.run(job.context, done, done + length);
     const Ticks after = now();

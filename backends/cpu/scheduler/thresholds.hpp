@@ -16,8 +16,12 @@ inline constexpr float fork_cost_per_thread = 0.1F * microsecond;
 // A job that was cheap forks after all once its rest looks like this many forks, so that new data cannot
 // leave a slow launch on one thread. The margin keeps a cold cache from causing a fork.
 inline constexpr float forks_to_change_course = 2;
-// Such a job first reads the clock after one part in this many, and then after every two.
-inline constexpr Index opening_parts = 8;
+// A job under that margin whose fork took longer than its work counts as this cheap, until it is timed again.
+// Where forks are dear, such jobs then take under half the time.
+inline constexpr float after_lost_fork = fork_cost;
+// A cheap job first reads the clock after one part in this many, and then after every so many parts. A
+// reading takes up to 30 ns.
+inline constexpr Index opening_parts = 8, later_piece = 4;
 // It writes its history when these bits of the clock are zero: one launch in 32. The others spare a store to
 // a line that all launching threads read.
 inline constexpr Ticks sampling_bits = 0x1F0;

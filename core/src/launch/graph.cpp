@@ -1,6 +1,7 @@
 // Recording keeps every call as a step, on all back ends alike. On a GPU the steps are then put on a stream
 // of their own under capture, so no code of the caller's runs while the vendor's rules for captures hold.
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -51,25 +52,35 @@ class HostStep final : public GraphStep {
   void (*run_)(void*);
 };
 
+// Takes off the first entry, and those after it that have the same key.
+template <class Key>
+Entries take_alike(Entries& entries, const Key& key) {
+  const auto first = std::invoke(key, entries[0]);
+  const Entries alike(entries.begin(), std::ranges::find_if(entries, [&](const Recording::Entry& entry) {
+                        return std::invoke(key, entry) != first;
+                      }));
+  entries = entries.subspan(alike.size());
+  return alike;
+}
+
+// Reading the thread's state is slow beside a small launch, so it is read once for steps that have the same.
+void replay_steps(Entries entries) {
+  while (!entries.empty()) {
+    const Entries alike = take_alike(entries, &Recording::Entry::state);
+    std::optional<CallState::Scope> state;
+    if (alike[0].state != CallState::now()) state.emplace(alike[0].state);
+    for (const auto& entry : alike) entry.step->replay();
+  }
+}
+
 void replay(Entries entries) {
   while (!entries.empty()) {
-    const int number = entries[0].chain;
-    const Entries same(entries.begin(), std::find_if(entries.begin(), entries.end(), [&](const auto& entry) {
-                         return entry.chain != number;
-                       }));
-    const auto each = [&] {
-      for (const auto& entry : same) {
-        std::optional<CallState::Scope> state;
-        if (entry.state != CallState::now()) state.emplace(entry.state);
-        entry.step->replay();
-      }
-    };
-    if (number == 0) {
-      each();
+    const Entries alike = take_alike(entries, &Recording::Entry::chain);
+    if (alike[0].chain == 0) {
+      replay_steps(alike);
     } else {
-      chain(Reach{entries[0].reach}, each);
+      chain(Reach{alike[0].reach}, [&] { replay_steps(alike); });
     }
-    entries = entries.subspan(same.size());
   }
 }
 
@@ -171,12 +182,8 @@ Graph record_graph(const Label& label, HostCode code) {
   };
   const DeferralScope plainly;
   for (Entries left = state.recording.entries; !left.empty();) {
-    const Device device = device_of(left[0]);
-    const Entries same(left.begin(), std::find_if(left.begin(), left.end(), [&](const auto& entry) {
-                         return device_of(entry) != device;
-                       }));
-    state.segments.emplace_back(std::make_unique<StepRun>(same, device))->prepare();
-    left = left.subspan(same.size());
+    const Entries alike = take_alike(left, device_of);
+    state.segments.emplace_back(std::make_unique<StepRun>(alike, device_of(alike[0])))->prepare();
   }
   return graph;
 }
