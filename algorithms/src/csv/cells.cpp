@@ -3,8 +3,6 @@
 namespace weft::detail::csv {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 
 std::size_t find_separator(std::string_view record, char separator, std::size_t from) {

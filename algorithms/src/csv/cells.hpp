@@ -7,6 +7,8 @@
 
 namespace weft::detail::csv {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 // Replaces `cells` with the record's, without the spaces and quotes around them. Doubled quotes stay doubled,
 // and a cell whose quotes are not in pairs keeps them all. Returns false if a line break lies outside any
 // pair.

@@ -8,8 +8,6 @@
 namespace weft::detail::csv {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 // The sample ends at the first of these counts.
 constexpr std::size_t sample_rows = 64, sample_lines = 1000, sample_bytes = 1 << 20;
 

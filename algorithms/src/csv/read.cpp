@@ -14,8 +14,6 @@
 namespace weft::detail::csv {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 // A cell that a later error may have to name.
 struct Witness {
   Index line = 0, column = 0;

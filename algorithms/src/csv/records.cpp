@@ -10,7 +10,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t usual_read = 64 << 10;
 constexpr auto line_limit = static_cast<std::size_t>(csv_line_limit);
 

@@ -2,6 +2,7 @@
 //
 // Arguments of ordinary size take a short reduction. The long one runs only for a vector that holds a larger
 // argument, and only that lane takes its result, so a value's bits do not depend on its neighbours.
+// batch: no
 #ifdef __x86_64__
 
 #define WEFT_DEFINES_VECTOR_SINE

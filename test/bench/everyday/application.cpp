@@ -14,7 +14,7 @@ Workload blast() {
   return {[=] { Advance(*flow, 1); }, values_of(flow->now.mass, flow->now.energy)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration application_recipes{
     EVERYDAY_VARIANT,
     {{"hydro/small", "a step of 48 x 72 cells, 0.9 MB", blast<48, 72>},
      {"hydro/in-cache", "a step of 128 x 192 cells, 5.8 MB", blast<128, 192>},

@@ -41,7 +41,7 @@ Workload american_step() {
   return {run, values_of(earlier)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration finance_recipes{
     EVERYDAY_VARIANT,
     {{"black-scholes", "European calls, with log, exp and erf", black_scholes},
      {"american-step", "a finite-difference step with early exercise", american_step}}};

@@ -164,7 +164,7 @@ Workload gravity_source() {
   return {run, values_of(push)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration hydrodynamics_recipes{
     EVERYDAY_VARIANT,
     {{"ideal-gas", "pressure and speed of sound", ideal_gas},
      {"viscosity", "artificial viscosity, under an if", viscosity},

@@ -116,7 +116,7 @@ void matrix_product(const MatrixProduct& d) {
       });
 }
 
-const everyday::Registration recipes{
+const everyday::Registration inner_loops_recipes{
     EVERYDAY_VARIANT,
     {{"pair-forces", "Lennard-Jones over neighbour lists", workload_of<PairForces, pair_forces>},
      {"csr-product", "a sparse product by rows", workload_of<CsrProduct, csr_product>},

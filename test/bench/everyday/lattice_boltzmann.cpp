@@ -53,7 +53,7 @@ Workload mean_speed() {
   return {run, values_of(total)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration lattice_boltzmann_recipes{
     EVERYDAY_VARIANT,
     {{"collide-and-stream", "a step with obstacles, in floats", collide_and_stream},
      {"mean-speed", "a sum over the fluid cells, in floats", mean_speed}}};

@@ -99,7 +99,7 @@ Workload boris_push() {
   return {run, values_of(next_u, next_v)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration particles_recipes{
     EVERYDAY_VARIANT,
     {{"verlet", "a step of positions in rows of 3", verlet},
      {"bonds", "Morse bonds in a periodic box", bonds},

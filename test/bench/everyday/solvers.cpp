@@ -81,7 +81,7 @@ Workload transposed_sweep() {
   return {run, values_of(turned)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration solvers_recipes{
     EVERYDAY_VARIANT,
     {{"cg-update", "two updates and a norm in one pass", cg_update},
      {"flat-jacobi", "a 5-point sweep with computed offsets", flat_jacobi},

@@ -55,7 +55,7 @@ Workload hyperdiffusion() {
   return {run, values_of(next)};
 }
 
-const everyday::Registration recipes{
+const everyday::Registration weather_recipes{
     EVERYDAY_VARIANT,
     {{"saturation", "condensation, with an exp", saturation},
      {"rain", "fall speeds, with a pow under an if, in floats", workload_of<Rain, rain>},

@@ -316,7 +316,7 @@ void graph(bench::Row& row) {
   measure(row);
 }
 
-const bench::Registration rows{
+const bench::Registration kernel_rows{
     {"kernel/saxpy", "y += a x, 2^26 floats", saxpy},
     {"kernel/triad", "a = b + s c, 2^25 doubles", triad},
     {"kernel/assign", "assign(z, x + y), 2^26 floats", assign},

@@ -222,6 +222,6 @@ void whole_steps(bench::Row& row) {
   row.measure();
 }
 
-const bench::Registration rows{{"md/steps", "40 steps of examples/md, 10,976 atoms", whole_steps}};
+const bench::Registration md_rows{{"md/steps", "40 steps of examples/md, 10,976 atoms", whole_steps}};
 
 }  // namespace

@@ -81,6 +81,6 @@ void sine(bench::Row& row) {
   row.measure();
 }
 
-const bench::Registration rows{{"math/sin", "y = sin(x), 2^22 floats", sine}};
+const bench::Registration sine_rows{{"math/sin", "y = sin(x), 2^22 floats", sine}};
 
 }  // namespace

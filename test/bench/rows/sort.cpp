@@ -195,7 +195,7 @@ void by_key(bench::Row& row) {
   row.measure();
 }
 
-const bench::Registration rows{
+const bench::Registration sort_rows{
     {"sort/random", "2^24 random uint32", random_keys},
     {"sort/sorted", "2^24 uint32 in order", [](bench::Row& row) { special_keys(row, rising_key); }},
     {"sort/reversed", "2^24 uint32 in reverse", [](bench::Row& row) { special_keys(row, falling_key); }},

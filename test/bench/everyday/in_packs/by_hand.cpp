@@ -189,16 +189,17 @@ void matrix_product(const MatrixProduct& d) {
   }
 }
 
-const everyday::Registration recipes{"vectors/packs",
-                                     {{"pair-forces", "", workload_of<PairForces, pair_forces>},
-                                      {"csr-product", "", workload_of<CsrProduct, csr_product>},
-                                      {"ell-product", "", workload_of<EllProduct, ell_product>},
-                                      {"column-solve", "", workload_of<ColumnSolve, column_solve>},
-                                      {"column-mass", "", workload_of<ColumnMass, column_mass>},
-                                      {"filter", "", workload_of<Filter, filter>},
-                                      {"gravity", "", workload_of<Gravity, gravity>},
-                                      {"escape-time", "", workload_of<EscapeTime, escape_time>},
-                                      {"matrix-product", "", workload_of<MatrixProduct, matrix_product>}}};
+const everyday::Registration by_hand_recipes{
+    "vectors/packs",
+    {{"pair-forces", "", workload_of<PairForces, pair_forces>},
+     {"csr-product", "", workload_of<CsrProduct, csr_product>},
+     {"ell-product", "", workload_of<EllProduct, ell_product>},
+     {"column-solve", "", workload_of<ColumnSolve, column_solve>},
+     {"column-mass", "", workload_of<ColumnMass, column_mass>},
+     {"filter", "", workload_of<Filter, filter>},
+     {"gravity", "", workload_of<Gravity, gravity>},
+     {"escape-time", "", workload_of<EscapeTime, escape_time>},
+     {"matrix-product", "", workload_of<MatrixProduct, matrix_product>}}};
 
 }  // namespace
 }  // namespace EVERYDAY_NAMESPACE

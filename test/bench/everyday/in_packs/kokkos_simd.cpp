@@ -80,10 +80,11 @@ void matrix_product(const MatrixProduct& d) {
   });
 }
 
-const everyday::Registration recipes{"Kokkos SIMD/packs",
-                                     {{"filter", "", workload_of<Filter, filter>},
-                                      {"gravity", "", workload_of<Gravity, gravity>},
-                                      {"matrix-product", "", workload_of<MatrixProduct, matrix_product>}}};
+const everyday::Registration kokkos_simd_recipes{
+    "Kokkos SIMD/packs",
+    {{"filter", "", workload_of<Filter, filter>},
+     {"gravity", "", workload_of<Gravity, gravity>},
+     {"matrix-product", "", workload_of<MatrixProduct, matrix_product>}}};
 
 }  // namespace
 }  // namespace EVERYDAY_NAMESPACE

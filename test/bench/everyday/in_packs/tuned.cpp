@@ -58,11 +58,11 @@ void donor_cell(const DonorCell& d) {
       });
 }
 
-const everyday::Registration recipes{"weft/tuned",
-                                     {{"pair-forces", "", workload_of<PairForces, pair_forces>},
-                                      {"csr-product", "", workload_of<CsrProduct, csr_product>},
-                                      {"rain", "", workload_of<Rain, rain>},
-                                      {"donor-cell", "", workload_of<DonorCell, donor_cell>}}};
+const everyday::Registration tuned_recipes{"weft/tuned",
+                                           {{"pair-forces", "", workload_of<PairForces, pair_forces>},
+                                            {"csr-product", "", workload_of<CsrProduct, csr_product>},
+                                            {"rain", "", workload_of<Rain, rain>},
+                                            {"donor-cell", "", workload_of<DonorCell, donor_cell>}}};
 
 }  // namespace
 }  // namespace EVERYDAY_NAMESPACE
