@@ -24,8 +24,8 @@ for_other_languages=(gfortran libdlpack-dev python3-numpy python3-dev pybind11-d
 
 # After the preset of `./run test`, the slowest come first.
 # shellcheck disable=SC2034
-matrix_presets=(openmp cuda release checked cuda-sim hip6 sanitize openmp-clang tsan aarch64 gcc-latest hip-sim cuda12
-  clang-latest kokkos fast-math minimal)
+matrix_presets=(openmp release sanitize hip6 cuda checked openmp-clang cuda-sim tsan gcc-latest cuda12 aarch64 hip-sim
+  clang-latest fast-math minimal kokkos)
 
 # Gives compilers their memory in huge pages, as cmake/developer.cmake does for the presets.
 speed_up_compilers() { export GLIBC_TUNABLES=${GLIBC_TUNABLES:-glibc.malloc.hugetlb=1}; }
@@ -90,11 +90,11 @@ need_build_tools() {
 # Prints the packages that a preset needs besides the build tools.
 packages_of() {
   case $1 in
-    *-clang) echo clang-19 libomp-19-dev ;;
+    *-clang | cuda-sim | minimal) echo clang-19 libomp-19-dev ;;
     aarch64) echo g++-aarch64-linux-gnu qemu-user ;;
     sanitize | tsan) echo clang-19 libomp-19-dev libclang-rt-19-dev llvm-19 ;;
     hip) echo hipcc libamdhip64-dev rocm-device-libs ;;
-    hip-sim) echo libamdhip64-dev ;;
+    hip-sim) echo clang-19 libomp-19-dev libamdhip64-dev ;;
     kokkos) echo libtrilinos-kokkos-dev ;;
   esac
 }

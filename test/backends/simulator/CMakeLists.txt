@@ -40,7 +40,8 @@ function(weft_declare_simulated_backend vendor)
   target_compile_features(${simulator} PUBLIC cxx_std_20)
   # A shadow stack would refuse the switch between fibers.
   target_compile_options(${simulator} PRIVATE -O2 -fcf-protection=none -fno-semantic-interposition
-    PUBLIC -ftls-model=initial-exec "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/include/weft_sim/prelude.hpp")
+    PUBLIC $<$<CXX_COMPILER_ID:Clang>:-Wno-constant-evaluated> -ftls-model=initial-exec
+    "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/include/weft_sim/prelude.hpp")
   target_compile_definitions(${simulator} PUBLIC WEFT_SIM_${title} $<$<STREQUAL:${vendor},hip>:__HIP_PLATFORM_AMD__>)
   # Ordinary folders are searched before system ones, so the stand-in's header hides the vendor's.
   target_include_directories(${simulator} PUBLIC include ${vendor})

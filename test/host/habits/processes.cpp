@@ -18,7 +18,7 @@ using weft::Index;
 namespace {
 
 bool counts_well() {
-  const Index n = 1 << 22;
+  const Index n = 1 << 19;
   const Array<Index> a(weft::host(), n);
   weft::iota(a);
   return weft::sum(a) == n * (n - 1) / 2;

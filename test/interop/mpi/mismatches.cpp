@@ -76,6 +76,9 @@ TEST_CASE_IF("each pair of calls throws on all ranks, which can then go on",
   double value = 0;
   for (const NamedCall& first : calls) {
     for (const NamedCall* second = calls; second != &first; ++second) {
+      // A pair may wait 50 ms before the ranks compare notes, so two ranks take half of them and three the
+      // rest.
+      if ((second - calls + ranks()) % 2 != 0) continue;
       INFO(first.name, " against ", second->name);
       const bool is_turned = ranks() == 3;
       CHECK(contains(refusal(objects, (is_turned ? first : *second).make, (is_turned ? *second : first).make),

@@ -35,8 +35,8 @@ int sort(void* scratch, std::size_t& bytes, Buffers<Key>& keys, Buffers<Value>* 
     const Key mask = bits == 8 * sizeof(Key) ? ~Key{0} : (Key{1} << bits) - 1;
     std::vector<std::size_t> order(count);
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [key = by.sides[from], mask](std::size_t a, std::size_t b) {
-      return (key[a] & mask) < (key[b] & mask);
+    std::sort(order.begin(), order.end(), [key = by.sides[from], mask](std::size_t a, std::size_t b) {
+      return (key[a] & mask) != (key[b] & mask) ? (key[a] & mask) < (key[b] & mask) : a < b;
     });
     const auto rearrange = [&]<class T>(const Buffers<T>& buffers) {
       const std::vector<T> before(buffers.sides[from], buffers.sides[from] + count);
