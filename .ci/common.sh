@@ -24,7 +24,7 @@ for_other_languages=(gfortran libdlpack-dev python3-numpy python3-dev pybind11-d
 
 # After the preset of `./run test`, the slowest come first.
 # shellcheck disable=SC2034
-matrix_presets=(openmp release sanitize hip6 cuda checked openmp-clang cuda-sim tsan gcc-latest cuda12 aarch64 hip-sim
+matrix_presets=(openmp release sanitize hip6 cuda openmp-clang checked cuda-sim tsan gcc-latest cuda12 aarch64 hip-sim
   clang-latest fast-math minimal kokkos)
 
 # Gives compilers their memory in huge pages, as cmake/developer.cmake does for the presets.

@@ -16,7 +16,7 @@ constexpr std::size_t host_cache_limit = std::size_t{128} << 20;
 constexpr std::size_t shared_cache_limit = std::size_t{256} << 20;
 // How many blocks of a size may wait for their work before a request waits for one rather than adding
 // another.
-constexpr int most_pending = 4;
+constexpr int most_busy_blocks = 4;
 constexpr int most_searched = 64;
 constexpr std::size_t largest_listed = 5;
 
@@ -179,12 +179,12 @@ Allocation* Pool::take_pending(int size_class, QueueState* queue) {
   };
   try {
     if (oldest->uses.poll()) return oldest;
-    if (kind_ == MemoryKind::local && pending >= most_pending) {
+    if (kind_ == MemoryKind::local && pending >= most_busy_blocks) {
       oldest->uses.order_all(*queue);
       return oldest;
     }
     // The host blocks for its own queue sooner than for another thread's.
-    if (own >= most_pending || pending == most_searched) {
+    if (own >= most_busy_blocks || pending == most_searched) {
       oldest->uses.wait_all();
       return oldest;
     }
