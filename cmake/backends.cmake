@@ -110,11 +110,9 @@ function(weft_add_common_code)
   list(FILTER sources EXCLUDE REGEX "/algorithms/src/([a-z]+/gpu/[a-z0-9_/]+|layer/no_vendor)\\.cpp$")
   add_library(weft_common OBJECT EXCLUDE_FROM_ALL ${sources})
   _weft_compile_as_library(weft_common)
-  if(WEFT_LIBRARY_BATCH GREATER 1)
-    # The tuned loops stay alone, where what is inlined into them does not depend on their neighbours.
-    list(FILTER sources EXCLUDE REGEX "/algorithms/src/[a-z]+/host/")
-    weft_batch_library(weft_common ${WEFT_LIBRARY_BATCH} ${sources})
-  endif()
+  # The tuned loops stay alone, where what is inlined into them does not depend on their neighbours.
+  list(FILTER sources EXCLUDE REGEX "/algorithms/src/[a-z]+/host/")
+  weft_batch_library(weft_common ${sources})
 endfunction()
 
 # weft_declare_backend(<name> UNAVAILABLE <reason>)
@@ -209,10 +207,8 @@ function(weft_declare_backend name)
   target_compile_definitions(${target} PUBLIC ${arg_DEFINITIONS} PRIVATE ${arg_PRIVATE_DEFINITIONS})
   target_compile_options(${target} PUBLIC ${arg_OPTIONS} PRIVATE ${arg_PRIVATE_OPTIONS})
   target_link_libraries(${target} PUBLIC ${arg_LIBRARIES} PRIVATE ${arg_PRIVATE_LIBRARIES})
-  if(WEFT_LIBRARY_BATCH GREATER 1)
-    list(FILTER sources INCLUDE REGEX "/backends/${name}/[a-z_]+/")  # which no other back end shares
-    weft_batch_library(${target} ${WEFT_LIBRARY_BATCH} ${sources})
-  endif()
+  list(FILTER sources INCLUDE REGEX "/backends/${name}/[a-z_]+/")  # which no other back end shares
+  weft_batch_library(${target} ${sources})
 endfunction()
 
 # These sources wait for the first use of their back end, because finding a GPU compiler takes seconds.

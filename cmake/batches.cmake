@@ -105,11 +105,14 @@ function(weft_join_sources result name)
   set(${result} ${file} PARENT_SCOPE)
 endfunction()
 
-# weft_batch_library(<target> <files per batch> <source>...)
+# weft_batch_library(<target> <source>...)
 #
-# Compiles a library's sources in batches. They cannot be given namespaces, so files that declare the same name at
-# namespace scope, where nothing is indented, go to different batches.
-function(weft_batch_library target size)
+# Compiles a library's sources in batches of WEFT_LIBRARY_BATCH. They cannot be given namespaces, so files that declare
+# the same name at namespace scope, where nothing is indented, go to different batches.
+function(weft_batch_library target)
+  if(NOT WEFT_LIBRARY_BATCH GREATER 1)
+    return()
+  endif()
   set(word "[A-Za-z_][A-Za-z0-9_]*")
   foreach(source IN LISTS ARGN)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
@@ -128,7 +131,7 @@ function(weft_batch_library target size)
       set(free ${names})
       list(REMOVE_ITEM free - ${names_${batch}})
       list(LENGTH members_${batch} count)
-      if(count LESS size AND "${free}" STREQUAL "${names}")
+      if(count LESS WEFT_LIBRARY_BATCH AND "${free}" STREQUAL "${names}")
         break()
       endif()
       math(EXPR batch "${batch} + 1")

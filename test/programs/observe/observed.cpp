@@ -139,8 +139,6 @@ bool doctor() {
 }
 
 bool chained() {
-  using weft::detail::Backend, weft::detail::HostBackend;
-  if (weft::detail::RunsParts<HostBackend> && !weft::detail::WatchesReach<Backend>) std::puts("may defer");
   weft::detail::chain_caches() = {4096, 65536};
   const Array<Index> counts(weft::host(), "counts", 100000);
   weft::chain(weft::Reach{0}, [&] {

@@ -95,12 +95,8 @@ TEST_CASE("the profile and the trace give each kernel of a chain its own time") 
   const std::string text = profile_of("chain", {"WEFT_TRACE=" + folder.path + "/t.json"});
   CHECK_HOLDS(text, "\n rare host 2 ");
   CHECK_HOLDS(text, "\n frequent host 4 ");
-  if (text.find("may defer") != std::string::npos) {
-    CHECK_HOLDS(text, "A chain could not defer a launch: kernel 'look up'");
-    CHECK_HOLDS(text, "'table'");
-  } else {
-    CHECK(text.find("could not defer") == std::string::npos);
-  }
+  CHECK_HOLDS(text, "A chain could not defer a launch: kernel 'look up'");
+  CHECK_HOLDS(text, "'table'");
   const std::vector<Json> kernels = named(parse_json(folder.read("t.json")), "frequent");
   REQUIRE(kernels.size() == 4);
   CHECK(kernels[0]["dur"].number > 0);
